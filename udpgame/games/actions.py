@@ -1,0 +1,89 @@
+"""Actions: what a key means, as words ("goto 3 4"), as a value, and as bytes.
+
+On the wire an action is its index in the game's list (one byte), then each argument as a
+big-endian double. A command's payload is one or more actions, oldest first.
+"""
+
+import math
+import struct
+from collections.abc import Sequence
+from enum import Enum
+from typing import NamedTuple
+
+
+class Action(NamedTuple):
+    name: str
+    args: tuple[float, ...] = ()
+
+    def __str__(self) -> str:
+        return " ".join([self.name, *(repr(arg).removesuffix(".0") for arg in self.args)])
+
+
+class Input(Enum):
+    """What becomes of an action when the player takes another before it has run."""
+
+    LATEST = "latest"
+    """It is superseded."""
+    EVERY = "every"
+    """Each command restates it until it is acknowledged, so both run, once and in order."""
+    LOCKSTEP = "lockstep"
+    """The later one waits at the client for the snapshot that acknowledges the earlier."""
+
+
+MAX_RESTATED = 64
+"""Actions in one command. With two arguments each they still fit a datagram."""
+
+
+class ActionSet:
+    """The actions of one game, declared as their usage: ("up", "down", "goto X Y")."""
+
+    def __init__(self, usages: Sequence[str]) -> None:
+        self._usages = tuple(usages)
+        self._names = [usage.split()[0] for usage in usages]
+        self._layouts = [struct.Struct(f">B{len(usage.split()) - 1}d") for usage in usages]
+        self._arities = [len(usage.split()) - 1 for usage in usages]
+        if max(self._arities, default=0) > 2:
+            raise ValueError("an action takes at most two arguments")
+        # Nearly every command is one action without arguments, so those are decoded in advance.
+        self._plain = {
+            bytes([index]): (Action(name),)
+            for index, name in enumerate(self._names)
+            if not self._arities[index]
+        }
+
+    def parse(self, words: str) -> Action:
+        """Read an action as a person or a bot writes it. ValueError says what is wrong."""
+        name, *texts = words.lower().split() or [""]
+        if name not in self._names:
+            raise ValueError(f"unknown action {words.strip()[:40]!r}; use one of: {', '.join(self._usages)}")
+        index = self._names.index(name)
+        try:
+            args = tuple(float(text) for text in texts)
+        except ValueError:
+            args = (math.nan,)
+        if len(args) != self._arities[index] or not all(map(math.isfinite, args)):
+            numbers = ", with numbers" if self._arities[index] else ""
+            raise ValueError(f"bad action {words.strip()[:40]!r}; write: {self._usages[index]}{numbers}")
+        return Action(name, args)
+
+    def encode(self, actions: Sequence[Action]) -> bytes:
+        indexes = [self._names.index(action.name) for action in actions]
+        return b"".join(self._layouts[i].pack(i, *a.args) for i, a in zip(indexes, actions, strict=True))
+
+    def decode_untrusted(self, payload: bytes) -> tuple[Action, ...]:
+        """The actions in a command, or none at all if any part of it is malformed."""
+        if plain := self._plain.get(payload):
+            return plain
+        actions: list[Action] = []
+        offset = 0
+        while offset < len(payload):
+            try:
+                layout = self._layouts[payload[offset]]
+                index, *args = layout.unpack_from(payload, offset)
+            except (IndexError, struct.error):
+                return ()
+            if len(actions) == MAX_RESTATED or not all(map(math.isfinite, args)):
+                return ()
+            actions.append(Action(self._names[index], tuple(args)))
+            offset += layout.size
+        return tuple(actions)

@@ -1,0 +1,53 @@
+"""A game: the parts of the contract, bound under a name."""
+
+import random
+import struct
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from udpgame.games.actions import ActionSet, Input
+from udpgame.games.codec import Codec, Snapshot
+from udpgame.games.frontend import Bot, Frontend
+from udpgame.games.options import Option
+from udpgame.games.rules import Rules, Setup
+
+R = TypeVar("R", bound=Rules)
+V = TypeVar("V")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Game(Generic[R, V]):
+    name: str
+    summary: str
+    """One short line, for menus."""
+    period: float
+    actions: tuple[str, ...]
+    """Each action's usage, such as "fire" or "goto X Y". The order is the wire's: only append."""
+    rules: Callable[[Setup], R]
+    codec: Codec[R, V]
+    frontend: Callable[[], Frontend[V]]
+    bot: Callable[[random.Random], Bot[V]]
+    """Makes a bot for one connection."""
+    input: Input = Input.LATEST
+    options: tuple[Option[Any], ...] = ()
+    solo_fillers: int = 3
+    """How many of the server's bots to ask for when somebody plays alone."""
+    sprites: Path | None = None
+    """The file that describes each `Entity.sprite` to pixel displays."""
+
+    @cached_property
+    def action_set(self) -> ActionSet:
+        return ActionSet(self.actions)
+
+    def decode_untrusted(self, snapshot: Snapshot) -> V:
+        """The codec's view, with every kind of malformed input reported as ValueError."""
+        try:
+            return self.codec.decode(snapshot)
+        except (LookupError, struct.error) as error:
+            raise ValueError(f"malformed {self.name} snapshot: {error}") from error
+
+
+AnyGame = Game[Any, Any]

@@ -1,0 +1,116 @@
+"""What a grid player sees, and what the keys do."""
+
+from collections import deque
+from collections.abc import Iterator, Mapping
+from typing import ClassVar
+
+from udpgame.games import Color, Entity, Frontend, Line, Moment, Panel, Scene, Span, Style, Viewport
+from udpgame.games.grid.board import STEPS, ahead, on_board
+from udpgame.games.grid.codec import GridView, PlayerView, ShotView
+
+GLYPHS = {"up": "^", "down": "v", "left": "<", "right": ">"}
+ROTATIONS = {"up": 0, "right": 90, "down": 180, "left": 270}
+RIVAL_COLORS: tuple[Color, ...] = ("red", "cyan", "magenta", "yellow", "blue")
+SHOT_SECONDS = (0.15, 0.6)
+"""A shot is drawn for one period, but long enough to notice and never so long that it seems to stay."""
+SCOREBOARD_LINES = 10
+FEED_LINES = 6
+
+# Entity ids: players use their own, and the rest start above any player's.
+MARK_ID = 1 << 32
+FIRST_SHOT_ID = MARK_ID + 1
+
+
+class GridFrontend(Frontend[GridView]):
+    keys: ClassVar[Mapping[str, str]] = {
+        **{direction: direction for direction in STEPS},
+        **{"i": "up", "j": "left", "k": "down", "l": "right", "space": "fire"},
+    }
+    help = (("ijkl/arrows", "move"), ("space", "fire"))
+
+    def __init__(self) -> None:
+        self._seen_tick = 0
+        self._next_shot_id = FIRST_SHOT_ID
+        self._flashes: list[tuple[int, ShotView, float]] = []
+        self._kills: deque[tuple[int, int]] = deque(maxlen=FEED_LINES)
+        self._focus: tuple[float, float] | None = None
+
+    def observe(self, moment: Moment[GridView], now: float) -> None:
+        until = now + min(max(moment.period, SHOT_SECONDS[0]), SHOT_SECONDS[1])
+        self._flashes = [flash for flash in self._flashes if flash[2] > now]
+        # A shot rides in several snapshots, in case some are lost. Its tick tells a new one from a repeat.
+        for shot in moment.view.shots:
+            if shot.tick > self._seen_tick:
+                self._flashes.append((self._next_shot_id, shot, until))
+                self._next_shot_id += len(shot.cells)
+                self._kills.extendleft((shot.by, victim) for victim in shot.victims)
+        self._seen_tick = moment.tick
+
+    def scene(self, moment: Moment[GridView], viewport: Viewport, now: float) -> Scene:
+        view = moment.view
+        me = view.player(moment.me)
+        if me:
+            self._focus = me.cell
+        # The shot that killed this player stays: it is the last thing that they get to see.
+        flashes = [
+            (id, shot, until)
+            for id, shot, until in self._flashes
+            if until > now or (moment.me in shot.victims and not moment.spectator)
+        ]
+        entities = [
+            *(self._mark(moment, me, viewport) if me else ()),
+            *(entity for id, shot, _ in flashes for entity in self._shot(id, shot, moment.me, viewport)),
+            *(self._player(player, moment.me) for player in view.players),
+        ]
+        where = f"  at {me.x},{me.y}" if me and view.size > min(viewport.rows, viewport.columns // 2) else ""
+        return Scene(
+            view.size,
+            view.size,
+            tuple(entities),
+            scale=(1, 1) if viewport.classic else (2, 1),
+            focus=self._focus,
+            headline=(Span(f"Score {me.score}", Style(bold=True)), Span(where)) if me else (),
+            panels=(self._scoreboard(moment), self._feed(moment)),
+            expires=min((until for _, _, until in flashes if until > now), default=None),
+        )
+
+    def _player(self, player: PlayerView, me: int) -> Entity:
+        art, style = (GLYPHS[player.facing],), _style(player.id, me)
+        return Entity(player.id, player.x, player.y, art, style, "player", rotation=ROTATIONS[player.facing])
+
+    def _shot(self, first_id: int, shot: ShotView, me: int, viewport: Viewport) -> Iterator[Entity]:
+        unbroken = shot.facing in ("left", "right") and not viewport.classic
+        art, style = ("oo" if unbroken else "o",), _style(shot.by, me)
+        for id, (x, y) in enumerate(shot.cells, first_id):
+            yield Entity(id, x, y, art, style, "shot", rotation=ROTATIONS[shot.facing])
+
+    def _mark(self, moment: Moment[GridView], me: PlayerView, viewport: Viewport) -> Iterator[Entity]:
+        """Where an unconfirmed move leads: an answer to the key that claims nothing about the game."""
+        if moment.pending and (direction := moment.pending[-1].name) in STEPS:
+            x, y = cell = ahead(me.cell, direction)
+            if on_board(cell, moment.view.size):
+                art = "·" if viewport.unicode and not viewport.classic else "."
+                yield Entity(MARK_ID, x, y, (art,), Style(dim=True), "mark")
+
+    def _scoreboard(self, moment: Moment[GridView]) -> Panel:
+        ranking = sorted(moment.view.players, key=lambda player: (-player.score, player.id))
+        shown = ranking[:SCOREBOARD_LINES]
+        if (me := moment.view.player(moment.me)) and me not in shown:
+            shown[-1] = me
+        lines = tuple((Span(f"{player.score:>3} "), _name(moment, player.id)) for player in shown)
+        return Panel(f"Players ({len(ranking)})", lines)
+
+    def _feed(self, moment: Moment[GridView]) -> Panel:
+        lines: list[Line] = [
+            (_name(moment, killer, 9), Span(" shot "), _name(moment, victim, 9))
+            for killer, victim in self._kills
+        ]
+        return Panel("Kills", tuple(lines))
+
+
+def _style(player: int, me: int) -> Style:
+    return Style("green", bold=True) if player == me else Style(RIVAL_COLORS[player % len(RIVAL_COLORS)])
+
+
+def _name(moment: Moment[GridView], player: int, longest: int | None = None) -> Span:
+    return Span(moment.name(player)[:longest].rstrip(), _style(player, moment.me))

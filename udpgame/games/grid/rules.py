@@ -1,0 +1,120 @@
+"""One tick of grid: everyone moves at once, then everyone fires at once."""
+
+from collections import deque
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from udpgame.games import Action, Ended, Option, Outcome, Player, Refusal, Result, Rules, Setup, whole
+from udpgame.games.grid.board import STEPS, Cell, ahead, line_of_fire, on_board
+
+SIZE = Option("size", 16, whole(1, 1024), "cells along each side of the board")
+
+
+@dataclass(slots=True)
+class Fighter:
+    id: int
+    name: str
+    cell: Cell
+    facing: str = "up"
+    score: int = 0
+
+
+class Shot(NamedTuple):
+    by: int
+    tick: int
+    origin: Cell
+    facing: str
+    victims: tuple[int, ...]
+
+
+class GridRules(Rules):
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup)
+        self.size = setup.option(SIZE)
+        self.tick = 0
+        self.fighters: dict[int, Fighter] = {}
+        self.shots: deque[Shot] = deque()
+        self._occupants: dict[Cell, Fighter] = {}
+
+    def admit(self, player: Player) -> dict[str, object]:
+        if len(self.fighters) == self.size**2:
+            raise Refusal(f"the {self.size}x{self.size} board is full; try again when somebody leaves")
+        # A generator for each join, so that one player's unlucky draws do not move the next one's cell.
+        generator = self.setup.generator(f"join {player.id}")
+        while (cell := (generator.randrange(self.size), generator.randrange(self.size))) in self._occupants:
+            pass
+        self.fighters[player.id] = self._occupants[cell] = Fighter(player.id, player.name, cell)
+        return {"size": self.size, "x": cell[0], "y": cell[1]}
+
+    def leave(self, player: int) -> list[Outcome]:
+        fighter = self.fighters.pop(player)
+        del self._occupants[fighter.cell]
+        return [Result(player, fighter.score)]
+
+    def score(self, player: int) -> int:
+        return self.fighters[player].score
+
+    def step(self, tick: int, commands: Mapping[int, Sequence[Action]]) -> list[Outcome]:
+        self.tick = tick
+        while self.shots and tick - self.shots[0].tick >= self.setup.linger_ticks:
+            self.shots.popleft()
+        moves: dict[int, str] = {}
+        shooters: list[int] = []
+        for player, actions in commands.items():
+            if (name := actions[-1].name) in STEPS:
+                moves[player] = name
+            else:
+                shooters.append(player)
+        self._move(moves)
+        return self._fire(sorted(shooters)) if shooters else []
+
+    def _move(self, moves: Mapping[int, str]) -> None:
+        claims: dict[Cell, list[Fighter]] = {}
+        for player, direction in moves.items():
+            fighter = self.fighters[player]
+            claims.setdefault(ahead(fighter.cell, direction), []).append(fighter)
+
+        # A contested cell goes to nobody, and nobody who wanted it even turns.
+        movers: dict[Cell, Fighter] = {}
+        for target, claimants in claims.items():
+            if len(claimants) == 1:
+                fighter = claimants[0]
+                fighter.facing = moves[fighter.id]
+                if on_board(target, self.size):
+                    movers[target] = fighter
+
+        # A mover is stopped by a player who stays or comes the other way, and so stops whoever follows.
+        leaving = {fighter.cell: target for target, fighter in movers.items()}
+        stopped = [
+            target
+            for target, fighter in movers.items()
+            if target in self._occupants and leaving.get(target, fighter.cell) == fighter.cell
+        ]
+        while stopped:
+            if follower := movers.pop(stopped.pop(), None):
+                stopped.append(follower.cell)
+
+        for fighter in movers.values():
+            del self._occupants[fighter.cell]
+        for target, fighter in movers.items():
+            fighter.cell = target
+            self._occupants[target] = fighter
+
+    def _fire(self, shooters: Sequence[int]) -> list[Outcome]:
+        killers: dict[int, list[str]] = {}
+        for player in shooters:
+            shooter = self.fighters[player]
+            cells = line_of_fire(shooter.cell, shooter.facing, self.size)
+            victims = tuple(self._occupants[cell].id for cell in cells if cell in self._occupants)
+            shooter.score += len(victims)
+            self.shots.append(Shot(player, self.tick, shooter.cell, shooter.facing, victims))
+            for victim in victims:
+                killers.setdefault(victim, []).append(shooter.name)
+
+        # Nobody is removed until every shot has landed, so two who shoot each other both score.
+        outcomes: list[Outcome] = []
+        for victim, names in killers.items():
+            ended = Ended(victim, "killed", self.score(victim), f"shot by {' and '.join(names)}")
+            outcomes += [*self.leave(victim), ended]
+        return outcomes

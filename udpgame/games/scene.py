@@ -1,0 +1,83 @@
+"""A picture that any display can draw: entities in a world, and text around it.
+
+World coordinates count from the top left, and name the centres of cells: a world 16 wide runs
+from -0.5 to 15.5. Each entity looks two ways: `art` on a terminal, and `sprite` in pixels.
+"""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+Color = Literal["", "red", "green", "yellow", "blue", "magenta", "cyan", "white", "gray"]
+
+
+class Style(NamedTuple):
+    color: Color = ""
+    bold: bool = False
+    dim: bool = False
+
+
+class Span(NamedTuple):
+    text: str
+    style: Style = Style()
+
+
+Line = tuple[Span, ...]
+
+
+class Entity(NamedTuple):
+    id: int
+    """The same from scene to scene for the same thing, and unique within a scene."""
+    x: float
+    y: float
+    """Its centre."""
+    art: tuple[str, ...]
+    """Rows of characters, centred on it. Spaces are transparent."""
+    style: Style = Style()
+    sprite: str = ""
+    """Its object type in the game's sprite file. Without one, pixel displays draw the art."""
+    width: float = 1
+    height: float = 1
+    """Its size in the world, before it is rotated."""
+    rotation: int = 0
+    """Degrees clockwise, for the sprite."""
+
+
+@dataclass(frozen=True)
+class Panel:
+    title: str
+    lines: tuple[Line, ...]
+    """Most important first: a display cuts what does not fit."""
+
+
+@dataclass(frozen=True)
+class Viewport:
+    """The room that a display has for the world, and what it can show there."""
+
+    columns: int = 54
+    rows: int = 20
+    unicode: bool = True
+    """If false, art and text are ASCII, players' names aside."""
+    classic: bool = False
+    """The player asked for the plainest look."""
+    pixels: bool = False
+    """Sprites are drawn instead of art, so leave nothing out for lack of columns."""
+
+
+@dataclass(frozen=True)
+class Scene:
+    width: float
+    height: float
+    entities: tuple[Entity, ...]
+    """Later ones are drawn over earlier ones."""
+    scale: tuple[float, float] = (2, 1)
+    """Terminal columns and rows for one unit of the world. The default looks square."""
+    focus: tuple[float, float] | None = None
+    """The point to keep in sight when the world is larger than the display."""
+    headline: Line = ()
+    panels: tuple[Panel, ...] = ()
+    banner: tuple[Line, ...] = ()
+    """Drawn over the middle of the world: a countdown, a winner."""
+    smooth: bool = False
+    """Entities move continuously, so a display may interpolate between scenes."""
+    expires: float | None = None
+    """When to draw again even if no snapshot has come."""
