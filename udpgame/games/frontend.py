@@ -50,7 +50,7 @@ class Frontend(ABC, Generic[V]):
     has_panels: ClassVar[bool] = True
     """If false, the world gets the display's whole width: 78 columns of 80 instead of 54."""
 
-    def observe(self, moment: Moment[V], now: float) -> None:  # noqa: B027
+    def observe(self, moment: Moment[V], now: float) -> None:
         """Called once for every view received, drawn or not. Ticks rise, with gaps."""
 
     @abstractmethod

@@ -24,7 +24,11 @@ FIRST_SHOT_ID = MARK_ID + 1
 class GridFrontend(Frontend[GridView]):
     keys: ClassVar[Mapping[str, str]] = {
         **{direction: direction for direction in STEPS},
-        **{"i": "up", "j": "left", "k": "down", "l": "right", "space": "fire"},
+        "i": "up",
+        "j": "left",
+        "k": "down",
+        "l": "right",
+        "space": "fire",
     }
     help = (("ijkl/arrows", "move"), ("space", "fire"))
 
