@@ -1,0 +1,110 @@
+"""Versioned TOML files that people edit, read so that every fault names its file and its key."""
+
+import tomllib
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import Any, NoReturn
+
+MAX_BYTES = 256 * 1024
+
+
+class Table:
+    """One TOML table. Each getter raises ValueError; without a default, its key is required."""
+
+    def __init__(self, path: Path, prefix: str, values: dict[str, Any]) -> None:
+        self._path = path
+        self._prefix = prefix
+        self._values: dict[str, Any] = {}
+        for key, value in values.items():
+            if key.lower() in self._values:
+                self.refuse(key, "is given twice, in different letter case; keep one")
+            self._values[key.lower()] = value
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def refuse(self, key: str, problem: str) -> NoReturn:
+        shown = key if key.isprintable() and 0 < len(key) <= 40 else _brief(key)
+        raise ValueError(f"{self._path}: {self._prefix}{shown}: {problem}")
+
+    def allow_only(self, *keys: str) -> None:
+        for key in self._values:
+            if key not in keys:
+                self.refuse(key, f"unknown key; the keys here are: {', '.join(keys)}")
+
+    def get(self, key: str, kinds: tuple[type, ...], expected: str, default: object = None) -> Any:
+        value = self._values.get(key, default)
+        if value is None:
+            self.refuse(key, f"missing; give {expected}")
+        # Not isinstance, for which true is a number.
+        if type(value) not in kinds:
+            self.refuse(key, f"expected {expected}, not {_brief(value)}")
+        return value
+
+    def whole(self, key: str, low: int, high: int, default: int | None = None) -> int:
+        return int(self._within(key, (int,), "a whole number", low, high, default))
+
+    def real(self, key: str, low: float, high: float, default: float | None = None) -> float:
+        return float(self._within(key, (int, float), "a number", low, high, default))
+
+    def switch(self, key: str, default: bool) -> bool:
+        return bool(self.get(key, (bool,), "true or false", default))
+
+    def text(self, key: str, longest: int) -> str:
+        expected = f"text of 1 to {longest} printable characters"
+        value: str = self.get(key, (str,), expected).strip()
+        if not (0 < len(value) <= longest and value.isprintable()):
+            self.refuse(key, f"expected {expected}, not {_brief(value)}")
+        return value
+
+    def choice(self, key: str, words: Collection[str], default: str | None = None) -> str:
+        expected = f"one of: {', '.join(words)}"
+        value: str = self.get(key, (str,), expected, default).strip().lower()
+        if value not in words:
+            self.refuse(key, f"{_brief(value)} is not {expected}")
+        return value
+
+    def table(self, key: str) -> "Table":
+        return Table(self._path, f"{self._prefix}{key}.", self.get(key, (dict,), "a table"))
+
+    def tables(self, key: str, most: int) -> list["Table"]:
+        """A list of tables, which may be left out. Messages count them from 1, as people do."""
+        expected = f"a list of at most {most} tables"
+        items = self.get(key, (list,), expected, [])
+        if len(items) > most or not all(isinstance(item, dict) for item in items):
+            self.refuse(key, f"expected {expected}")
+        return [Table(self._path, f"{self._prefix}{key}[{n}].", item) for n, item in enumerate(items, 1)]
+
+    def _within(
+        self, key: str, kinds: tuple[type, ...], kind: str, low: float, high: float, default: float | None
+    ) -> float:
+        expected = f"{kind} from {low:g} to {high:g}"
+        value: float = self.get(key, kinds, expected, default)
+        if not low <= value <= high:
+            self.refuse(key, f"expected {expected}, not {_brief(value)}")
+        return value
+
+
+def read_table(path: Path, version: int) -> Table:
+    """The top table of a file that must say `version = VERSION`."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+        if len(data) > MAX_BYTES:
+            raise ValueError(f"it is over the limit of {MAX_BYTES // 1024} KiB")
+        values = tomllib.loads(data.decode("utf-8-sig"))
+    except OSError as error:
+        raise ValueError(f"{path}: cannot read it: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise ValueError(f"{path}: it is not UTF-8 text; save it as UTF-8") from error
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"{path}: cannot read it as TOML: {error}") from error
+    table = Table(path, "", values)
+    if (found := table.get("version", (int,), f"the number {version}")) != version:
+        table.refuse("version", f"this udpgame reads version {version}, not {_brief(found)}")
+    return table
+
+
+def _brief(value: object) -> str:
+    text = str(value).lower() if isinstance(value, bool) else repr(value)
+    return text if len(text) <= 40 else f"{text[:37]}..."
