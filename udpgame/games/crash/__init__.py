@@ -1,0 +1,23 @@
+"""crash: a demolition derby. docs/games/crash.md has the rules."""
+
+from pathlib import Path
+
+from udpgame.games import Game, Input
+from udpgame.games.crash.bot import CrashBot
+from udpgame.games.crash.codec import CrashCodec
+from udpgame.games.crash.frontend import CrashFrontend
+from udpgame.games.crash.rules import SIZE, WAIT, CrashRules
+
+GAME = Game(
+    name="crash",
+    summary="A demolition derby: the last car running wins",
+    period=0.03,
+    actions=("up", "down", "left", "right", "bomb", "ready", "fire"),
+    input=Input.EVERY,
+    options=(SIZE, WAIT),
+    rules=CrashRules,
+    codec=CrashCodec(),
+    frontend=CrashFrontend,
+    bot=CrashBot,
+    sprites=Path(__file__).parents[2] / "assets" / "crash" / "sprites.toml",
+)

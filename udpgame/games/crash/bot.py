@@ -1,0 +1,129 @@
+"""A driver that hunts: it scores going straight and each turn, and takes the best."""
+
+import math
+import random
+
+from udpgame.games import Moment
+from udpgame.games.crash.car import COLUMN_SECONDS
+from udpgame.games.crash.codec import CarView, CrashView
+from udpgame.games.crash.geometry import COLUMNS_PER_ROW, OPPOSITE, STEPS, Box, step_length, turned
+
+GLANCE_SECONDS = (0.09, 0.18)
+"""From one look at the arena to the next."""
+TURN_SECONDS = (0.35, 0.8)
+"""It holds a course this long unless it is about to crash, so a late swerve shakes it off."""
+DANGER_SECONDS = 0.4
+LEAD_SECONDS = 0.8
+"""It aims at where its prey will be, but no further ahead than this."""
+HEART_COLUMNS = 16
+RAMMING_SPEED = 2
+"""Below this a hit is not worth having, so it keeps its distance and gathers speed."""
+CIRCLING_COLUMNS = 16
+BOMB_CHANCES = (0.01, 0.3)
+"""At each glance: with nobody behind it, and with prey on its tail."""
+
+
+class CrashBot:
+    def __init__(self, generator: random.Random) -> None:
+        self._random = generator
+        self._glance_at = 0.0
+        self._turn_at = 0.0
+
+    def __call__(self, moment: Moment[CrashView]) -> str | None:
+        view, now = moment.view, moment.tick * moment.period
+        if moment.pending or now < self._glance_at:
+            return None
+        self._glance_at = now + self._random.uniform(*GLANCE_SECONDS)
+        me, driver = view.car(moment.me), view.driver(moment.me)
+        if not (me and me.health) or view.phase == "over":
+            return "ready" if driver and not driver.ready else None
+        if view.phase != "driving":
+            return None
+
+        rivals = [car for car in view.cars if car.health and car is not me]
+        prey = [car for car in rivals if car.human] or rivals
+        heading = self._choose_heading(view, me, prey, may_wander=now >= self._turn_at)
+        if heading != me.heading:
+            self._turn_at = now + self._random.uniform(*TURN_SECONDS)
+            return heading
+        tailed = any(_columns_to(me.box, OPPOSITE[me.heading], car.box) < CIRCLING_COLUMNS for car in prey)
+        return "bomb" if me.bombs and self._random.random() < BOMB_CHANCES[tailed] else None
+
+    def _choose_heading(self, view: CrashView, me: CarView, prey: list[CarView], may_wander: bool) -> str:
+        others = [car for car in view.cars if car is not me]
+        victim = min(prey, key=lambda car: _distance(car.box, me.box), default=None)
+        ramming = victim is not None and me.speed >= RAMMING_SPEED
+        hazards = [*view.bombs]
+        for car in others:
+            if not (ramming and car in prey):
+                hazards += [car.box, _after(car, DANGER_SECONDS, view.arena)]
+        safe_columns = _columns_a_second(me) * DANGER_SECONDS + COLUMNS_PER_ROW
+
+        def danger(box: Box, heading: str) -> float:
+            wall = _columns_to_wall(box, heading, view.arena)
+            clear = min([wall, *(_columns_to(box, heading, hazard) for hazard in hazards)])
+            return max(0, 1 - clear / safe_columns)
+
+        if not may_wander and not danger(me.box, me.heading):
+            return me.heading
+
+        goal, keep_away = view.arena, 0
+        if view.heart and _distance(view.heart, me.box) < HEART_COLUMNS:
+            goal = view.heart
+        elif victim:
+            lead = min(_distance(victim.box, me.box) / _columns_a_second(me), LEAD_SECONDS)
+            goal, keep_away = _after(victim, lead, view.arena), 0 if ramming else CIRCLING_COLUMNS
+
+        merits = {}
+        for heading in STEPS:
+            if heading == me.heading:
+                box: Box | None = me.box
+            elif heading != OPPOSITE[me.heading]:
+                box = turned(me.box, me.heading, heading, view.arena, [car.box for car in others])
+            else:
+                continue
+            if box:
+                soon = box.moved(heading, 4 // step_length(heading))
+                miss = abs(_distance(soon, goal) - keep_away)
+                on_target = not keep_away and _columns_to(box, heading, goal) < math.inf
+                risk = danger(box, heading)
+                steady = heading == me.heading
+                merit = 4 * on_target + steady - miss - (10 + 30 * risk if risk else 0)
+                merits[heading] = merit + self._random.random()
+        return max(merits, key=merits.__getitem__)
+
+
+def _columns_a_second(car: CarView) -> float:
+    return car.speed / COLUMN_SECONDS
+
+
+def _after(car: CarView, seconds: float, arena: Box) -> Box:
+    columns = min(_columns_a_second(car) * seconds, _columns_to_wall(car.box, car.heading, arena))
+    return car.box.moved(car.heading, int(columns / step_length(car.heading)))
+
+
+def _distance(a: Box, b: Box) -> float:
+    (ax, ay), (bx, by) = a.centre, b.centre
+    return math.hypot(ax - bx, (ay - by) * COLUMNS_PER_ROW)
+
+
+def _gaps(a: Box, b: Box) -> dict[str, int]:
+    """The empty cells from `a` to `b` in each direction: negative unless `b` is wholly on that side."""
+    return {
+        "up": a.y - b.y - b.height,
+        "down": b.y - a.y - a.height,
+        "left": a.x - b.x - b.width,
+        "right": b.x - a.x - a.width,
+    }
+
+
+def _columns_to(box: Box, heading: str, other: Box) -> float:
+    """How far `box` can drive before it touches `other`."""
+    gaps = _gaps(box, other)
+    ahead = gaps.pop(heading)
+    return max(ahead, 0) * step_length(heading) if max(gaps.values()) < 0 else math.inf
+
+
+def _columns_to_wall(box: Box, heading: str, arena: Box) -> int:
+    right, down = arena.width - box.x - box.width, arena.height - box.y - box.height
+    return {"up": box.y, "down": down, "left": box.x, "right": right}[heading] * step_length(heading)

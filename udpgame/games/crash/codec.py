@@ -1,0 +1,145 @@
+"""crash's snapshot. All numbers are big-endian; the head counts the lists that follow it.
+
+head    width u8, height u8, phase u8, named u8, tenths of a second left u16, winner u32,
+        cars u8, drivers u8, hearts u8, bombs u16
+car     player u32, number u8, human u8, x u8, y u8, heading u8, speed u8, health u8, bombs u8, points u8
+driver  player u32, ready u8, score u32
+heart   x u8, y u8
+bomb    x u8, y u8
+event   age in ticks u8, car's number u8, kind u8, change of health i8
+
+The events fill the rest. Phase, heading and kind are indexes into the tuples below.
+"""
+
+import math
+import struct
+from dataclasses import dataclass
+from typing import Any, NamedTuple, get_args
+
+from udpgame.games import Codec, Snapshot
+from udpgame.games.crash.car import FULL_HEALTH, TOP_SPEED
+from udpgame.games.crash.derby import CARS, Event
+from udpgame.games.crash.geometry import STEPS, Box, outline
+from udpgame.games.crash.rules import CrashRules, Phase
+
+HEAD = struct.Struct(">BBB?HIBBBH")
+CAR = struct.Struct(">IB?BBBBBBB")
+DRIVER = struct.Struct(">I?I")
+PLACE = struct.Struct(">BB")
+EVENT = struct.Struct(">BBBb")
+PHASES: tuple[Phase, ...] = get_args(Phase)
+HEADINGS = tuple(STEPS)
+KINDS = ("front", "rear", "side", "bomb", "heart", "wreck")
+
+
+class CarView(NamedTuple):
+    id: int
+    number: int
+    human: bool
+    box: Box
+    heading: str
+    speed: int
+    health: int
+    bombs: int
+    points: int
+
+
+class DriverView(NamedTuple):
+    id: int
+    ready: bool
+    score: int
+
+
+@dataclass(frozen=True)
+class CrashView:
+    arena: Box
+    phase: Phase
+    named: bool
+    seconds_left: float
+    winner: int
+    cars: tuple[CarView, ...]
+    drivers: tuple[DriverView, ...]
+    heart: Box | None
+    bombs: tuple[Box, ...]
+    events: tuple[Event, ...]
+
+    def car(self, id: int) -> CarView | None:
+        return next((car for car in self.cars if car.id == id), None)
+
+    def driver(self, id: int) -> DriverView | None:
+        return next((driver for driver in self.drivers if driver.id == id), None)
+
+
+class CrashCodec(Codec[CrashRules, CrashView]):
+    def encode(self, rules: CrashRules) -> bytes:
+        derby = rules.derby
+        hearts = [derby.heart] if derby.heart else []
+        tenths = math.ceil(round(rules.ticks_left * rules.setup.period * 10, 6))
+        winner = rules.winner if rules.phase == "over" else 0
+        room = (derby.arena.width, derby.arena.height, PHASES.index(rules.phase), rules.setup.named)
+        counts = (len(derby.cars), len(rules.drivers), len(hearts), len(derby.bombs))
+        parts = [HEAD.pack(*room, tenths, winner, *counts)]
+        for car in derby.cars:
+            motion = (car.box.x, car.box.y, HEADINGS.index(car.heading), car.speed)
+            parts.append(
+                CAR.pack(car.player, car.number, car.human, *motion, car.health, car.bombs, car.points)
+            )
+        parts += [DRIVER.pack(id, driver.ready, rules.score(id)) for id, driver in rules.drivers.items()]
+        parts += [PLACE.pack(box.x, box.y) for box in hearts + derby.bombs]
+        for tick, number, kind, health in derby.events:
+            parts.append(EVENT.pack(rules.tick - tick, number, KINDS.index(kind), health))
+        return b"".join(parts)
+
+    def decode(self, snapshot: Snapshot) -> CrashView:
+        data, offset = snapshot.shared, HEAD.size
+        width, height, phase, named, tenths, winner, cars, drivers, hearts, bombs = HEAD.unpack_from(data)
+        if not (width and height) or cars > CARS:
+            raise ValueError("not a crash snapshot")
+
+        def take(layout: struct.Struct, count: int) -> list[tuple[Any, ...]]:
+            nonlocal offset
+            start, offset = offset, offset + layout.size * count
+            return [layout.unpack_from(data, at) for at in range(start, offset, layout.size)]
+
+        return CrashView(
+            Box(0, 0, width, height),
+            PHASES[phase],
+            named,
+            tenths / 10,
+            winner,
+            tuple(_car(*fields) for fields in take(CAR, cars)),
+            tuple(DriverView(*fields) for fields in take(DRIVER, drivers)),
+            next((Box(*place) for place in take(PLACE, hearts)), None),
+            tuple(Box(*place) for place in take(PLACE, bombs)),
+            tuple(
+                Event(snapshot.tick - age, number, KINDS[kind], health)
+                for age, number, kind, health in EVENT.iter_unpack(data[offset:])
+            ),
+        )
+
+    def to_json(self, view: CrashView) -> dict[str, object]:
+        return {
+            "phase": view.phase,
+            "seconds_left": view.seconds_left,
+            "winner": view.winner or None,
+            "cars": [
+                {key: value for key, value in car._asdict().items() if key != "box"} | car.box._asdict()
+                for car in view.cars
+            ],
+            "drivers": [driver._asdict() for driver in view.drivers],
+            "heart": [view.heart.x, view.heart.y] if view.heart else None,
+            "bombs": [[bomb.x, bomb.y] for bomb in view.bombs],
+            "events": [event._asdict() for event in view.events],
+        }
+
+    def scores(self, view: CrashView, me: int) -> dict[int, float]:
+        scores: dict[int, float] = {car.id: car.points for car in view.cars}
+        return scores | {driver.id: driver.score for driver in view.drivers}
+
+
+def _car(id: int, number: int, human: bool, x: int, y: int, heading_index: int, *gauges: int) -> CarView:
+    heading = HEADINGS[heading_index]
+    car = CarView(id, number, human, outline(x, y, heading), heading, *gauges)
+    if not 1 <= number <= CARS or car.speed > TOP_SPEED or car.health > FULL_HEALTH:
+        raise ValueError("not a car")
+    return car

@@ -1,0 +1,56 @@
+"""Moving cars by one cell, all at once, and finding who hit what."""
+
+from collections.abc import Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+from udpgame.games.crash.car import Car, Part, damage
+from udpgame.games.crash.geometry import Box, fits
+
+
+class Hit(NamedTuple):
+    car: Car
+    part: Part
+    cost: int
+
+
+def advance(cars: Sequence[Car], movers: Sequence[Car], arena: Box) -> list[Hit]:
+    """Move each mover that hits nothing, and change nothing else. The order of the cars never matters."""
+    running = [car for car in cars if car.health]
+    wrecks = [car.box for car in cars if not car.health]
+    targets = {car: car.box.moved(car.heading) for car in movers}
+    hits = [
+        Hit(car, "front", damage("front", car.speed))
+        for car in movers
+        if not fits(targets[car], arena, wrecks)
+    ]
+    # A car that is hit stays where it was, which may put it in the way of one that was following.
+    while True:
+        for hit in hits:
+            targets.pop(hit.car, None)
+        pairs = [
+            (a, b)
+            for a, b in combinations(running, 2)
+            if targets.get(a, a.box).overlaps(targets.get(b, b.box))
+        ]
+        if not pairs:
+            break
+        for a, b in pairs:
+            hits += [_hit(a, b), _hit(b, a)]
+    for car, target in targets.items():
+        car.box = target
+    return hits
+
+
+def _hit(car: Car, other: Car) -> Hit:
+    # Cars that both reach for the same empty cells have each moved into the other.
+    if _noses_into(car, other) or not _noses_into(other, car):
+        part: Part = "front"
+    else:
+        part = "rear" if car.heading == other.heading else "side"
+    return Hit(car, part, damage(part, car.speed, other.speed))
+
+
+def _noses_into(car: Car, other: Car) -> bool:
+    """A car always moves, so this holds even in a tick in which it is not due to change cells."""
+    return car.box.moved(car.heading).overlaps(other.box)

@@ -1,0 +1,136 @@
+"""What a driver sees in the arena, and what the keys do."""
+
+from collections.abc import Iterator, Mapping
+from itertools import count
+from typing import ClassVar, NamedTuple
+
+from udpgame.games import Entity, Frontend, Moment, Scene, Style, Viewport
+from udpgame.games.crash import captions
+from udpgame.games.crash.car import FULL_HEALTH
+from udpgame.games.crash.codec import CarView, CrashView
+from udpgame.games.crash.derby import Event
+from udpgame.games.crash.geometry import COLUMNS_PER_ROW, STEPS, Box
+from udpgame.games.crash.themes import ASCII, BADGE, BLOCKS, EMOJI, Theme
+
+DEGREES = {"up": 0, "right": 90, "down": 180, "left": 270}
+SPARK_SECONDS = 0.25
+LABEL_SECONDS = 0.9
+
+# Entity ids: cars use their players', and the rest start above any player's.
+HEART_ID, MARK_ID, FIRST_BOMB_ID = range(1 << 32, (1 << 32) + 3)
+FIRST_FLASH_ID = 1 << 33
+
+
+class Flash(NamedTuple):
+    id: int
+    event: Event
+    box: Box
+    since: float
+
+
+class CrashFrontend(Frontend[CrashView]):
+    keys: ClassVar[Mapping[str, str]] = {
+        **{heading: heading for heading in STEPS},
+        **dict(zip("ikjlwsad", [*STEPS] * 2, strict=True)),
+        "space": "bomb",
+        "enter": "ready",
+    }
+    help = (("arrows", "steer, brake"), ("space", "bomb"), ("enter", "ready"), ("e", "emoji"))
+
+    def __init__(self) -> None:
+        self._emoji = False
+        self._seen_tick = 0
+        self._flashes: list[Flash] = []
+        self._flash_ids = count(FIRST_FLASH_ID, 2)
+
+    def press(self, key: str, moment: Moment[CrashView], held: bool) -> str | None:
+        if key == "e":
+            self._emoji = not self._emoji
+        return super().press(key, moment, held)
+
+    def observe(self, moment: Moment[CrashView], now: float) -> None:
+        self._flashes = [flash for flash in self._flashes if now < flash.since + LABEL_SECONDS]
+        boxes = {car.number: car.box for car in moment.view.cars}
+        # An event rides in several snapshots, in case some are lost. Its tick tells a new one from a repeat.
+        for event in moment.view.events:
+            if event.tick > self._seen_tick and event.number in boxes:
+                self._flashes.append(Flash(next(self._flash_ids), event, boxes[event.number], now))
+        self._seen_tick = moment.tick
+
+    def scene(self, moment: Moment[CrashView], viewport: Viewport, now: float) -> Scene:
+        view, me = moment.view, moment.view.car(moment.me)
+        theme = ASCII if viewport.classic or not viewport.unicode else EMOJI if self._emoji else BLOCKS
+        entities = [
+            _entity(FIRST_BOMB_ID + (box.x << 8 | box.y), box, (theme.bomb,), Style("red", bold=True), "bomb")
+            for box in view.bombs
+        ]
+        if view.heart:
+            entities.append(_entity(HEART_ID, view.heart, (theme.heart,), Style("white", bold=True), "heart"))
+        entities += [_car(car, moment, theme) for car in view.cars]
+        entities += [entity for flash in self._flashes for entity in _flash(flash, view.arena, theme, now)]
+        if me and me.health:
+            entities += _mark(me, moment, theme)
+        followed = me if me and me.health else next((car for car in view.cars if car.health), None)
+        endings = (flash.since + span for flash in self._flashes for span in (SPARK_SECONDS, LABEL_SECONDS))
+        return Scene(
+            view.arena.width / COLUMNS_PER_ROW,
+            view.arena.height,
+            tuple(entities),
+            focus=_in_world(followed.box) if followed else None,
+            headline=captions.headline(moment),
+            panels=captions.panels(moment, theme),
+            banner=captions.banner(moment),
+            smooth=True,
+            expires=min((ending for ending in endings if ending > now), default=None),
+        )
+
+
+def _in_world(box: Box) -> tuple[float, float]:
+    """The world's unit is a square, so that pixel displays keep the arena's shape."""
+    x, y = box.centre
+    return x / COLUMNS_PER_ROW - 0.5, y - 0.5
+
+
+def _entity(id: int, box: Box, art: tuple[str, ...], style: Style, sprite: str = "") -> Entity:
+    return Entity(id, *_in_world(box), art, style, sprite, box.width / COLUMNS_PER_ROW, box.height)
+
+
+def _car(car: CarView, moment: Moment[CrashView], theme: Theme) -> Entity:
+    rows = theme.cars[car.heading]
+    if not car.health:
+        rows = tuple("".join(cell if cell in BADGE else theme.rubble for cell in row) for row in rows)
+        badge = theme.wreck_badge
+    elif theme.faces:
+        badge = theme.faces[(car.health - 1) * len(theme.faces) // FULL_HEALTH]
+    else:
+        badge = "ME" if car.id == moment.me and not moment.spectator else f"{car.number:02}"
+    art = tuple(row.replace(BADGE, badge) for row in rows)
+    entity = _entity(
+        car.id, car.box, art, captions.car_style(car, moment.me), "car" if car.health else "wreck"
+    )
+    return entity._replace(width=2, height=3, rotation=DEGREES[car.heading])
+
+
+def _flash(flash: Flash, arena: Box, theme: Theme, now: float) -> Iterator[Entity]:
+    (_, _, kind, health), (x, y, width, height) = flash.event, flash.box
+    if kind != "heart" and now < flash.since + SPARK_SECONDS:
+        art = (theme.spark * (width // 2),) * height if kind == "wreck" else (theme.spark,)
+        box = flash.box if kind == "wreck" else Box(x + width // 2 - 1, y + height // 2)
+        yield _entity(flash.id, box, art, Style("red", bold=True), "explosion")
+    if health and now < flash.since + LABEL_SECONDS:
+        text = f"{health:+}"
+        box = Box(x + 1, y - 1 if y > arena.y else y + height, len(text))
+        yield _entity(flash.id + 1, box, (text,), Style("green" if health > 0 else "red", bold=True))
+
+
+def _mark(me: CarView, moment: Moment[CrashView], theme: Theme) -> Iterator[Entity]:
+    """Before the start, which car is yours. After it, a turn that the server has not yet confirmed."""
+    style, (x, y, width, height) = captions.car_style(me, me.id), me.box
+    turns = [action.name for action in moment.pending if action.name in STEPS]
+    if moment.view.phase == "countdown" and not moment.spectator:
+        yield _entity(MARK_ID, Box(x + width + 1 if me.heading == "right" else x - 4, y, 3), ("YOU",), style)
+    elif moment.view.phase == "driving" and turns and turns[-1] != me.heading:
+        dx, dy = STEPS[turns[-1]]
+        box = Box(x + (-1, width // 2, width)[dx + 1], y + (-1, height // 2, height)[dy + 1], 1)
+        if moment.view.arena.contains(box):
+            yield _entity(MARK_ID, box, (theme.arrows[turns[-1]],), style)
