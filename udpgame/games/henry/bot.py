@@ -1,0 +1,48 @@
+"""A henry opponent that goes for cupcakes it can reach first, and stops to think as a person does."""
+
+import random
+
+from udpgame.games import Moment
+from udpgame.games.henry.codec import EaterView, HenryView
+from udpgame.games.henry.field import CUPCAKE_RADIUS, speed
+
+FIRST_LOOK_SECONDS = (1.2, 2.0)
+"""A person needs this long to find themselves on a new field."""
+THINK_SECONDS = (0.3, 0.9)
+"""Spent at each stop. A person who queues waypoints ahead never stops, and that is how to beat it."""
+LOST_RACE_PENALTY = 2.0
+
+
+class HenryBot:
+    def __init__(self, generator: random.Random) -> None:
+        self._random = generator
+        self._game: int | None = None
+        self._click_at: float | None = None
+
+    def __call__(self, moment: Moment[HenryView]) -> str | None:
+        view, now = moment.view, moment.tick * moment.period
+        me = view.eater(moment.me)
+        if me is None or me.waypoints or moment.pending or not view.cupcakes:
+            return None
+        if self._game != view.games_finished:
+            self._game, self._click_at = view.games_finished, now + self._random.uniform(*FIRST_LOOK_SECONDS)
+        if self._click_at is None:
+            self._click_at = now + self._random.uniform(*THINK_SECONDS)
+        if now < self._click_at:
+            return None
+        self._click_at = None
+
+        def cost(cupcake: complex) -> float:
+            mine = _ticks_to(me, cupcake)
+            beaten = any(_ticks_to(rival, cupcake) < mine for rival in view.eaters)
+            return mine * (LOST_RACE_PENALTY if beaten else 1)
+
+        # A waypoint cannot be taken back, so it goes no further than it takes to get a bite.
+        cupcake = min(view.cupcakes, key=cost)
+        way = cupcake - me.position
+        stop = cupcake - way * me.radius / max(abs(way), me.radius)
+        return f"goto {stop.real:.0f} {stop.imag:.0f}"
+
+
+def _ticks_to(eater: EaterView, cupcake: complex) -> float:
+    return max(0, abs(cupcake - eater.position) - eater.radius - CUPCAKE_RADIUS) / speed(eater.radius)

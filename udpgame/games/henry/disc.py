@@ -1,0 +1,25 @@
+"""Round bodies on a terminal, where a cell is two square pixels, one above the other."""
+
+import math
+
+HALF_BLOCKS = " ▀▄█"
+ASCII_BLOCKS = ' "o#'
+
+
+def disc_art(centre: complex, radius: float, scale: float, unicode: bool) -> tuple[str, ...]:
+    """Art for a disc in the world, at `scale` columns a unit, true to within half a cell."""
+    x, y, reach = (centre.real + 0.5) * scale, (centre.imag + 0.5) * scale, radius * scale
+    columns, rows = math.ceil(2 * reach) + 1, math.ceil(reach) + 1
+    # Where a display will put art of this size. Drawing from there lets the disc move by half a row.
+    left, top = math.ceil(x - columns / 2 - 0.5), math.ceil(y / 2 - rows / 2 - 0.5)
+    blocks = HALF_BLOCKS if unicode else ASCII_BLOCKS
+    # Centred on a pixel, it keeps one outline as it moves instead of shimmering.
+    middle = math.floor(x), math.floor(y)
+
+    def inside(column: int, half_row: int) -> bool:
+        return math.dist((column, half_row), middle) <= reach
+
+    return tuple(
+        "".join(blocks[inside(c, 2 * r) + 2 * inside(c, 2 * r + 1)] for c in range(left, left + columns))
+        for r in range(top, top + rows)
+    )

@@ -1,0 +1,20 @@
+"""The field and the bodies on it. A point is x + y i, with x from the left and y from the top."""
+
+WIDTH, HEIGHT = 1000, 700
+PLAYER_RADIUS = 45
+CUPCAKE_RADIUS = 15
+GROWTH = 5
+MAX_WAYPOINTS = 32
+
+
+def on_field(point: complex) -> bool:
+    return 0 <= point.real <= WIDTH and 0 <= point.imag <= HEIGHT
+
+
+def radius_after(cupcakes: int) -> int:
+    return PLAYER_RADIUS + GROWTH * cupcakes
+
+
+def speed(radius: int) -> float:
+    """Units a tick."""
+    return PLAYER_RADIUS * PLAYER_RADIUS / 2.1 / radius

@@ -1,0 +1,174 @@
+"""What a henry player sees, and how the mouse and the keyboard cursor set waypoints."""
+
+from collections.abc import Iterator
+from itertools import count, pairwise
+
+from udpgame.games import Color, Entity, Frontend, Line, Moment, Panel, Scene, Span, Style, Viewport
+from udpgame.games.henry.codec import EaterView, HenryView
+from udpgame.games.henry.disc import disc_art
+from udpgame.games.henry.field import CUPCAKE_RADIUS, HEIGHT, MAX_WAYPOINTS, WIDTH, on_field
+
+CURSOR_STEP = 50
+"""Less than a player's reach, so every cupcake can be eaten from somewhere that the cursor stops."""
+CURSOR_KEYS = {"up": -1j, "down": 1j, "left": -1, "right": 1, "i": -1j, "k": 1j, "j": -1, "l": 1}
+RIVAL_COLORS: tuple[Color, ...] = ("red", "cyan", "blue", "yellow", "white")
+CUPCAKE = Style("magenta", bold=True)
+ROUTE_DOT_SPACING = 40
+BAR_COLUMNS = 30
+TABLE_ROWS = 8
+
+# Entity ids: players use their own, and the rest start above any player's.
+FIRST_LABEL_ID = 1 << 32
+FIRST_CUPCAKE_ID = 2 << 32
+CURSOR_ID = 3 << 32
+FIRST_ROUTE_ID = CURSOR_ID + 1
+
+
+class HenryFrontend(Frontend[HenryView]):
+    help = (("click", "add waypoint"), ("ijkl/arrows", "aim"), ("space", "add waypoint, or ready"))
+
+    def __init__(self) -> None:
+        self._cursor: complex | None = None
+        """Hidden until a key moves it, and then it starts from the player."""
+
+    def observe(self, moment: Moment[HenryView], now: float) -> None:
+        if not moment.view.eaters:
+            self._cursor = None
+
+    def press(self, key: str, moment: Moment[HenryView], held: bool) -> str | None:
+        confirms = key in ("space", "enter")
+        if not moment.view.eaters:
+            # Not in the first moments: a space meant for the last cupcake would sweep the table away.
+            settled = not moment.view.table or moment.view.waited_ticks * moment.period >= 1
+            return "ready" if confirms and settled else None
+        if (me := moment.view.eater(moment.me)) and key in CURSOR_KEYS:
+            point = (me.position if self._cursor is None else self._cursor) + CURSOR_STEP * CURSOR_KEYS[key]
+            self._cursor = complex(min(max(point.real, 0), WIDTH), min(max(point.imag, 0), HEIGHT))
+        elif confirms and self._cursor is not None:
+            return self.click(self._cursor.real, self._cursor.imag, moment)
+        return None
+
+    def click(self, x: float, y: float, moment: Moment[HenryView]) -> str | None:
+        point = complex(round(x), round(y))
+        return f"goto {point.real} {point.imag}" if moment.view.eater(moment.me) and on_field(point) else None
+
+    def scene(self, moment: Moment[HenryView], viewport: Viewport, now: float) -> Scene:
+        view = moment.view
+        scale = min(max(viewport.columns, 1) / (WIDTH + 1), 2 * max(viewport.rows, 1) / (HEIGHT + 1))
+        me = view.eater(moment.me)
+        # The small are drawn over the large, and this player over all, so that nobody gets lost.
+        eaters = sorted(view.eaters, key=lambda eater: (eater is me, -eater.score))
+        entities = [
+            *(entity for eater in eaters for entity in _body(moment, eater, scale, viewport)),
+            *(_route(moment, me, viewport) if me else ()),
+            *(_cupcake(cupcake, scale, viewport) for cupcake in dict.fromkeys(view.cupcakes)),
+        ]
+        if me and self._cursor is not None:
+            x, y = self._cursor.real, self._cursor.imag
+            entities.append(Entity(CURSOR_ID, x, y, ("[ ]",), Style("yellow", bold=True), "cursor", 40, 40))
+        return Scene(
+            WIDTH + 1,
+            HEIGHT + 1,
+            tuple(entities),
+            scale=(scale, scale / 2),
+            headline=_headline(moment, me),
+            panels=_panels(moment),
+            banner=() if view.eaters else _lobby(moment, viewport),
+            smooth=viewport.pixels,
+        )
+
+
+def _body(moment: Moment[HenryView], eater: EaterView, scale: float, viewport: Viewport) -> Iterator[Entity]:
+    x, y, across, style = eater.position.real, eater.position.imag, 2 * eater.radius, _style(moment, eater.id)
+    art = disc_art(eater.position, eater.radius, scale, viewport.unicode)
+    yield Entity(eater.id, x, y, art, style, "player", across, across)
+    name = "you" if eater.id == moment.me and not moment.spectator else moment.name(eater.id)
+    # Art is one character to a cell, which only ASCII is sure to be. The colour tells the rest apart.
+    if name.isascii() and (label := name[: max(int(across * scale) - 1, 0)].strip()):
+        yield Entity(FIRST_LABEL_ID + eater.id, x, y, (label,), style, "", eater.radius, eater.radius / 2)
+
+
+def _cupcake(point: complex, scale: float, viewport: Viewport) -> Entity:
+    if CUPCAKE_RADIUS * scale >= 1.5:
+        art = disc_art(point, CUPCAKE_RADIUS, scale, viewport.unicode)
+    else:
+        art = ("●" if viewport.unicode else "*",)
+    id, across = FIRST_CUPCAKE_ID + (int(point.imag) << 16) + int(point.real), 2 * CUPCAKE_RADIUS
+    return Entity(id, point.real, point.imag, art, CUPCAKE, "cupcake", across, across)
+
+
+def _route(moment: Moment[HenryView], me: EaterView, viewport: Viewport) -> Iterator[Entity]:
+    """The waypoints joined by dots. A click shows at once, dimly until the server has it."""
+    clicked = [complex(*action.args) for action in moment.pending if action.name == "goto"]
+    stops = [*me.waypoints, *filter(on_field, clicked)][:MAX_WAYPOINTS]
+    ids, dot = count(FIRST_ROUTE_ID + MAX_WAYPOINTS), "·" if viewport.unicode else "."
+    for start, end in pairwise([me.position, *stops]):
+        # Measured back from the end, so that the dots hold still as the player comes on.
+        for distance in range(ROUTE_DOT_SPACING, int(abs(start - end)), ROUTE_DOT_SPACING):
+            point = end + (start - end) * distance / abs(start - end)
+            if abs(point - me.position) > me.radius + CUPCAKE_RADIUS:
+                yield Entity(next(ids), point.real, point.imag, (dot,), Style("green"), "dot", 6, 6)
+    for index, stop in enumerate(stops):
+        style = Style("green", bold=index < len(me.waypoints), dim=index >= len(me.waypoints))
+        art = (str(index + 1) if index < 9 else "+",)
+        yield Entity(FIRST_ROUTE_ID + index, stop.real, stop.imag, art, style, "waypoint", 16, 16)
+
+
+def _headline(moment: Moment[HenryView], me: EaterView | None) -> Line:
+    view = moment.view
+    if not view.eaters:
+        return (Span("Lobby", Style(bold=True)),)
+    left = Span(f"  Cupcakes left {len(view.cupcakes)}", CUPCAKE)
+    if me is None:
+        return Span("Watching" if moment.spectator else "Watching: you play next", Style(bold=True)), left
+    full = Style("red", bold=True) if len(me.waypoints) >= MAX_WAYPOINTS - 1 else Style()
+    route = Span(f"  Waypoints {len(me.waypoints)}/{MAX_WAYPOINTS}", full)
+    return Span(f"Score {me.score}", Style(bold=True)), left, route
+
+
+def _panels(moment: Moment[HenryView]) -> tuple[Panel, ...]:
+    view = moment.view
+    ranking = sorted(view.eaters, key=lambda eater: -eater.score)
+    scores = tuple((Span(f"{eater.score:>3} "), _name(moment, eater.id)) for eater in ranking)
+    waiting = tuple((Span("ready " if ready else ""), _name(moment, id)) for id, ready in view.waiting)
+    panels = Panel(f"Eating ({len(scores)})", scores), Panel(f"Waiting ({len(waiting)})", waiting)
+    return tuple(panel for panel in panels if panel.lines)
+
+
+def _lobby(moment: Moment[HenryView], viewport: Viewport) -> tuple[Line, ...]:
+    view = moment.view
+    done, to_do = "█░" if viewport.unicode else "#-"
+    filled = round(BAR_COLUMNS * view.progress)
+    seconds = (view.wait_ticks - view.waited_ticks) * moment.period
+    ready = (moment.me, True) in view.waiting
+    hint = "Ready; waiting for the others" if ready else "Space: ready to start now"
+    return (
+        *_table(moment),
+        (Span(f"Next game in {seconds:.0f} s", Style(bold=True)),),
+        (Span(done * filled, Style("green")), Span(to_do * (BAR_COLUMNS - filled), Style(dim=True))),
+        *([] if moment.spectator else [(Span(hint, Style(dim=True)),)]),
+    )
+
+
+def _table(moment: Moment[HenryView]) -> list[Line]:
+    if not (table := moment.view.table):
+        return []
+    winners = [id for id, score in table if score == table[0][1]]
+    title = (_name(moment, winners[0]), Span(" wins")) if len(winners) == 1 else (Span("A draw"),)
+    cells = [
+        (Span(f"{score:>3} "), Span(f"{moment.name(id):<16.16}", _style(moment, id))) for id, score in table
+    ]
+    # A long table goes in two columns, to fit the smallest terminal.
+    rows: list[Line] = [sum(cells[row::TABLE_ROWS], ()) for row in range(min(len(cells), TABLE_ROWS))]
+    rows = [(*row, Span(" " * 10 * (len(rows[0]) - len(row)))) for row in rows]
+    return [title, (), *rows, ()]
+
+
+def _style(moment: Moment[HenryView], player: int) -> Style:
+    if player == moment.me:
+        return Style("green", bold=True)
+    return Style(RIVAL_COLORS[player % len(RIVAL_COLORS)])
+
+
+def _name(moment: Moment[HenryView], player: int) -> Span:
+    return Span(moment.name(player), _style(moment, player))

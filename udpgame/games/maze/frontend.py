@@ -1,0 +1,162 @@
+"""What a maze player sees, which is the map that they have uncovered, and what the keys do."""
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import reduce
+from typing import ClassVar
+
+from udpgame.games import Entity, Frontend, Line, Moment, Scene, Span, Style, Viewport
+from udpgame.games.maze.chart import Chart
+from udpgame.games.maze.codec import MazeView, Overview, Sight
+from udpgame.games.maze.layout import PASSAGE, STEPS, WALL, Cell, ahead, around
+from udpgame.games.maze.rules import GEMS_WANTED, SYNONYMS
+
+GEM_SECONDS = 1.5
+MARGIN = 5
+"""The map scrolls when the player is this many cells from its edge, and otherwise holds still."""
+ME = Style("green", bold=True)
+GEM = Style("magenta", bold=True)
+CONFIRM_FOUND: tuple[Line, ...] = (
+    (Span("Is every client of your name on this cell?", Style(bold=True)),),
+    (Span("If not, or if you are alone, you are out."),),
+    (Span("f again: say found    a move: carry on", Style(dim=True)),),
+)
+
+# Entity ids: players use their own, and the rest start above any player's.
+MARK_ID = 1 << 32
+FIRST_GEM_ID = 2 << 32
+ORIGIN_CELL_ID = 4 << 32
+
+
+class MazeFrontend(Frontend[MazeView]):
+    keys: ClassVar[Mapping[str, str]] = {
+        **SYNONYMS,
+        "i": "north",
+        "j": "west",
+        "k": "south",
+        "l": "east",
+        ".": "stay",
+        "f": "found",
+    }
+    help = (("ijkl/arrows", "walk over the dots"), ("f", "say found"))
+    has_panels = False
+
+    def __init__(self) -> None:
+        self._chart = Chart()
+        self._corner: Cell | None = None
+        self._celebrate_until = 0.0
+        self._confirming = False
+
+    def observe(self, moment: Moment[MazeView], now: float) -> None:
+        if isinstance(sight := moment.view, Sight):
+            if self._chart.sight and sight.gems > self._chart.sight.gems:
+                self._celebrate_until = now + GEM_SECONDS
+            self._chart.add(sight)
+
+    def press(self, key: str, moment: Moment[MazeView], held: bool) -> str | None:
+        move = self.keys.get(key)
+        self._confirming = move == "found" and not self._confirming
+        if self._confirming:
+            return None
+        # A wall is fatal, so a step is sent only if the chart is current and shows a passage there.
+        if move in STEPS and not (
+            moment.view == self._chart.sight
+            and self._chart.is_passage(ahead(self._destination(moment), move))
+        ):
+            return None
+        return move
+
+    def _destination(self, moment: Moment[MazeView]) -> Cell:
+        return reduce(ahead, (action.name for action in moment.pending), self._chart.here)
+
+    def scene(self, moment: Moment[MazeView], viewport: Viewport, now: float) -> Scene:
+        if isinstance(moment.view, Overview):
+            return self._overview(moment, moment.view, viewport)
+        chart, size = self._chart, _cells_in(viewport)
+        left, top = corner = self._follow(chart.here, size)
+        lit = around(chart.here)
+        entities = list(_walls(chart.cells.get, corner, size, viewport, lit))
+        dot = ("·" if viewport.unicode else ".",)
+        entities += [
+            Entity(_cell_id(cell), cell[0] - left, cell[1] - top, dot, Style("yellow"), "dot")
+            for cell in _window(corner, size)
+            if chart.is_passage(cell) and cell not in chart.searched
+        ]
+        if moment.pending:
+            x, y = self._destination(moment)
+            entities.append(Entity(MARK_ID, x - left, y - top, ("()",), Style("green", dim=True), "mark"))
+        celebrating = now < self._celebrate_until
+        x, y = chart.here
+        entities.append(Entity(moment.me, x - left, y - top, ("@@",), GEM if celebrating else ME, "player"))
+        return Scene(
+            *size,
+            tuple(entities),
+            headline=_progress(moment.view, viewport, celebrating),
+            banner=CONFIRM_FOUND if self._confirming else (),
+            expires=self._celebrate_until if celebrating else None,
+        )
+
+    def _overview(self, moment: Moment[MazeView], view: Overview, viewport: Viewport) -> Scene:
+        layout, room = view.layout, _cells_in(viewport)
+        whole = layout.width, len(layout.rows)
+        size = whole if viewport.pixels else (min(room[0], whole[0]), min(room[1], whole[1]))
+        followed = next((player for player in view.players if player.id == moment.me), None)
+        left, top = self._follow(followed.cell, size) if followed else self._corner or (0, 0)
+        left, top = self._corner = max(0, min(left, whole[0] - size[0])), max(0, min(top, whole[1] - size[1]))
+        entities = list(_walls(layout.at, (left, top), size, viewport, []))
+        headline: Line = (Span(f"{len(view.players)} in the maze"),)
+        if followed:
+            x, y = followed.gem
+            entities.append(Entity(FIRST_GEM_ID + followed.id, x - left, y - top, ("<>",), GEM, "gem"))
+            headline = (Span(moment.name(followed.id), ME), Span(f"  Gems {followed.gems}  "), *headline)
+        for player in sorted(view.players, key=lambda player: player is followed):
+            (x, y), style = player.cell, ME if player is followed else Style("cyan")
+            entities.append(Entity(player.id, x - left, y - top, ("@@",), style, "player"))
+        visible = tuple(e for e in entities if 0 <= e.x < size[0] and 0 <= e.y < size[1])
+        return Scene(*size, visible, headline=headline)
+
+    def _follow(self, cell: Cell, size: Cell) -> Cell:
+        """The top left cell to show. The scene is only this window, so its cost is not the maze's size."""
+        corner = self._corner or (cell[0] - size[0] // 2, cell[1] - size[1] // 2)
+        self._corner = _scroll(corner[0], cell[0], size[0]), _scroll(corner[1], cell[1], size[1])
+        return self._corner
+
+
+def _scroll(start: int, position: int, length: int) -> int:
+    margin = min(MARGIN, (length - 1) // 2)
+    return max(position + margin + 1 - length, min(start, position - margin))
+
+
+def _cells_in(viewport: Viewport) -> Cell:
+    return max(viewport.columns // 2, 3), max(viewport.rows, 3)
+
+
+def _window(corner: Cell, size: Cell) -> Iterator[Cell]:
+    return ((corner[0] + x, corner[1] + y) for y in range(size[1]) for x in range(size[0]))
+
+
+def _cell_id(cell: Cell) -> int:
+    return ORIGIN_CELL_ID + (cell[1] << 16) + cell[0]
+
+
+def _walls(
+    at: Callable[[Cell], str | None], corner: Cell, size: Cell, viewport: Viewport, lit: list[Cell]
+) -> Iterator[Entity]:
+    solid = "█" if viewport.unicode and not viewport.classic else WALL
+    for cell in _window(corner, size):
+        if (character := at(cell)) and character != PASSAGE:
+            art = (2 * (solid if character == WALL else character),)
+            style = Style("cyan") if cell in lit else Style("blue")
+            yield Entity(_cell_id(cell), cell[0] - corner[0], cell[1] - corner[1], art, style, "wall")
+
+
+def _progress(sight: Sight, viewport: Viewport, celebrating: bool) -> Line:
+    have, lack = "◆◇" if viewport.unicode else "*-"
+    shown = min(sight.gems, GEMS_WANTED)
+    return (
+        Span(f"Gems {sight.gems} ", Style(bold=True)),
+        Span(have * shown, GEM),
+        Span(lack * (GEMS_WANTED - shown), Style(dim=True)),
+        Span(f"  Moves {sight.moves}"),
+        *(Span(f"  Challenge {number} done", ME) for number in sight.challenges),
+        Span("  A gem!" if celebrating else "", GEM),
+    )
