@@ -8,16 +8,20 @@ from udpgame.games.crash.car import COLUMN_SECONDS
 from udpgame.games.crash.codec import CarView, CrashView
 from udpgame.games.crash.geometry import COLUMNS_PER_ROW, OPPOSITE, STEPS, Box, step_length, turned
 
-GLANCE_SECONDS = (0.09, 0.18)
+GLANCE_SECONDS = (0.09, 0.24)
 """From one look at the arena to the next."""
+STALK_SECONDS = (4.0, 12.0)
+CHARGE_SECONDS = 3.0
+"""It circles, gathering speed, then charges. Four bots that always charged won every round in 15 s."""
+COMMIT_COLUMNS = 12
+COMMIT_SECONDS = 0.7
+"""Once it has its prey lined up this close, it sees nothing else: a dodge sends it into what is behind."""
 TURN_SECONDS = (0.35, 0.8)
 """It holds a course this long unless it is about to crash, so a late swerve shakes it off."""
 DANGER_SECONDS = 0.4
 LEAD_SECONDS = 0.8
 """It aims at where its prey will be, but no further ahead than this."""
 HEART_COLUMNS = 16
-RAMMING_SPEED = 2
-"""Below this a hit is not worth having, so it keeps its distance and gathers speed."""
 CIRCLING_COLUMNS = 16
 BOMB_CHANCES = (0.01, 0.3)
 """At each glance: with nobody behind it, and with prey on its tail."""
@@ -28,6 +32,8 @@ class CrashBot:
         self._random = generator
         self._glance_at = 0.0
         self._turn_at = 0.0
+        self._charge_at = 0.0
+        self._health = 0
 
     def __call__(self, moment: Moment[CrashView]) -> str | None:
         view, now = moment.view, moment.tick * moment.period
@@ -42,21 +48,32 @@ class CrashBot:
 
         rivals = [car for car in view.cars if car.health and car is not me]
         prey = [car for car in rivals if car.human] or rivals
-        heading = self._choose_heading(view, me, prey, may_wander=now >= self._turn_at)
+        if me.health < self._health or now > self._charge_at + CHARGE_SECONDS:
+            self._charge_at = now + self._random.uniform(*STALK_SECONDS)
+        self._health = me.health
+        ramming = now >= self._charge_at
+        if ramming and any(_columns_to(me.box, me.heading, car.box) < COMMIT_COLUMNS for car in prey):
+            self._glance_at = now + COMMIT_SECONDS
+            return None
+
+        heading = self._choose_heading(view, me, prey, ramming, may_wander=now >= self._turn_at)
         if heading != me.heading:
             self._turn_at = now + self._random.uniform(*TURN_SECONDS)
             return heading
         tailed = any(_columns_to(me.box, OPPOSITE[me.heading], car.box) < CIRCLING_COLUMNS for car in prey)
         return "bomb" if me.bombs and self._random.random() < BOMB_CHANCES[tailed] else None
 
-    def _choose_heading(self, view: CrashView, me: CarView, prey: list[CarView], may_wander: bool) -> str:
+    def _choose_heading(
+        self, view: CrashView, me: CarView, prey: list[CarView], ramming: bool, may_wander: bool
+    ) -> str:
         others = [car for car in view.cars if car is not me]
         victim = min(prey, key=lambda car: _distance(car.box, me.box), default=None)
-        ramming = victim is not None and me.speed >= RAMMING_SPEED
         hazards = [*view.bombs]
         for car in others:
             if not (ramming and car in prey):
-                hazards += [car.box, _after(car, DANGER_SECONDS, view.arena)]
+                hazards.append(car.box)
+            if not ramming and car in prey:
+                hazards.append(_after(car, DANGER_SECONDS, view.arena))
         safe_columns = _columns_a_second(me) * DANGER_SECONDS + COLUMNS_PER_ROW
 
         def danger(box: Box, heading: str) -> float:
