@@ -1,0 +1,29 @@
+"""The engine of a multiplayer terminal arcade. docs/bots.md shows this interface at work."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from udpgame.client.connection import Connection, connect
+    from udpgame.client.events import ConnectError, LinkReport, Named, Told
+    from udpgame.games import Moment
+    from udpgame.protocol.messages import Goodbye, Welcome
+
+__all__ = [
+    "ConnectError",
+    "Connection",
+    "Goodbye",
+    "LinkReport",
+    "Moment",
+    "Named",
+    "Told",
+    "Welcome",
+    "connect",
+]
+
+
+def __getattr__(name: str) -> object:
+    # Loaded on first use, so that the server does not pay for asyncio and the client.
+    if name in __all__:
+        return getattr(import_module("udpgame.client.connection"), name)
+    raise AttributeError(f"module 'udpgame' has no attribute {name!r}")

@@ -36,6 +36,7 @@ class GridRules(Rules):
         self.fighters: dict[int, Fighter] = {}
         self.shots: deque[Shot] = deque()
         self._occupants: dict[Cell, Fighter] = {}
+        self._fillers: set[int] = set()
 
     def admit(self, player: Player) -> dict[str, object]:
         if len(self.fighters) == self.size**2:
@@ -45,15 +46,23 @@ class GridRules(Rules):
         while (cell := (generator.randrange(self.size), generator.randrange(self.size))) in self._occupants:
             pass
         self.fighters[player.id] = self._occupants[cell] = Fighter(player.id, player.name, cell)
+        if player.filler:
+            self._fillers.add(player.id)
         return {"size": self.size, "x": cell[0], "y": cell[1]}
 
     def leave(self, player: int) -> list[Outcome]:
         fighter = self.fighters.pop(player)
         del self._occupants[fighter.cell]
+        self._fillers.discard(player)
         return [Result(player, fighter.score)]
 
     def score(self, player: int) -> int:
         return self.fighters[player].score
+
+    def fillers_wanted(self, asked: int) -> int:
+        """Bots leave a cell free, so that they never keep a person out."""
+        people = len(self.fighters) - len(self._fillers)
+        return min(asked, self.size**2 - people - 1)
 
     def step(self, tick: int, commands: Mapping[int, Sequence[Action]]) -> list[Outcome]:
         self.tick = tick

@@ -1,0 +1,218 @@
+"""The real server and client cores, joined by simulated links, on a clock that jumps from event to event."""
+
+import heapq
+import math
+from collections.abc import Callable
+from itertools import count
+from typing import Any
+
+from netsim.link import Counters, Fate, Link
+from netsim.spec import TwoWaySpec
+from udpgame.client.core import Client
+from udpgame.client.events import Event
+from udpgame.client.session import Session
+from udpgame.games.game import AnyGame
+from udpgame.games.registry import find_game
+from udpgame.protocol.handshake import Request
+from udpgame.protocol.trace import Direction
+from udpgame.server.core import Server
+from udpgame.server.events import Event as ServerEvent
+from udpgame.server.hosts import Address
+from udpgame.server.settings import Settings
+
+SERVER_CLOCK = 7_654.321
+CLIENT_CLOCK = 91_234.567
+"""Each machine's clock starts at its own odd reading, which exposes any code that mixes clocks."""
+
+Tap = Callable[["Peer", Direction, bytes, list[Fate]], None]
+"""Sees each datagram as it enters a link. It may change the list of fates."""
+
+
+class Network:
+    """`now` counts seconds from 0."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        link: TwoWaySpec,
+        seed: int = 1,
+        *,
+        find_game: Callable[[str], AnyGame] = find_game,
+    ) -> None:
+        self.link = link
+        self.seed = seed
+        self.find_game = find_game
+        self.now = 0.0
+        self.server = Server(settings, SERVER_CLOCK, find_game=find_game)
+        self.server_events: list[ServerEvent] = []
+        self.peers: list[Peer] = []
+        self.routes: dict[Address, Peer] = {}
+        self.up, self.down = Counters(), Counters()
+        self.taps: list[Tap] = []
+        self._agenda: list[tuple[float, int, Callable[..., object], tuple[Any, ...]]] = []
+        self._order = count()
+        self._server_wakes_at = math.inf
+        self._server_paused_until = 0.0
+
+    def join(
+        self,
+        request: Request,
+        *,
+        link: TwoWaySpec | None = None,
+        ip: str = "",
+        secret: bytes | None = None,
+        lockstep: bool = False,
+    ) -> "Peer":
+        """Start a client. By default it has the network's link, the server's secret and its own address."""
+        number, settings = len(self.peers) + 1, self.server.settings
+        client = Client(
+            request,
+            self.now + CLIENT_CLOCK * number,
+            secret=settings.secret if secret is None else secret,
+            lockstep=lockstep,
+            back_off=settings.back_off,
+            find_game=self.find_game,
+        )
+        peer = Peer(self, number, client, link or self.link, ip or f"10.0.{number // 256}.{number % 256}")
+        self.peers.append(peer)
+        peer.flush()
+        return peer
+
+    def at(self, time: float, action: Callable[..., object], *arguments: object) -> None:
+        heapq.heappush(self._agenda, (time, next(self._order), action, arguments))
+
+    def run(self, seconds: float, until: Callable[[], object] | None = None) -> bool:
+        """Let time pass. Returns whether `until` came true, which stops it early."""
+        end, agenda = self.now + seconds, self._agenda
+        while not (until and until()):
+            if not agenda or agenda[0][0] > end:
+                self.now = end
+                return False
+            time, _, action, arguments = heapq.heappop(agenda)
+            if time > self.now:
+                self.now = time
+            action(*arguments)
+        return True
+
+    def pause_server(self, seconds: float) -> None:
+        """As SIGSTOP would. What arrives meanwhile is lost, as if the socket's buffer were full."""
+        self._server_paused_until = self.now + seconds
+
+    def shut_down(self) -> None:
+        self.server.shut_down(self.now + SERVER_CLOCK)
+        self._flush_server()
+
+    def deliver(self, datagram: bytes, address: Address) -> list[tuple[bytes, Address]]:
+        """Hand the server a datagram now, from anywhere. Returns what it sends in response."""
+        if self.now < self._server_paused_until:
+            return []
+        self.server.receive(datagram, address, self.now + SERVER_CLOCK)
+        return self._flush_server()
+
+    def carry(self, peer: "Peer", direction: Direction, datagram: bytes, address: Address) -> None:
+        up = direction == "up"
+        fates = (peer.up if up else peer.down).send(datagram, self.now)
+        for tap in self.taps:
+            tap(peer, direction, datagram, fates)
+        for time, data, drop in fates:
+            if not drop:
+                self.at(time, self.deliver if up else peer.deliver, data, address)
+
+    def _wake_server(self, deadline: float) -> None:
+        if deadline != self._server_wakes_at:
+            return
+        if self.now < self._server_paused_until:
+            self.at(self._server_paused_until, self._wake_server, deadline)
+            return
+        self._server_wakes_at = math.inf
+        # Rounding between the two clocks must not leave the deadline a hair in the future.
+        self.server.advance(max(self.now + SERVER_CLOCK, deadline))
+        self._flush_server()
+
+    def _flush_server(self) -> list[tuple[bytes, Address]]:
+        server = self.server
+        sent = server.outbox[:]
+        server.outbox.clear()
+        for datagram, address in sent:
+            if peer := self.routes.get(address):
+                self.carry(peer, "down", datagram, address)
+        if server.events:
+            self.server_events += server.events
+            server.events.clear()
+        if (deadline := server.deadline) < self._server_wakes_at:
+            self._server_wakes_at = deadline
+            self.at(deadline - SERVER_CLOCK, self._wake_server, deadline)
+        return sent
+
+
+class Peer:
+    """One client's machine."""
+
+    def __init__(self, network: Network, number: int, client: Client, link: TwoWaySpec, ip: str) -> None:
+        self.number = number
+        self.client = client
+        self.events: list[Event] = []
+        self.on_event: Callable[[Event], object] = self.events.append
+        self.running = True
+        """Set it to False to crash the client: it sends and hears nothing until this is True again."""
+        self._network = network
+        self._clock = CLIENT_CLOCK * number
+        self._wakes_at = math.inf
+        self.address: Address = ((ip, 40_000), None)
+        network.routes[self.address] = self
+        self.relink(link)
+
+    @property
+    def now(self) -> float:
+        return self._network.now + self._clock
+
+    @property
+    def session(self) -> Session:
+        assert self.client.session, "the client has not been welcomed"
+        return self.client.session
+
+    def relink(self, link: TwoWaySpec) -> None:
+        network = self._network
+        self.up = Link(link.up, network.seed, f"player {self.number} up", counters=network.up)
+        self.down = Link(link.down, network.seed, f"player {self.number} down", counters=network.down)
+
+    def roam(self, ip: str, port: int) -> None:
+        """Take a new address. Whatever is sent to the old one is lost."""
+        del self._network.routes[self.address]
+        self.address = ((ip, port), None)
+        self._network.routes[self.address] = self
+
+    def act(self, words: str) -> int:
+        assert self.session.game
+        number = self.session.act(self.session.game.action_set.parse(words), self.now)
+        self.flush()
+        return number
+
+    def leave(self) -> None:
+        self.session.leave(self.now)
+        self.flush()
+
+    def deliver(self, datagram: bytes, address: Address) -> None:
+        if self.running and address == self.address:
+            self.client.receive(datagram, self.now)
+            self.flush()
+
+    def flush(self) -> None:
+        """Call this after calling the client directly."""
+        client = self.client
+        if client.outbox:
+            for datagram in client.outbox:
+                self._network.carry(self, "up", datagram, self.address)
+            client.outbox.clear()
+        if (deadline := client.deadline) < self._wakes_at:
+            self._wakes_at = deadline
+            self._network.at(deadline - self._clock, self._wake, deadline)
+        while client.events:
+            self.on_event(client.events.pop(0))
+
+    def _wake(self, deadline: float) -> None:
+        if deadline == self._wakes_at:
+            self._wakes_at = math.inf
+            if self.running:
+                self.client.advance(max(self.now, deadline))
+                self.flush()

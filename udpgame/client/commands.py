@@ -1,0 +1,70 @@
+"""A player's actions, from the keystroke until a snapshot acknowledges them."""
+
+import math
+from collections import deque
+from itertools import islice
+
+from udpgame.games import Action, Input
+from udpgame.games.actions import MAX_RESTATED
+from udpgame.games.game import AnyGame
+from udpgame.protocol.messages import NUMBER
+from udpgame.protocol.serial import MASK, ahead_by
+
+BACK_OFF_SECONDS = 1.0
+"""After this long without an answer the link is down, not lossy, and repeats slow down."""
+SLOWEST_REPEAT_SECONDS = 0.5
+
+
+class Commands:
+    """Action number n travels in command number n. Only the newest command is ever repeated."""
+
+    def __init__(self, game: AnyGame, lockstep: bool) -> None:
+        self._action_set = game.action_set
+        self._input = Input.LOCKSTEP if lockstep else game.input
+        self._pending: deque[Action] = deque()
+        self.taken = 0
+        self.sent = 0
+        self.ack = 0
+        """These three count actions, and do not wrap as the wire's numbers do."""
+        self.body = b""
+        self.repeat_at = math.inf
+        self._waiting_since = 0.0
+
+    @property
+    def pending(self) -> tuple[Action, ...]:
+        return tuple(self._pending)
+
+    def take(self, action: Action) -> None:
+        if self._input is Input.LATEST and len(self._pending) == MAX_RESTATED:
+            self._pending.popleft()  # Long superseded.
+        self._pending.append(action)
+        self.taken += 1
+
+    def release(self, now: float) -> bool:
+        """Make `body` the next command, if there is one that may go now."""
+        if self._input is Input.LATEST:
+            number, start = self.taken, len(self._pending) - 1
+        else:
+            window = 1 if self._input is Input.LOCKSTEP else MAX_RESTATED
+            number, start = min(self.taken, self.ack + window), 0
+        if number == self.sent:
+            return False
+        actions = list(islice(self._pending, start, len(self._pending) - (self.taken - number)))
+        self.body = NUMBER.pack(number & MASK) + self._action_set.encode(actions)
+        self.sent, self._waiting_since = number, now
+        return True
+
+    def plan_repeat(self, interval: float, now: float) -> None:
+        if (waited := now - self._waiting_since) > BACK_OFF_SECONDS:
+            interval = max(interval, min(waited - BACK_OFF_SECONDS, SLOWEST_REPEAT_SECONDS))
+        self.repeat_at = now + interval
+
+    def note_received(self, number: int) -> None:
+        if number == self.sent & MASK:
+            self.repeat_at = math.inf
+
+    def note_ran(self, number: int) -> None:
+        self.note_received(number)
+        self.ack = min(self.sent, self.ack + max(0, ahead_by(number, self.ack)))
+        while len(self._pending) > self.taken - self.ack:
+            self._pending.popleft()

@@ -1,0 +1,242 @@
+"""`udpgame.connect`: the client's core on a socket and asyncio's clock."""
+
+import asyncio
+import math
+import socket
+import unicodedata
+from collections import deque
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from hashlib import blake2s
+from typing import Any, Literal
+
+from udpgame.client.core import Client
+from udpgame.client.events import Answer, ConnectError, LinkReport, Named, Told
+from udpgame.client.session import Session
+from udpgame.client.sockets import Sockets
+from udpgame.games import Moment
+from udpgame.games.game import AnyGame
+from udpgame.protocol.handshake import Request
+from udpgame.protocol.messages import Goodbye, Row, Welcome
+from udpgame.protocol.redundancy import Delivery
+from udpgame.protocol.text import clean_name
+from udpgame.protocol.trace import Direction, Trace
+
+News = Moment[Any] | Told | Named | Goodbye
+
+BACKLOG = 64
+"""Past this many unread events the oldest view is dropped: a slow reader skips, and stays connected."""
+CLOSE_SECONDS = 2.0
+
+
+@asynccontextmanager
+async def connect(
+    host: str,
+    port: int,
+    *,
+    name: str = "player",
+    game: str = "",
+    room: str = "",
+    role: Literal["play", "watch", "browse"] = "play",
+    bots: int | None = None,
+    secret: bytes = b"",
+    delivery: str = "adaptive",
+    lockstep: bool = False,
+    trace: Callable[[str], object] | None = None,
+) -> AsyncIterator["Connection"]:
+    """Join a server, or raise ConnectError. Leaving the `async with` leaves the game.
+
+    `name` may be `name#secret`, of which only a hash is sent. `bots` asks for fillers in a room that
+    this join opens. `trace` is given a line of CSV for each datagram.
+    """
+    try:
+        shown = clean_name(name.partition("#")[0])
+        room = room and clean_name(room, "room's name")
+    except ValueError as error:
+        raise ConnectError(str(error)) from None
+    whole = unicodedata.normalize("NFC", name.strip()).encode(errors="replace")
+    token = blake2s(whole, digest_size=16).hexdigest()
+    request = Request(shown, token, game[:40], room, role, -1 if bots is None else bots, Delivery(delivery))
+    connection = Connection(Trace(trace) if trace else None)
+    try:
+        await connection._open(host, port, request, secret, lockstep)
+        yield connection
+    finally:
+        await connection._close()
+
+
+class Connection:
+    """`async for moment in connection` gives the newest view each time, until the goodbye."""
+
+    def __init__(self, trace: Trace | None) -> None:
+        self._trace = trace
+        self._loop = asyncio.get_running_loop()
+        self._started = self._loop.time()
+        self._sockets = Sockets(self._receive)
+        self._client: Client | None = None
+        self._timer: asyncio.TimerHandle | None = None
+        self._changed = asyncio.Event()
+        self._news: deque[News] = deque()
+        self._answers: dict[int, tuple[Row, ...]] = {}
+        self._failure: ConnectError | None = None
+
+    @property
+    def welcome(self) -> Welcome:
+        return self._session.welcome
+
+    @property
+    def game(self) -> AnyGame:
+        if self._session.game is None:
+            raise ValueError("a browsing connection is in no game")
+        return self._session.game
+
+    @property
+    def moment(self) -> Moment[Any] | None:
+        """The newest view, with the actions that are pending now. None until the first has come."""
+        return self._session.moment
+
+    @property
+    def link(self) -> LinkReport:
+        return self._session.link(self._loop.time())
+
+    @property
+    def goodbye(self) -> Goodbye | None:
+        return self._session.goodbye
+
+    def send(self, action: str) -> int:
+        """Put an action, such as "fire", on the wire before returning. Returns its number.
+
+        ValueError says what is wrong with the words. After the goodbye, it does nothing.
+        """
+        number = self._session.act(self.game.action_set.parse(action), self._loop.time())
+        self._flush()
+        return number
+
+    async def acknowledged(self, *, but: int = 0) -> None:
+        """Wait until every action sent has run, `but` for that many, or until the goodbye."""
+        commands = self._session.commands
+        await self._until(lambda: not commands or commands.taken - commands.ack <= but)
+
+    async def leave(self, patience: float | None = None) -> Goodbye:
+        """Ask for the score. After `patience` seconds, or the timeout, settle for the last one seen."""
+        session = self._session
+        session.leave(self._loop.time())
+        self._flush()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(patience):
+                await self._until(lambda: False)
+        session.give_up()
+        self._flush()
+        assert session.goodbye
+        return session.goodbye
+
+    async def fetch(
+        self, name: Literal["rooms", "games", "scores", "tally"], of: str = ""
+    ) -> tuple[Row, ...]:
+        """One of the server's lists, whole: the scores `of` a game, or the tally `of` a room."""
+        id = self._session.ask(name, of, self._loop.time())
+        self._flush()
+        try:
+            await self._until(lambda: id in self._answers)
+        finally:
+            self._session.queries.cancel(id)
+        if id not in self._answers:
+            raise ConnectError("the connection ended before the server had answered", "silence")
+        return self._answers.pop(id)
+
+    async def events(self) -> AsyncIterator[News]:
+        """Every view, tell and arrival of names, in order, and last the goodbye. For one reader."""
+        while self._news or not self.goodbye:
+            await self._until(lambda: bool(self._news))
+            if self._news:
+                yield self._news.popleft()
+
+    async def __aiter__(self) -> AsyncIterator[Moment[Any]]:
+        async for event in self.events():
+            if isinstance(event, Moment) and (newest := self.moment) and newest.tick == event.tick:
+                yield newest
+
+    @property
+    def _session(self) -> Session:
+        assert self._client and self._client.session
+        return self._client.session
+
+    async def _open(self, host: str, port: int, request: Request, secret: bytes, lockstep: bool) -> None:
+        if not 0 < port < 65536:
+            raise ConnectError(f"a port is from 1 to 65535, not {port}", "host")
+        await self._sockets.open(host, port)
+        self._client = client = Client(request, self._loop.time(), secret=secret, lockstep=lockstep)
+        self._flush()
+        while client.joining:
+            self._changed.clear()
+            await self._changed.wait()
+        if self._failure and self._failure.code == "silence":
+            advice = "is the server running, and is that UDP port open?"
+            raise ConnectError(f"no answer from {host} port {port}; {advice}", "silence")
+        if self._failure:
+            raise self._failure
+
+    async def _close(self) -> None:
+        try:
+            if self._client and self._client.session:
+                await self.leave(CLOSE_SECONDS)
+        finally:
+            self._sockets.close()
+            if self._timer:
+                self._timer.cancel()
+
+    async def _until(self, condition: Callable[[], bool]) -> None:
+        while not (condition() or self.goodbye):
+            self._changed.clear()
+            await self._changed.wait()
+
+    def _receive(self, datagram: bytes, sock: socket.socket) -> None:
+        if client := self._client:
+            self._record("down", datagram)
+            joining = client.joining
+            client.receive(datagram, self._loop.time())
+            if joining and joining.challenged:
+                self._sockets.close(keep=sock)
+            self._flush()
+
+    def _wake(self) -> None:
+        self._timer = None
+        self._flush()
+
+    def _flush(self) -> None:
+        """Do what is due, send what the core has made, pass on its events, and set the timer."""
+        client = self._client
+        assert client
+        if client.deadline <= (now := self._loop.time()):
+            client.advance(now)
+        for datagram in client.outbox:
+            self._sockets.send(datagram)
+            self._record("up", datagram)
+        client.outbox.clear()
+
+        for event in client.events:
+            if isinstance(event, ConnectError):
+                self._failure = event
+            elif isinstance(event, Answer):
+                self._answers[event.query] = event.rows
+            elif not isinstance(event, Welcome):
+                self._add_news(event)
+            self._changed.set()
+        client.events.clear()
+
+        # A timer that is merely early is left to fire: most deadlines only ever move later.
+        if (deadline := client.deadline) < (self._timer.when() if self._timer else math.inf):
+            if self._timer:
+                self._timer.cancel()
+            self._timer = self._loop.call_at(deadline, self._wake)
+
+    def _add_news(self, event: News) -> None:
+        if len(self._news) >= BACKLOG:
+            stale = next((i for i, old in enumerate(self._news) if isinstance(old, Moment | Named)), None)
+            if stale is not None:
+                del self._news[stale]
+        self._news.append(event)
+
+    def _record(self, direction: Direction, datagram: bytes) -> None:
+        if self._trace:
+            self._trace.add(self._loop.time() - self._started, direction, datagram)

@@ -1,0 +1,48 @@
+"""What a client reports, besides each view (a `Moment`), the `Welcome` and the `Goodbye`."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from udpgame.games import Moment
+from udpgame.protocol.messages import Goodbye, Row, Welcome
+
+
+class ConnectError(Exception):
+    """There is no connection. The message is one line, which names the cause and the cure."""
+
+    def __init__(self, message: str, code: str = "refused") -> None:
+        super().__init__(message)
+        self.code = code
+        """refused, secret, limit, version, game, host or silence."""
+
+
+@dataclass(frozen=True)
+class Told:
+    """Text from the game for this player. Each comes once, in order, and before the view of its tick."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Named:
+    """More names are known, so a display should draw again."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    query: int
+    rows: tuple[Row, ...]
+
+
+@dataclass(frozen=True)
+class LinkReport:
+    round_trip: float
+    loss_up: float
+    loss_down: float
+    silence: float
+    """Seconds since anything came from the server."""
+    stalled: bool
+    """Snapshots, or on a slow game heartbeats, are overdue."""
+
+
+Event = Welcome | Moment[Any] | Told | Named | Answer | Goodbye | ConnectError

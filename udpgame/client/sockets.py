@@ -1,0 +1,60 @@
+"""The client's way to a server that may have several addresses, only some of which answer."""
+
+import asyncio
+import socket
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from udpgame.client.events import ConnectError
+from udpgame.protocol.wire import MAX_DATAGRAM
+
+RESOLVE_SECONDS = 5.0
+READS_AT_ONCE = 256
+
+
+class Sockets:
+    """One socket for each address. They are left unconnected, so that the client's own address may change."""
+
+    def __init__(self, receive: Callable[[bytes, socket.socket], None]) -> None:
+        self._receive = receive
+        self._loop = asyncio.get_running_loop()
+        self._peers: dict[socket.socket, tuple[Any, ...]] = {}
+
+    async def open(self, host: str, port: int) -> None:
+        try:
+            async with asyncio.timeout(RESOLVE_SECONDS):
+                found = await self._loop.getaddrinfo(host.strip(" []"), port, type=socket.SOCK_DGRAM)
+        except (OSError, UnicodeError):
+            raise ConnectError(f"cannot find the host {host!r}; check its spelling", "host") from None
+        for family, peer in dict.fromkeys((family, peer) for family, _, _, _, peer in found):
+            try:
+                sock = socket.socket(family, socket.SOCK_DGRAM)
+            except OSError as error:
+                failure = error  # Typically a host without IPv6, where another address will do.
+                continue
+            sock.setblocking(False)
+            self._peers[sock] = peer
+            self._loop.add_reader(sock, self._read, sock)
+        if not self._peers:
+            raise ConnectError(f"cannot open a socket: {failure.strerror}", "host")
+
+    def send(self, datagram: bytes) -> None:
+        for sock, peer in self._peers.items():
+            with suppress(OSError):  # No route or no buffer is loss, which the protocol repairs.
+                sock.sendto(datagram, peer)
+
+    def close(self, *, keep: socket.socket | None = None) -> None:
+        for sock in [sock for sock in self._peers if sock is not keep]:
+            del self._peers[sock]
+            self._loop.remove_reader(sock)
+            sock.close()
+
+    def _read(self, sock: socket.socket) -> None:
+        for _ in range(READS_AT_ONCE):
+            try:
+                # One byte extra, so that an oversize datagram cannot be cut down to a plausible one.
+                datagram = sock.recv(MAX_DATAGRAM + 1)
+            except OSError:
+                return
+            self._receive(datagram, sock)

@@ -1,0 +1,1 @@
+"""Displays that need no terminal: JSON lines, entity lines and a window."""

@@ -1,0 +1,129 @@
+"""Sealed datagrams: everything after the handshake, in both directions.
+
+    kind u8 | connection u32 | counter u64 | stamp u16 | transit u16 | loss u8 | body | tag 8
+
+The tag is keyed BLAKE2s over all that precedes it. The counter is new for every datagram, so it
+both exposes replays and, by its gaps, measures loss.
+
+`stamp` is the sender's clock in milliseconds. The receiver's clock minus that is the datagram's
+*transit*: its delay plus the unknown offset between the two clocks. Each side reports back the last
+transit that it measured, and the loss that it sees. The offset cancels in the sum of the two
+transits, which is the round trip, and in any change of one, which is a queue growing or draining.
+"""
+
+import struct
+from hashlib import blake2s
+from hmac import compare_digest
+
+from udpgame.protocol.wire import MAX_DATAGRAM, TAG_SIZE, Rejected
+
+HEADER = struct.Struct(">BIQHHB")
+MAX_BODY = MAX_DATAGRAM - HEADER.size - TAG_SIZE
+MIN_SEALED = HEADER.size + 4 + TAG_SIZE
+"""Every body has four bytes or more, so that no datagram is smaller than the path challenge it may cause."""
+
+WINDOW = 256
+"""How far behind the newest a datagram may be and still count, and the span over which loss is measured."""
+_WINDOW_MASK = (1 << WINDOW) - 1
+_IN_FLIGHT = 3
+"""A gap this recent may be mere reordering. TCP waits for as many before it calls a segment lost."""
+_NOTHING_HEARD = 255
+"""In the loss field, which otherwise counts 256ths: `transit` means nothing yet."""
+
+
+class Channel:
+    """One end of a connection's sealed traffic."""
+
+    __slots__ = (
+        "_gaps",
+        "_highest",
+        "_loss_seen",
+        "_loss_told",
+        "_opener",
+        "_sealer",
+        "_sent",
+        "connection",
+        "in_order",
+        "transit_in",
+        "transit_out",
+    )
+
+    def __init__(self, connection: int, send_key: bytes, receive_key: bytes) -> None:
+        self.connection = connection
+        self._sealer = blake2s(key=send_key, digest_size=TAG_SIZE)
+        self._opener = blake2s(key=receive_key, digest_size=TAG_SIZE)
+        self._sent = 0
+        self._highest = 0
+        self._gaps = 0  # Bit n is set while counter `_highest - n` has not come.
+        self._loss_seen = _NOTHING_HEARD
+        self._loss_told = 0
+        self.in_order = False
+        """Whether the datagram last opened was the newest so far."""
+        self.transit_in = 0
+        self.transit_out: int | None = None
+
+    def seal(self, kind: int, body: bytes, now: float) -> bytes:
+        self._sent = counter = self._sent + 1
+        stamp = int(now * 1000) & 0xFFFF
+        data = HEADER.pack(kind, self.connection, counter, stamp, self.transit_in, self._loss_seen) + body
+        tag = self._sealer.copy()
+        tag.update(data)
+        return data + tag.digest()
+
+    def open_untrusted(self, datagram: bytes, now: float) -> bytes:
+        """The body of an authentic datagram not seen before. Any other is Rejected, and changes nothing."""
+        if not MIN_SEALED <= len(datagram) <= MAX_DATAGRAM:
+            raise Rejected("size")
+        data = datagram[:-TAG_SIZE]
+        tag = self._opener.copy()
+        tag.update(data)
+        if not compare_digest(tag.digest(), datagram[-TAG_SIZE:]):
+            raise Rejected("tag")
+        _, _, counter, stamp, transit, loss = HEADER.unpack_from(data)
+
+        step = counter - self._highest
+        if step > 0:
+            self._highest = counter
+            if step > 1 or self._gaps:
+                step = min(step, WINDOW)
+                self._gaps = (self._gaps << step | (1 << step) - 2) & _WINDOW_MASK
+            self.transit_in = (int(now * 1000) - stamp) & 0xFFFF
+            if loss != _NOTHING_HEARD:
+                self.transit_out, self._loss_told = transit, loss
+        elif -step < WINDOW and self._gaps >> -step & 1:
+            self._gaps ^= 1 << -step
+        else:
+            raise Rejected("replay")
+        self.in_order = step > 0
+        self._loss_seen = self._measure_loss() if self._gaps else 0
+        return data[HEADER.size :]
+
+    def _measure_loss(self) -> int:
+        lost = (self._gaps >> _IN_FLIGHT).bit_count()
+        return lost and min(lost * 256 // (min(self._highest, WINDOW) - _IN_FLIGHT), _NOTHING_HEARD - 1)
+
+    @property
+    def loss_in(self) -> float:
+        """The share of the peer's recent datagrams that did not arrive."""
+        return 0.0 if self._loss_seen == _NOTHING_HEARD else self._loss_seen / 256
+
+    @property
+    def loss_out(self) -> float:
+        """The share of ours that did not, as the peer tells it."""
+        return self._loss_told / 256
+
+    @property
+    def round_trip(self) -> float | None:
+        if self.transit_out is None:
+            return None
+        return max(0, milliseconds_between(self.transit_in, -self.transit_out)) / 1000
+
+
+def milliseconds_between(later: int, earlier: int) -> int:
+    """The difference of two 16-bit readings, the short way round."""
+    return ((later - earlier + 0x8000) & 0xFFFF) - 0x8000
+
+
+def connection_of(datagram: bytes) -> int:
+    """Whose keys to try. Nothing is authentic until those keys have opened it."""
+    return int.from_bytes(datagram[1:5])

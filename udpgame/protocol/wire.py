@@ -1,0 +1,71 @@
+"""What all datagrams share: a kind in the first byte, and a tag in the last eight.
+
+Numbers are unsigned and big-endian. Frequent messages are packed; rare ones are UTF-8 JSON.
+"""
+
+import json
+from collections.abc import Mapping
+from enum import IntEnum
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+VERSION = 1
+MAX_DATAGRAM = 1200
+"""With IP and UDP headers this fits IPv6's minimum MTU of 1,280, so it crosses tunnels and VPNs."""
+TAG_SIZE = 8
+
+
+class Kind(IntEnum):
+    # The handshake: see handshake.py.
+    HELLO = 1
+    CHALLENGE = 2
+    MISMATCH = 3
+    JOIN = 4
+    REFUSED = 5
+    # Sealed under the connection's keys: see channel.py and messages.py.
+    WELCOME = 16
+    COMMAND = 17
+    RECEIPT = 18
+    SNAPSHOT = 19
+    HEARTBEAT = 20
+    LEAVE = 21
+    GOODBYE = 22
+    GOODBYE_ACK = 23
+    ASK_NAMES = 24
+    NAMES = 25
+    ASK_STATIC = 26
+    STATIC = 27
+    QUERY = 28
+    ANSWER = 29
+    PATH_CHALLENGE = 30
+    PATH_RESPONSE = 31
+
+
+FIRST_SEALED = int(Kind.WELCOME)
+
+
+class Rejected(Exception):
+    """The peer's datagram is at fault, and is dropped. The one argument is the cause, in a word."""
+
+
+def encode_json(value: object) -> bytes:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
+
+
+def decode_untrusted_json(data: bytes) -> dict[str, Any]:
+    try:
+        value = json.loads(data.decode())
+    except (ValueError, RecursionError):
+        raise Rejected("malformed") from None
+    if not isinstance(value, dict):
+        raise Rejected("malformed")
+    return value
+
+
+def field(message: Mapping[str, Any], key: str, default: T) -> T:
+    """A JSON object's value, which must have the type of its default. Unknown keys are never an error."""
+    value: T = message.get(key, default)
+    if type(value) is not type(default) and (type(value), type(default)) != (int, float):
+        raise Rejected("malformed")
+    return value

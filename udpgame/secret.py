@@ -1,0 +1,23 @@
+"""`--secret-file`: the same secret must come out of the file however a friend's editor saved it."""
+
+import codecs
+from pathlib import Path
+
+MAX_SIZE = 4096
+
+
+def read_secret(path: str | Path) -> bytes:
+    """The file's lines, without blank ones or surrounding space. ValueError says what is wrong with it."""
+    try:
+        with open(path, "rb") as file:
+            content = file.read(MAX_SIZE + 1)
+    except OSError as error:
+        raise ValueError(f"cannot read the secret file {path}: {error.strerror}") from None
+    if len(content) > MAX_SIZE:
+        raise ValueError(f"the secret file {path} is over the limit of {MAX_SIZE} bytes")
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise ValueError(f"the secret file {path} is UTF-16; save it as UTF-8")
+    lines = (line.strip() for line in content.removeprefix(codecs.BOM_UTF8).splitlines())
+    if not (secret := b"\n".join(filter(None, lines))):
+        raise ValueError(f"the secret file {path} is empty; put a long random line in it")
+    return secret

@@ -1,0 +1,83 @@
+"""What the core tells its driver, for the log, the score table and the replays."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from udpgame.games import Snapshot
+from udpgame.protocol.messages import Goodbye
+
+
+@dataclass(frozen=True)
+class Joined:
+    room: str
+    player: int
+    """0 for a spectator."""
+    name: str
+    ip: str
+
+
+@dataclass(frozen=True)
+class Departed:
+    room: str
+    player: int
+    name: str
+    goodbye: Goodbye
+
+
+@dataclass(frozen=True)
+class Scored:
+    """A result to store. The server's own bots never earn one."""
+
+    game: str
+    room: str
+    name: str
+    score: float
+    challenge: str
+
+
+@dataclass(frozen=True)
+class RoomWoke:
+    """It has its first connection, and starts to tick."""
+
+    room: str
+    game: str
+    codec: int
+    period: float
+
+
+@dataclass(frozen=True)
+class Ticked:
+    """What a spectator would get. `snapshot.static` and `names` are the same objects until they change."""
+
+    room: str
+    snapshot: Snapshot
+    names: Mapping[int, str]
+
+
+@dataclass(frozen=True)
+class RoomSlept:
+    """Its last connection has gone."""
+
+    room: str
+
+
+@dataclass(frozen=True)
+class RoomFailed:
+    """Its game raised an exception. The room is closed, and no other."""
+
+    room: str
+    error: Exception
+
+
+Event = Joined | Departed | Scored | RoomWoke | Ticked | RoomSlept | RoomFailed
+
+
+@dataclass
+class Counters:
+    ticks: int = 0
+    ticks_skipped: int = 0
+    joins: int = 0
+    evictions: int = 0
+    rejections: Counter[str] = field(default_factory=Counter)
+    """Datagrams dropped and joins refused, by cause."""

@@ -1,0 +1,53 @@
+"""The server's own bots. They have no connection, and see only what a player would."""
+
+from collections import deque
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from udpgame.games import Action, Bot, Moment, Player, Setup, Snapshot
+from udpgame.games.game import AnyGame
+
+NAMES = ("Cog", "Rivet", "Bolt", "Gizmo", "Diode", "Servo", "Relay", "Pixel")
+RESPAWN_SECONDS = 2.0
+"""Long enough for a kill to feel like one."""
+
+
+class Fillers:
+    def __init__(self, game: AnyGame, setup: Setup, asked: int) -> None:
+        self.asked = asked
+        self.players: dict[int, Player] = {}
+        self.commands: dict[int, Sequence[Action]] = {}
+        """What they chose after the last tick, to run in the next."""
+        self._game = game
+        self._setup = setup
+        self._bots: dict[int, Bot[Any]] = {}
+        self._respawns: deque[int] = deque()
+
+    def missing(self, wanted: int, tick: int) -> int:
+        while self._respawns and self._respawns[0] <= tick:
+            self._respawns.popleft()
+        return wanted - len(self.players) - len(self._respawns)
+
+    def candidate(self, id: int) -> Player:
+        taken = {player.name for player in self.players.values()}
+        free = (name for stem in NAMES if (name := f"{stem}-bot") not in taken)
+        name = next(free, f"bot-{id}")
+        return Player(id, name, token=f"filler {id}", filler=True)
+
+    def add(self, player: Player) -> None:
+        self.players[player.id] = player
+        self._bots[player.id] = self._game.bot(self._setup.generator(f"filler {player.id}"))
+
+    def remove(self, id: int, *, ended_in: int | None = None) -> None:
+        del self.players[id], self._bots[id]
+        self.commands.pop(id, None)
+        if ended_in is not None:
+            self._respawns.append(ended_in + self._setup.ticks(RESPAWN_SECONDS))
+
+    def think(self, snapshots: Mapping[int, Snapshot], names: Mapping[int, str]) -> None:
+        views = {snapshot: self._game.codec.decode(snapshot) for snapshot in set(snapshots.values())}
+        self.commands = {}
+        for id, snapshot in snapshots.items():
+            moment = Moment(views[snapshot], snapshot.tick, self._setup.period, id, names=names)
+            if words := self._bots[id](moment):
+                self.commands[id] = (self._game.action_set.parse(words),)

@@ -1,0 +1,38 @@
+"""Addresses, and which of them count as one party when limits are applied."""
+
+from collections import Counter
+from ipaddress import IPv6Address, IPv6Network, ip_address
+from typing import Any
+
+Address = tuple[tuple[Any, ...], Any]
+"""The peer's socket address, and whatever the driver needs to answer from where it was asked."""
+
+
+def host_of(ip: str) -> str | None:
+    """An IPv4 address, or the /64 that one IPv6 subscriber holds. None for loopback, which is exempt."""
+    address = ip_address(ip)
+    if isinstance(address, IPv6Address):
+        address = address.ipv4_mapped or address
+    if address.is_loopback:
+        return None
+    return str(IPv6Network((int(address), 64), strict=False) if address.version == 6 else address)
+
+
+class HostCounts:
+    """How many of something each host holds. A host that holds none takes no memory."""
+
+    def __init__(self) -> None:
+        self._counts: Counter[str | None] = Counter()
+
+    def __getitem__(self, host: str | None) -> int:
+        return self._counts[host]
+
+    def add(self, host: str | None) -> None:
+        if host is not None:
+            self._counts[host] += 1
+
+    def remove(self, host: str | None) -> None:
+        if host is not None:
+            self._counts[host] -= 1
+            if not self._counts[host]:
+                del self._counts[host]

@@ -1,0 +1,35 @@
+"""What the operator decides."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from udpgame.games.registry import DEFAULT_GAME
+from udpgame.protocol.redundancy import Delivery
+
+
+@dataclass(frozen=True)
+class Limits:
+    players_per_room: int = 1024
+    rooms: int = 1000
+    connections: int = 10_000
+    connections_per_address: int = 64
+    rooms_per_address: int = 4
+
+
+@dataclass(frozen=True)
+class Settings:
+    seed: str = "0"
+    game: str = DEFAULT_GAME
+    """The game of the default room."""
+    options: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
+    """By game, then by option, as `parse_options` returns them."""
+    timeout: float = 10.0
+    secret: bytes = field(default=b"", repr=False)
+    bots: int = 0
+    """Fillers for each room, unless whoever opens it asks for another number."""
+    delivery: Delivery = Delivery.ADAPTIVE
+    back_off: bool = True
+    """Off only in the lab, to show what copies do to a congested link."""
+    record: bool = False
+    """Whether each tick is reported as a `Ticked` event."""
+    limits: Limits = Limits()
