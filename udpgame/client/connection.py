@@ -112,10 +112,15 @@ class Connection:
         self._flush()
         return number
 
-    async def acknowledged(self, *, but: int = 0) -> None:
-        """Wait until every action sent has run, `but` for that many, or until the goodbye."""
+    async def drain(self) -> None:
+        """Wait until no action is held back for earlier ones, as in lockstep, or until the goodbye."""
         commands = self._session.commands
-        await self._until(lambda: not commands or commands.taken - commands.ack <= but)
+        await self._until(lambda: not commands or commands.sent == commands.taken)
+
+    async def acknowledged(self) -> None:
+        """Wait until the last action sent has run, or until the goodbye."""
+        commands = self._session.commands
+        await self._until(lambda: not commands or commands.ack == commands.taken)
 
     async def leave(self, patience: float | None = None) -> Goodbye:
         """Ask for the score. After `patience` seconds, or the timeout, settle for the last one seen."""

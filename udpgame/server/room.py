@@ -85,7 +85,8 @@ class Room:
 
     def remove(self, connection: Connection, reason: Reason, now: float, detail: str = "") -> None:
         """End a connection for a reason of the engine's: it left, it fell silent, or the server stops."""
-        score, ended = 0.0, []
+        score: float = 0
+        ended = []
         if player := connection.player:
             score = self._rules.score(player)
             ended = self._settle(self._rules.leave(player))
@@ -103,9 +104,9 @@ class Room:
     def abandon(self, now: float) -> None:
         """Say goodbye to everyone, relying on the rules for nothing: they have just failed."""
         for connection in (*self.players.values(), *self.spectators.values()):
-            score = 0.0
+            score: float = 0
             with suppress(Exception):
-                score = float(self._rules.score(connection.player))
+                score = self._rules.score(connection.player) + 0  # Fails here, if it is no number.
             self._dismiss(connection, "shutdown", score, "the game failed; see the server's log", now)
 
     def static(self, version: int, spectator: bool) -> bytes | None:

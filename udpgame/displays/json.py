@@ -1,0 +1,52 @@
+"""`--display json`: one JSON object a line, for scripts and for bots in any language (docs/bots.md)."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from udpgame.client.connection import Connection, News
+from udpgame.client.events import Told
+from udpgame.displays import lines
+from udpgame.games import Moment
+from udpgame.games.game import AnyGame
+from udpgame.protocol.messages import Goodbye
+
+
+async def play(connection: Connection) -> Goodbye:
+    welcome = connection.welcome
+    facts = {"id": welcome.id, "game": welcome.game, **welcome.info}
+    first = _line("welcome", {**facts, "room": welcome.room, "period": welcome.period})
+    return await lines.play(connection, first, _Renderer(connection.game))
+
+
+def replay(game: AnyGame, moments: Iterable[Moment[Any]]) -> None:
+    """At full speed, and shaped like a spectator's session, so that one script reads both."""
+    render = _Renderer(game)
+    lines.print_all([_line("welcome", {"id": 0, "game": game.name})])
+    lines.print_all(map(render, moments))
+    lines.print_all([render(Goodbye("finished", 0))])
+
+
+class _Renderer:
+    def __init__(self, game: AnyGame) -> None:
+        self._codec = game.codec
+        self._names: dict[int, str] = {}
+
+    def __call__(self, event: News) -> str:
+        if isinstance(event, Moment):
+            facts = {"tick": event.tick, "ack": event.ack, **self._codec.to_json(event.view)}
+            if event.names != self._names:
+                facts["names"] = {id: name for id, name in event.names.items() if id not in self._names}
+                self._names = dict(event.names)
+            return _line("snapshot", facts)
+        if isinstance(event, Told):
+            return _line("tell", {"text": event.text})
+        if isinstance(event, Goodbye):
+            extras = {"detail": event.detail, "tally": event.tally, "link_lost": event.link_lost}
+            said = {key: value for key, value in extras.items() if value}
+            return _line("goodbye", {"reason": event.reason, "score": event.score, **said})
+        return ""
+
+
+def _line(event: str, facts: dict[str, Any]) -> str:
+    return json.dumps({"event": event, **facts}, separators=(",", ":")) + "\n"
