@@ -1,0 +1,138 @@
+"""A wingman. It tries each way of steering against where everything is heading, and takes the best."""
+
+import math
+import random
+from typing import NamedTuple
+
+from udpgame.games import Moment
+from udpgame.games.shooter.codec import ShipView, ShooterView, ThingView
+from udpgame.games.shooter.helm import LONG_AGO, SPEED
+from udpgame.games.shooter.ship import HULL, SHOT_SPEED
+from udpgame.games.shooter.world import HEIGHT, KINDS, PICKUPS, WIDTH, clamp
+
+THINK_TICKS = 3
+LOOK_AHEAD = (2, 4, 6, 9, 12, 15, 18, 22)
+STRIDES = (3, 10)
+"""A plan is to steer one way for this many ticks, and then to stay."""
+PLANS = [(0, 0, 0)] + [(x, y, n) for x in (-1, 0, 1) for y in (-1, 0, 1) for n in STRIDES if x or y]
+RANGE = 40
+"""How far from its prey it likes to stay."""
+MARGIN = 0.8
+
+
+class Track(NamedTuple):
+    thing: ThingView
+    dx: float
+    dy: float
+
+
+class ShooterBot:
+    def __init__(self, generator: random.Random) -> None:
+        self._range = RANGE + generator.uniform(-6, 10)
+        self._home_y = generator.uniform(0.3, 0.7) * HEIGHT
+        self._before: dict[int, ThingView] = {}
+        self._thought = LONG_AGO
+        self._steering = (0, 0)
+        self._armed = False
+        self._sent: dict[int, int] = {}
+        self._lag = 0.0
+
+    def __call__(self, moment: Moment[ShooterView]) -> str | None:
+        # How long an action waits for its acknowledgement is how far ahead the bot has to think.
+        for number in [number for number in self._sent if number <= moment.ack]:
+            self._lag += 0.2 * (min(moment.tick - self._sent.pop(number) - 1, 15) - self._lag)
+        me = moment.view.ship(moment.me)
+        if me is None or not me.health or moment.tick - self._thought < THINK_TICKS:
+            return None
+        action = self._think(moment, me)
+        if action:
+            self._sent[moment.ack + len(moment.pending) + 1] = moment.tick
+        return action
+
+    def _think(self, moment: Moment[ShooterView], me: ShipView) -> str | None:
+        tracks = self._track(moment)
+        if not self._armed:
+            self._armed = True
+            return "trigger 1"
+        waiting = {action.name for action in moment.pending}
+        x, y = _after(me.x, me.y, *self._steering, self._lag)
+        (goal_x, goal_y), facing = self._goal(me, tracks)
+        threats = [] if me.shield > LOOK_AHEAD[-1] else _threats(tracks, x, y, self._lag)
+
+        def cost(plan: tuple[int, int, int]) -> float:
+            end_x, end_y = _after(x, y, *plan)
+            detour = abs(end_y - goal_y) + 0.3 * abs(end_x - goal_x)
+            return 100 * _danger(threats, x, y, *plan) + detour + 0.5 * (plan[:2] != self._steering)
+
+        best = min(PLANS, key=cost)
+        if not me.recharge and "shield" not in waiting and _danger(threats, x, y, *best) > 0.5:
+            return "shield"
+        if best[:2] != self._steering:
+            self._steering = best[:2]
+            return f"steer {best[0]} {best[1]}"
+        return "flip" if facing != me.facing and "flip" not in waiting else None
+
+    def _track(self, moment: Moment[ShooterView]) -> list[Track]:
+        """Velocities are not in a snapshot, so they come from comparing two."""
+        ticks, self._thought = moment.tick - self._thought, moment.tick
+        things = [thing for thing in moment.view.things if not thing.by and thing.kind != "blast"]
+        pairs = [(thing, self._before.get(thing.id, thing)) for thing in things]
+        self._before = {thing.id: thing for thing in things}
+        return [Track(new, (new.x - old.x) / ticks, (new.y - old.y) / ticks) for new, old in pairs]
+
+    def _goal(self, me: ShipView, tracks: list[Track]) -> tuple[tuple[float, float], str]:
+        """Where to be, and which way to face."""
+
+        def effort(track: Track) -> float:
+            thing = track.thing
+            behind = (thing.x < me.x) != (me.facing == "left")
+            return abs(thing.y - me.y) + 0.2 * abs(thing.x - me.x) + 15 * behind - 15 * thing.laden
+
+        enemies = [t for t in tracks if KINDS[t.thing.kind].points and 0 < t.thing.x < WIDTH]
+        place, facing = (WIDTH / 5, self._home_y), "right"
+        if enemies:
+            prey, _, dy = min(enemies, key=effort)
+            facing = "left" if prey.x < me.x else "right"
+            lead = dy * (abs(prey.x - me.x) / SHOT_SPEED + self._lag)
+            stand_off = self._range if prey.facing == "right" else -self._range
+            place = clamp(prey.x + stand_off, 12, WIDTH - 12), prey.y + lead
+        pickup = next((track.thing for track in tracks if track.thing.kind in PICKUPS), None)
+        return (pickup.x, pickup.y) if pickup else place, facing
+
+
+Threat = tuple[int, float, float, float, float]
+"""Ticks from now, where it will be then, and how far it reaches each way."""
+
+
+def _threats(tracks: list[Track], x: float, y: float, lag: float) -> list[Threat]:
+    threats = []
+    for thing, dx, dy in tracks:
+        if thing.kind in PICKUPS:
+            continue
+        if thing.charging and thing.kind != "mine" and abs(dx) < 0.1:
+            dx = -1 if thing.facing == "left" else 1
+        kind = KINDS[thing.kind]
+        wide, high = (kind.width + HULL[0]) / 2 + 2 * MARGIN, (kind.height + HULL[1]) / 2 + MARGIN
+        for ticks in LOOK_AHEAD:
+            at_x, at_y = thing.x + dx * (ticks + lag), thing.y + dy * (ticks + lag)
+            reach = SPEED * min(ticks, STRIDES[-1])
+            if abs(at_x - x) < wide + reach and abs(at_y - y) < high + reach:
+                threats.append((ticks, at_x, at_y, wide, high))
+    return threats
+
+
+def _danger(threats: list[Threat], x: float, y: float, dx: int, dy: int, stride: int) -> float:
+    """The hits that a plan risks, the sooner the heavier."""
+    if not threats:
+        return 0
+    path = {ticks: _after(x, y, dx, dy, min(ticks, stride)) for ticks in LOOK_AHEAD}
+    return sum(
+        2 / ticks
+        for ticks, at_x, at_y, wide, high in threats
+        if abs(at_x - path[ticks][0]) < wide and abs(at_y - path[ticks][1]) < high
+    )
+
+
+def _after(x: float, y: float, dx: int, dy: int, ticks: float) -> tuple[float, float]:
+    distance = SPEED * ticks / (math.hypot(dx, dy) or 1)
+    return clamp(x + dx * distance, 2, WIDTH - 3), clamp(y + dy * distance, 0.5, HEIGHT - 1.5)

@@ -1,0 +1,186 @@
+"""shooter's snapshot. All numbers are big-endian, and positions are in 64ths of a unit.
+
+    header  phase u8, level u8, ticks in the phase u16, progress % u8, boss's health % u8, ships u8
+    ship    id u32, x i16, y i16, flags u8, health u8, gun u8, shield ticks u16, down ticks u16, score u32
+    thing   id u16, kind u8, detail u8, x i16, y i16
+
+Things fill the rest. Detail is a blast's age in ticks, the index of a shot's ship, or an enemy's
+flags. The static data is a line for each level: its backdrop, a space and its name.
+"""
+
+import math
+import struct
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from udpgame.games import Codec, Snapshot
+from udpgame.games.shooter.levels import BACKDROPS
+from udpgame.games.shooter.rules import PHASES, ShooterRules
+from udpgame.games.shooter.ship import RECHARGE_TICKS, Ship
+from udpgame.games.shooter.world import KINDS, SHOTS, Enemy, Thing
+
+HEADER = struct.Struct(">BBHBBB")
+SHIP = struct.Struct(">IhhBBBHHI")
+THING = struct.Struct(">HBBhh")
+UNIT = 64
+KIND_NAMES = tuple(KINDS)
+KIND_CODES = {name: code for code, name in enumerate(KINDS)}
+LEFT, HIT, LOCKED, CHARGING, LADEN = (1 << bit for bit in range(5))
+
+
+class ShipView(NamedTuple):
+    id: int
+    x: float
+    y: float
+    facing: str
+    health: int
+    gun: int
+    locked: bool
+    """The gun keeps firing until the next `fire`."""
+    immune: bool
+    """For a moment after a hit, or after arriving."""
+    shield: int
+    """Ticks for which it stays up."""
+    recharge: int
+    """Ticks until it can be raised again."""
+    down: int
+    score: int
+
+
+class ThingView(NamedTuple):
+    id: int
+    kind: str
+    x: float
+    y: float
+    facing: str = "right"
+    hit: bool = False
+    charging: bool = False
+    laden: bool = False
+    """It leaves a pickup."""
+    by: int = 0
+    """The player whose shot it is."""
+    age: int = 0
+    """Of a blast, in ticks."""
+
+
+@dataclass(frozen=True)
+class ShooterView:
+    phase: str
+    phase_age: int
+    level: int
+    level_name: str
+    backdrop: str
+    progress: int
+    boss_health: int
+    ships: tuple[ShipView, ...]
+    things: tuple[ThingView, ...]
+
+    def ship(self, id: int) -> ShipView | None:
+        return next((ship for ship in self.ships if ship.id == id), None)
+
+    @property
+    def enemies(self) -> list[ThingView]:
+        return [thing for thing in self.things if KINDS[thing.kind].points]
+
+
+class ShooterCodec(Codec[ShooterRules, ShooterView]):
+    def encode(self, rules: ShooterRules) -> bytes:
+        field, boss = rules.field, rules.boss
+        header = HEADER.pack(
+            PHASES.index(rules.phase),
+            rules.level_index + 1,
+            min(rules.phase_age, 0xFFFF),
+            int(100 * rules.progress),
+            math.ceil(100 * boss.health / boss.full_health) if boss else 0,
+            len(rules.ships),
+        )
+        owners = list(rules.ships)
+        return b"".join(
+            [
+                header,
+                *map(_pack_ship, rules.ships.values()),
+                *(_pack_thing(blast, blast.age) for blast in field.blasts),
+                *(_pack_thing(shot, owners.index(shot.owner)) for shot in field.shots),
+                *(_pack_thing(enemy, _enemy_flags(enemy)) for enemy in field.enemies),
+                *(_pack_thing(thing, 0) for thing in (*field.pickups, *field.bullets)),
+            ]
+        )
+
+    def static_version(self, rules: ShooterRules) -> int:
+        return 1
+
+    def encode_static(self, rules: ShooterRules, spectator: bool) -> bytes:
+        return "\n".join(f"{level.backdrop} {level.name}" for level in rules.levels).encode()
+
+    def decode(self, snapshot: Snapshot) -> ShooterView:
+        data = snapshot.shared
+        phase, level, age, progress, boss_health, count = HEADER.unpack_from(data)
+        backdrop, name = snapshot.static.decode().split("\n")[level - 1].split(" ", 1)
+        offset = HEADER.size + count * SHIP.size
+        if offset > len(data) or backdrop not in BACKDROPS or not name.isprintable():
+            raise ValueError("not a shooter snapshot")
+        ships = tuple(_ship(*fields) for fields in SHIP.iter_unpack(data[HEADER.size : offset]))
+        things = tuple(_thing(ships, *fields) for fields in THING.iter_unpack(data[offset:]))
+        return ShooterView(PHASES[phase], age, level, name, backdrop, progress, boss_health, ships, things)
+
+    def to_json(self, view: ShooterView) -> dict[str, object]:
+        def listed(kinds: tuple[str, ...], *keys: str) -> list[dict[str, object]]:
+            things = (thing for thing in view.things if thing.kind in kinds)
+            return [{key: getattr(thing, key) for key in ("id", "x", "y", *keys)} for thing in things]
+
+        enemies = tuple(name for name, kind in KINDS.items() if kind.points)
+        return {
+            "phase": view.phase,
+            "level": view.level,
+            "level_name": view.level_name,
+            "progress": view.progress,
+            "boss_health": view.boss_health,
+            "players": [ship._asdict() for ship in view.ships],
+            "enemies": listed(enemies, "kind", "facing", "charging", "laden"),
+            "bullets": listed(("bullet",)),
+            "shots": listed(SHOTS, "kind", "by"),
+            "pickups": listed(("power", "repair"), "kind"),
+            "blasts": listed(("blast",), "age"),
+        }
+
+    def scores(self, view: ShooterView, me: int) -> dict[int, float]:
+        return {ship.id: ship.score for ship in view.ships}
+
+
+def _pack_ship(ship: Ship) -> bytes:
+    flags = LEFT * (ship.facing < 0) | HIT * (ship.grace > 0) | LOCKED * ship.helm.locked
+    x, y = round(ship.x * UNIT), round(ship.y * UNIT)
+    return SHIP.pack(ship.id, x, y, flags, ship.health, ship.gun, ship.shield, ship.down, ship.score)
+
+
+def _ship(
+    id: int, x: int, y: int, flags: int, health: int, gun: int, timer: int, down: int, score: int
+) -> ShipView:
+    locked, immune, shield = bool(flags & LOCKED), bool(flags & HIT), max(timer - RECHARGE_TICKS, 0)
+    return ShipView(
+        id, x / UNIT, y / UNIT, _facing(flags), health, gun, locked, immune, shield, timer, down, score
+    )
+
+
+def _enemy_flags(enemy: Enemy) -> int:
+    state = HIT * (enemy.flash > 0) | CHARGING * enemy.charging | LADEN * bool(enemy.drop)
+    return LEFT * (enemy.facing < 0) | state
+
+
+def _pack_thing(thing: Thing, detail: int) -> bytes:
+    return THING.pack(thing.id, KIND_CODES[thing.kind], detail, round(thing.x * UNIT), round(thing.y * UNIT))
+
+
+def _thing(ships: tuple[ShipView, ...], id: int, code: int, detail: int, x: int, y: int) -> ThingView:
+    place = id, KIND_NAMES[code], x / UNIT, y / UNIT
+    if KIND_NAMES[code] in SHOTS:
+        return ThingView(*place, by=ships[detail].id)
+    if KIND_NAMES[code] == "blast":
+        return ThingView(*place, age=detail)
+    return ThingView(
+        *place, _facing(detail), bool(detail & HIT), bool(detail & CHARGING), bool(detail & LADEN)
+    )
+
+
+def _facing(flags: int) -> str:
+    return "left" if flags & LEFT else "right"

@@ -1,0 +1,90 @@
+"""One tick of the field: everything moves, then whatever touches has its effect."""
+
+from collections.abc import Mapping
+
+from udpgame.games.shooter.ship import BEST_GUN, FULL_HEALTH, HULL, SHOT_TICKS, Ship
+from udpgame.games.shooter.world import BOSS_ID, HEIGHT, KINDS, OFFSTAGE, WIDTH, Enemy, Field, Thing
+
+BULLET_DAMAGE = 10
+RAM_DAMAGE = 20
+SHOT_DAMAGE = {"shot": 1, "beam": 2}
+REPAIR_HEALTH = 30
+PICKUP_POINTS = 100
+BOSS_HIT_POINTS = 5
+BOSS_ARMOUR_PER_MATE = 0.7
+"""A boss takes less from each shot as the crew grows, so that joining helps without ending the fight."""
+FLASH_TICKS = 3
+
+
+def move(field: Field, blast_ticks: int) -> None:
+    for enemy in tuple(field.enemies):
+        next(enemy.script, None)
+        enemy.flash = max(enemy.flash - 1, 0)
+        if enemy.health <= 0:
+            field.destroy(enemy)
+    for thing in (*field.enemies, *field.bullets, *field.shots, *field.pickups, *field.blasts):
+        thing.x += thing.dx
+        thing.y += thing.dy
+        thing.age += 1
+    field.enemies = [enemy for enemy in field.enemies if not _gone(enemy)]
+    field.bullets = [bullet for bullet in field.bullets if _in_sight(bullet)]
+    field.shots = [shot for shot in field.shots if _in_sight(shot) and shot.age <= SHOT_TICKS]
+    field.pickups = [pickup for pickup in field.pickups if _in_sight(pickup)]
+    field.blasts = [blast for blast in field.blasts if blast.age < blast_ticks]
+
+
+def collide(field: Field, ships: Mapping[int, Ship]) -> None:
+    field.shots = [shot for shot in field.shots if not _strike(shot, field, ships)]
+    for ship in ships.values():
+        if not ship.health:
+            continue
+        for pickup in [pickup for pickup in field.pickups if pickup.touches(ship, *HULL)]:
+            field.pickups.remove(pickup)
+            ship.score += PICKUP_POINTS
+            _share(pickup.kind, ships)
+        for enemy in [enemy for enemy in field.enemies if enemy.touches(ship, HULL[0], 0)]:
+            ship.hurt(RAM_DAMAGE)
+            if enemy.id != BOSS_ID:
+                _kill(enemy, ship, field)
+        for bullet in [bullet for bullet in field.bullets if bullet.touches(ship, *HULL)]:
+            field.bullets.remove(bullet)
+            ship.hurt(BULLET_DAMAGE)
+
+
+def _strike(shot: Thing, field: Field, ships: Mapping[int, Ship]) -> bool:
+    width, height, *_ = KINDS[shot.kind]
+    enemy = next((enemy for enemy in field.enemies if enemy.touches(shot, width, height)), None)
+    if enemy is None:
+        return False
+    ship, damage = ships[shot.owner], float(SHOT_DAMAGE[shot.kind])
+    if enemy.id == BOSS_ID:
+        damage /= 1 + BOSS_ARMOUR_PER_MATE * (len(ships) - 1)
+        ship.score += BOSS_HIT_POINTS
+    enemy.health -= damage
+    enemy.flash = FLASH_TICKS
+    if enemy.health <= 0:
+        _kill(enemy, ship, field)
+    return True
+
+
+def _kill(enemy: Enemy, ship: Ship, field: Field) -> None:
+    field.destroy(enemy)
+    if enemy.id != BOSS_ID:
+        ship.score += KINDS[enemy.kind].points
+
+
+def _share(pickup: str, ships: Mapping[int, Ship]) -> None:
+    """A pickup serves the whole crew, so that nobody races a friend for it."""
+    for ship in ships.values():
+        if pickup == "power":
+            ship.gun = min(ship.gun + 1, BEST_GUN)
+        elif ship.health:
+            ship.health = min(ship.health + REPAIR_HEALTH, FULL_HEALTH)
+
+
+def _gone(enemy: Enemy) -> bool:
+    return enemy.x < -4 if enemy.dx < 0 else enemy.x > WIDTH + (3 if enemy.dx else OFFSTAGE)
+
+
+def _in_sight(thing: Thing) -> bool:
+    return -1 <= thing.x <= WIDTH and -1 <= thing.y <= HEIGHT

@@ -1,0 +1,96 @@
+"""How each small enemy moves and shoots. A script sets its enemy's velocity, and yields once a tick."""
+
+import math
+import random
+from collections.abc import Callable, Iterator
+from itertools import count
+
+from udpgame.games.shooter.world import HEIGHT, OFFSTAGE, SECOND, WIDTH, Enemy, Field, clamp
+
+Script = Callable[[Enemy, Field, random.Random], Iterator[None]]
+
+TOP, BOTTOM = 1.5, HEIGHT - 2.5
+
+
+def ahead(enemy: Enemy) -> float:
+    return 0 if enemy.facing > 0 else math.pi
+
+
+def aim(enemy: Enemy, field: Field) -> float:
+    target = field.nearest_target(enemy)
+    return math.atan2(target.y - enemy.y, target.x - enemy.x)
+
+
+def ring(enemy: Enemy, field: Field, bullets: int, turn: float = 0) -> None:
+    for index in range(bullets):
+        field.add_bullet(enemy.x, enemy.y, turn + math.tau * index / bullets, 0.5)
+
+
+def dart(me: Enemy, field: Field, chance: random.Random) -> Iterator[None]:
+    """Flies straight, and fires once straight ahead."""
+    me.dx = 0.6 * me.facing
+    fire_at = chance.randrange(SECOND // 2, 3 * SECOND)
+    while True:
+        if me.age == fire_at:
+            field.add_bullet(me.x, me.y + chance.choice((-1, 1)), ahead(me), 1.1)
+        yield
+
+
+def weaver(me: Enemy, field: Field, chance: random.Random) -> Iterator[None]:
+    """Follows a sine wave, and fires a forked pair."""
+    me.dx = 0.4 * me.facing
+    middle = clamp(me.y, TOP + 6, BOTTOM - 6)
+    for tick in count(chance.randrange(4 * SECOND)):
+        me.dy = clamp(middle + 6 * math.sin(me.age / 14) - me.y, -0.5, 0.5)
+        if tick % (4 * SECOND) == 0:
+            for fork in (-0.3, 0.3):
+                field.add_bullet(me.x, me.y, ahead(me) + fork, 0.7)
+        yield
+
+
+def zigzag(me: Enemy, field: Field, chance: random.Random) -> Iterator[None]:
+    """Tacks sharply, and at each turn sends a bullet on along its old course."""
+    me.dx, me.dy = 0.45 * me.facing, 0.5 if me.y < HEIGHT / 2 else -0.5
+    while True:
+        for _ in range(SECOND):
+            yield
+        field.add_bullet(me.x, me.y, math.atan2(me.dy / 3, me.dx), 0.8)
+        me.dy = -me.dy
+
+
+def hunter(me: Enemy, field: Field, chance: random.Random) -> Iterator[None]:
+    """Stands off, closes on the nearest ship's row and fires aimed shots; in the end, it rams."""
+    me.dx = 0.5 * me.facing
+    margin = chance.uniform(6, 16)
+    while not margin < me.x < WIDTH - margin:
+        yield
+    me.dx = 0
+    for tick in range(8 * SECOND):
+        me.dy = clamp(clamp(field.nearest_target(me).y, TOP, BOTTOM) - me.y, -0.08, 0.08)
+        me.charging = tick > 7 * SECOND
+        if tick % 45 == 15:
+            field.add_bullet(me.x, me.y, aim(me, field), 0.85)
+        yield
+    me.dx, me.dy = 1.1 * me.facing, 0
+
+
+def mine(me: Enemy, field: Field, chance: random.Random) -> Iterator[None]:
+    """Drifts in and, unless it is shot first, bursts into a ring."""
+    me.dx = 0.25 * me.facing
+    fuse = chance.uniform(0.4, 0.6) * WIDTH
+    while (left := (fuse - me.x) * me.facing) > 0:
+        me.charging = left < 8
+        yield
+    ring(me, field, 10)
+    me.health = 0
+
+
+SCRIPTS: dict[str, Script] = {script.__name__: script for script in (dart, weaver, zigzag, hunter, mine)}
+
+
+def launch(field: Field, kind: str, y: float, facing: int, chance: random.Random) -> Enemy | None:
+    """Start an enemy beyond the side that it flies from, unless the field is full."""
+    enemy = field.add_enemy(kind, WIDTH + 3 if facing < 0 else 1 - OFFSTAGE, clamp(y, TOP, BOTTOM), facing)
+    if enemy:
+        enemy.script = SCRIPTS[kind](enemy, field, chance)
+    return enemy

@@ -1,0 +1,73 @@
+"""What the keys do, and the scene put together from the picture and the text around it."""
+
+from collections.abc import Mapping
+from typing import ClassVar
+
+from udpgame.games import Frontend, Moment, Scene, Viewport
+from udpgame.games.actions import MAX_RESTATED
+from udpgame.games.shooter import captions
+from udpgame.games.shooter.codec import ShooterView
+from udpgame.games.shooter.helm import ARROWS, LONG_AGO, REPEAT_TICKS
+from udpgame.games.shooter.picture import Picture
+from udpgame.games.shooter.world import HEIGHT, ROW, WIDTH
+
+
+class ShooterFrontend(Frontend[ShooterView]):
+    keys: ClassVar[Mapping[str, str]] = {
+        **{direction: direction for direction in ARROWS},
+        "i": "up",
+        "j": "left",
+        "k": "down",
+        "l": "right",
+        "space": "fire",
+        "r": "flip",
+        "s": "shield",
+    }
+    help = (("ijkl/arrows", "move"), ("space", "fire"), ("r", "flip"), ("s", "shield"))
+    has_panels = False
+
+    def __init__(self) -> None:
+        self._held: list[str] = []
+        self._flipped = LONG_AGO
+
+    def scene(self, moment: Moment[ShooterView], viewport: Viewport, now: float) -> Scene:
+        me = moment.view.ship(moment.me)
+        return Scene(
+            WIDTH,
+            HEIGHT,
+            tuple(Picture(moment, viewport).entities()),
+            scale=(1, 1 / ROW),
+            focus=(me.x, me.y) if me else None,
+            headline=captions.headline(moment, viewport),
+            banner=captions.banner(moment, viewport),
+            smooth=True,
+        )
+
+    def press(self, key: str, moment: Moment[ShooterView], held: bool) -> str | None:
+        action = self.keys.get(key)
+        if held and action in ARROWS:
+            self._held = [*(other for other in self._held if other != key), key]
+            return self._steer()
+        if held:
+            return "trigger 1" if action == "fire" else action
+        if action == "flip":
+            # Held down, it would spin the ship.
+            repeat, self._flipped = moment.tick - self._flipped <= REPEAT_TICKS, moment.tick
+            return None if repeat else action
+        # In an outage, repeats must not crowd the keys that matter out of the command.
+        backlog = len(moment.pending) >= MAX_RESTATED // 2
+        return None if backlog and moment.pending[-1].name == action else action
+
+    def release(self, key: str, moment: Moment[ShooterView]) -> str | None:
+        if key in self._held:
+            self._held.remove(key)
+            return self._steer()
+        return "trigger 0" if self.keys.get(key) == "fire" else None
+
+    def _steer(self) -> str:
+        """Of two opposite keys the later one wins, so that a turn needs no clean release."""
+        dx = dy = 0
+        for key in self._held:
+            x, y = ARROWS[self.keys[key]]
+            dx, dy = x or dx, y or dy
+        return f"steer {dx} {dy}"

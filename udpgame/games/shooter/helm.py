@@ -1,0 +1,119 @@
+"""From a player's actions to a ship's movement and its trigger.
+
+A window knows which keys are down, and says so with `steer` and `trigger`. A terminal reports only
+presses: one, then silence for 0.25 to 0.66 s, then 11 to 30 a second, and only of the key pressed
+last. The plain actions (`up`, `fire`...) are made for such a stream:
+
+- A tap and the start of a hold look alike. So a press jumps half of a short step and coasts
+  through the rest, which lasts until the repeats begin.
+- Repeats each reach just ahead, so the ship stops as soon as they do.
+- Another key silences a held one, whose release will never be seen. So a held arrow carries on for
+  one more stretch, and a firing gun locks on.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from udpgame.games import Action
+from udpgame.games.shooter.world import HEIGHT, WIDTH, clamp, row_centre
+
+SPEED = 1.0
+REPEAT_TICKS = 3
+"""Presses this close are repeats: 0.1 s, which the slowest usual keyboard beats and no finger does."""
+COAST_TICKS = 14
+CARRY = 8
+BURST_TICKS = 21
+"""How long one `fire` holds the trigger: past the longest usual wait for its first repeat."""
+ARROWS = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
+LONG_AGO = -1000
+
+
+@dataclass(slots=True)
+class Axis:
+    at: float
+    low: float
+    high: float
+    step: float
+    snap: Callable[[float], float]
+    """Presses end on the middle of a cell, so that what a terminal shows is what gets hit."""
+    goal: float = 0
+    coast: float = 0
+    steering: float = 0
+    _direction: int = 0
+    _pressed: int = LONG_AGO
+    _repeating: bool = False
+
+    def __post_init__(self) -> None:
+        self.goal = self.at
+
+    def press(self, direction: int, tick: int) -> None:
+        self._repeating = direction == self._direction and tick - self._pressed <= REPEAT_TICKS
+        self._direction, self._pressed, self.steering = direction, tick, 0
+        if self._repeating:
+            reach = max((self.goal - self.at) * direction, REPEAT_TICKS * SPEED)
+            self._head_for(self.at + direction * reach, coast=0)
+        else:
+            # Quick taps add up, but turning back never has to work off a long carry first.
+            ahead = clamp((self.goal - self.at) * direction, -self.step / 2, self.step)
+            self._head_for(self.at + direction * (ahead + self.step), coast=self.step / 2)
+
+    def interrupt(self, tick: int) -> None:
+        if self._repeating and tick - self._pressed <= REPEAT_TICKS:
+            self._head_for(self.at + self._direction * CARRY, coast=self.step / 2)
+        self._repeating = False
+
+    def steer(self, steering: float) -> None:
+        self.steering, self.goal, self._repeating = steering, self.at, False
+
+    def advance(self) -> None:
+        if self.steering:
+            self.at = self.goal = clamp(self.at + self.steering * SPEED, self.low, self.high)
+        else:
+            gap = self.goal - self.at
+            speed = clamp(abs(gap) - self.coast, self.coast / COAST_TICKS, SPEED)
+            self.at += clamp(gap, -speed, speed)
+
+    def _head_for(self, goal: float, coast: float) -> None:
+        self.goal, self.coast = clamp(self.snap(goal), self.low, self.high), coast
+
+
+class Helm:
+    def __init__(self, x: float, y: float) -> None:
+        self.x = Axis(x, 2, WIDTH - 3, step=6, snap=round)
+        self.y = Axis(y, 0.5, HEIGHT - 1.5, step=4, snap=row_centre)
+        self.locked = False
+        self._trigger = False
+        self._fired = LONG_AGO
+
+    def take(self, action: Action, tick: int) -> None:
+        if action.name == "steer":
+            dx, dy = (clamp(arg, -1, 1) for arg in action.args)
+            length = max(math.hypot(dx, dy), 1)
+            self.x.steer(dx / length)
+            self.y.steer(dy / length)
+        elif action.name == "trigger":
+            self._trigger, self.locked = bool(action.args[0]), False
+            # Pulled and released within a tick, as after a lost datagram, it still fires once.
+            if self._trigger:
+                self._fired = tick - BURST_TICKS + 1
+        else:
+            self._press(action.name, tick)
+
+    def firing(self, tick: int) -> bool:
+        return self._trigger or self.locked or tick - self._fired < BURST_TICKS
+
+    def advance(self) -> None:
+        self.x.advance()
+        self.y.advance()
+
+    def _press(self, name: str, tick: int) -> None:
+        for axis, direction in zip((self.x, self.y), ARROWS.get(name, (0, 0)), strict=True):
+            if direction:
+                axis.press(direction, tick)
+            else:
+                axis.interrupt(tick)
+        if name == "fire":
+            self._fired, self.locked = tick, False
+        elif self.firing(tick) and not self._trigger:
+            self.locked = True

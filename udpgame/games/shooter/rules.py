@@ -1,0 +1,196 @@
+"""The crew, and the course of a game.
+
+intro -> waves -> warning -> boss -> cleared -> the next intro, or victory
+With every ship down: defeat -> the same level's intro, if somebody fires in time
+"""
+
+from collections import deque
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
+from udpgame.games import Action, Ended, Option, Outcome, Player, Refusal, Result, Rules, Setup, whole
+from udpgame.games.shooter import combat
+from udpgame.games.shooter.bosses import summon
+from udpgame.games.shooter.enemies import launch
+from udpgame.games.shooter.levels import MAX_LEVELS, Level, load_levels
+from udpgame.games.shooter.ship import FULL_HEALTH, RESPAWN_HEALTH, RESPAWN_TICKS, Ship
+from udpgame.games.shooter.world import BOSS_ID, KINDS, MAX_SHIPS, SECOND, Enemy, Field
+from udpgame.games.sprites import ASSETS
+
+LEVELS = Option(
+    "levels", load_levels(ASSETS / "shooter" / "levels"), load_levels, "a level file, or a folder of them"
+)
+START = Option("start", 1, whole(1, MAX_LEVELS), "the level to begin with")
+
+PHASES = ("intro", "waves", "warning", "boss", "cleared", "victory", "defeat")
+ENDINGS = ("victory", "defeat")
+PHASE_SECONDS = {"intro": 3, "warning": 2, "cleared": 4, "victory": 8, "defeat": 12}
+RETRY_AFTER = 2 * SECOND
+"""Until then `fire` is taken for the tail of the fight, and does not dismiss the defeat screen."""
+BERTHS = (20.5, 12.5, 28.5, 4.5)
+MAX_BLAST_TICKS = 255
+
+
+class ShooterRules(Rules):
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup)
+        self.levels = setup.option(LEVELS)
+        self.ships: dict[int, Ship] = {}
+        self.field = Field()
+        self.tick = 0
+        self._chance = setup.generator()
+        self._blast_ticks = min(max(setup.linger_ticks, SECOND // 2), MAX_BLAST_TICKS)
+        self._first_level = min(setup.option(START), len(self.levels)) - 1
+        self._latecomers: set[int] = set()
+        self._begin(self._first_level)
+
+    @property
+    def level(self) -> Level:
+        return self.levels[self.level_index]
+
+    @property
+    def boss(self) -> Enemy | None:
+        return next((enemy for enemy in self.field.enemies if enemy.id == BOSS_ID), None)
+
+    @property
+    def progress(self) -> float:
+        """How much of the way to the boss is behind, from 0 to 1."""
+        if self.phase == "waves" and self._due:
+            return min(self.phase_age / (self._due[-1].tick + 1), 1)
+        return float(self.phase != "intro")
+
+    def admit(self, player: Player) -> None:
+        # A person takes a filler's place: fillers_wanted has it removed before the next tick.
+        if (len(self.ships) if player.filler else self._people()) >= MAX_SHIPS:
+            raise Refusal(f"all {MAX_SHIPS} ships are taken; watch, or try another room", try_elsewhere=True)
+        mates = self.ships.values()
+        ship = Ship(player, max(BERTHS, key=lambda y: min([8, *(abs(y - mate.y) for mate in mates)])))
+        ship.gun = min((mate.gun for mate in mates), default=1)
+        self.ships[player.id] = ship
+        if self.phase in ENDINGS:
+            self._latecomers.add(player.id)
+
+    def leave(self, player: int) -> list[Outcome]:
+        ship = self._remove(player)
+        if not self.ships or not (ship.filler or self._people()):
+            self._restart(self._first_level)
+        return [Result(player, ship.score)]
+
+    def score(self, player: int) -> int:
+        return self.ships[player].score
+
+    def fillers_wanted(self, asked: int) -> int:
+        return min(asked, MAX_SHIPS - self._people())
+
+    def step(self, tick: int, commands: Mapping[int, Sequence[Action]]) -> list[Outcome]:
+        self.tick = tick
+        if not self.ships:
+            return []
+        if self._over:
+            self._restart(self._first_level)
+        self.phase_age += 1
+        for ship in self.ships.values():
+            ship.count_down()
+            for action in commands.get(ship.id, ()):
+                ship.take(action, tick)
+            ship.fly(tick, self.field)
+        self.field.targets = [ship for ship in self.ships.values() if ship.health]
+        combat.move(self.field, self._blast_ticks)
+        if self.phase in ENDINGS:
+            return self._linger(commands)
+        combat.collide(self.field, self.ships)
+        self._direct()
+        return []
+
+    def _direct(self) -> None:
+        if self.phase == "boss" and not self.boss:
+            self._clear_level()
+        elif not any(ship.health for ship in self.ships.values()):
+            self._enter("defeat")
+            return
+        elif self.phase == "waves":
+            self._launch_due()
+        elif self._expired():
+            self._move_on()
+        for ship in self.ships.values():
+            if ship.down == RESPAWN_TICKS:
+                ship.restore(RESPAWN_HEALTH)
+
+    def _move_on(self) -> None:
+        if self.phase == "intro":
+            self._enter("waves")
+        elif self.phase == "warning":
+            if summon(self.field, self.level.boss, self.level.boss_health, self._chance):
+                self._enter("boss")
+        elif self.level_index + 1 < len(self.levels):
+            self._begin(self.level_index + 1)
+        else:
+            self._enter("victory")
+
+    def _launch_due(self) -> None:
+        """An enemy that finds the field full waits its turn."""
+        while self._due and (entrance := self._due[0]).tick <= self.phase_age:
+            enemy = launch(self.field, entrance.kind, entrance.y, entrance.facing, self._chance)
+            if not enemy:
+                break
+            enemy.drop = self._due.popleft().drop
+        if not (self._due or self.field.enemies):
+            self._enter("warning")
+
+    def _clear_level(self) -> None:
+        for enemy in tuple(self.field.enemies):
+            self.field.destroy(enemy)
+        self.field.bullets.clear()
+        for ship in self.ships.values():
+            ship.score += KINDS[self.level.boss].points + 10 * ship.health
+            ship.restore(FULL_HEALTH)
+        self._enter("cleared")
+
+    def _linger(self, commands: Mapping[int, Sequence[Action]]) -> list[Outcome]:
+        """The victory or defeat screen. Whoever joins during it stays for the next game."""
+        crew = [ship for ship in self.ships.values() if ship.id not in self._latecomers]
+        results: list[Outcome] = [Result(ship.id, ship.score) for ship in crew]
+        fired = any(
+            action in (Action("fire"), Action("trigger", (1,)))
+            for ship in self.ships.values()
+            for action in commands.get(ship.id, ())
+            if not ship.filler
+        )
+        if self.phase == "defeat" and fired and self.phase_age >= RETRY_AFTER:
+            self._restart(self.level_index)
+            return results
+        if not self._expired():
+            return []
+        reason: Literal["finished", "killed"] = "finished" if self.phase == "victory" else "killed"
+        detail = "victory" if self.phase == "victory" else f"defeated in level {self.level_index + 1}"
+        # The next game begins a tick later, so that the crew's last snapshot is still this screen.
+        self._over = True
+        return results + [Ended(ship.id, reason, self._remove(ship.id).score, detail) for ship in crew]
+
+    def _remove(self, player: int) -> Ship:
+        self.field.shots = [shot for shot in self.field.shots if shot.owner != player]
+        self._latecomers.discard(player)
+        return self.ships.pop(player)
+
+    def _restart(self, level_index: int) -> None:
+        self.field.clear()
+        self._latecomers.clear()
+        for ship in self.ships.values():
+            ship.score, ship.gun, ship.shield, ship.facing = 0, 1, 0, 1
+            ship.restore(FULL_HEALTH)
+        self._begin(level_index)
+
+    def _begin(self, level_index: int) -> None:
+        self.level_index = level_index
+        self._due = deque(self.level.entrances)
+        self._over = False
+        self._enter("intro")
+
+    def _enter(self, phase: str) -> None:
+        self.phase, self.phase_age = phase, 0
+
+    def _expired(self) -> bool:
+        return self.phase in PHASE_SECONDS and self.phase_age >= PHASE_SECONDS[self.phase] * SECOND
+
+    def _people(self) -> int:
+        return sum(not ship.filler for ship in self.ships.values())

@@ -1,0 +1,149 @@
+"""The field, and everything that flies in it except the ships.
+
+Distances are in square units: a terminal column is 1 wide, and a row is 2 high. Times are in
+ticks and speeds in units a tick, so another period plays the same game faster or slower.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import cycle
+from typing import NamedTuple, Protocol
+
+WIDTH, HEIGHT = 78, 40
+ROW = 2
+SECOND = 30
+OFFSTAGE = 20
+"""How far beyond the sides an enemy may be. One from behind starts there, so it can be announced."""
+
+# These caps are what keeps a snapshot within one datagram; see codec.py.
+MAX_SHIPS = 4
+MAX_ENEMIES = 28
+"""Blasts included: each takes the place of the enemy that it was."""
+MAX_BULLETS = 48
+MAX_SHOTS = 48
+MAX_PICKUPS = 4
+
+BOSS_ID = 0
+SAFE_DISTANCE = 12
+"""Nothing fires from closer to a ship than this, since nobody could dodge it."""
+
+
+class Kind(NamedTuple):
+    width: float
+    height: float
+    health: int = 1
+    points: int = 0
+
+
+# The order is the wire's: only append.
+KINDS = {
+    "shot": Kind(3, 1.5),
+    "beam": Kind(4, 3),
+    "bullet": Kind(1, 1),
+    "blast": Kind(6, 6),
+    "power": Kind(5, 5),
+    "repair": Kind(5, 5),
+    "dart": Kind(4, 4, health=1, points=10),
+    "weaver": Kind(5, 4, health=2, points=20),
+    "zigzag": Kind(4, 4, health=2, points=30),
+    "hunter": Kind(6, 4, health=5, points=50),
+    "mine": Kind(4, 4, health=4, points=40),
+    "warden": Kind(12, 10, points=1000),
+    "leviathan": Kind(16, 14, points=2500),
+}
+SHOTS = ("shot", "beam")
+PICKUPS = ("power", "repair")
+
+
+class Placed(Protocol):
+    @property
+    def x(self) -> float: ...
+    @property
+    def y(self) -> float: ...
+
+
+@dataclass(slots=True, eq=False)
+class Thing:
+    id: int
+    kind: str
+    x: float
+    y: float
+    dx: float = 0
+    dy: float = 0
+    age: int = 0
+    owner: int = 0
+    """The player whose shot it is."""
+
+    def touches(self, other: Placed, width: float, height: float) -> bool:
+        kind = KINDS[self.kind]
+        return 2 * abs(self.x - other.x) < kind.width + width and (
+            2 * abs(self.y - other.y) < kind.height + height
+        )
+
+
+@dataclass(slots=True, eq=False)
+class Enemy(Thing):
+    facing: int = -1
+    health: float = 1
+    full_health: float = 1
+    drop: str = ""
+    flash: int = 0
+    """Ticks for which it still shows a hit."""
+    charging: bool = False
+    script: Iterator[None] = field(default_factory=lambda: iter(()))
+
+
+class Field:
+    """Nothing is added but through these methods, which hold the caps."""
+
+    def __init__(self) -> None:
+        self.enemies: list[Enemy] = []
+        self.blasts: list[Thing] = []
+        self.bullets: list[Thing] = []
+        self.shots: list[Thing] = []
+        self.pickups: list[Thing] = []
+        self.targets: list[Placed] = []
+        # Only a boss lives long enough for the ids to come round, so it has one apart.
+        self._ids = cycle(range(BOSS_ID + 1, 1 << 16))
+
+    def clear(self) -> None:
+        self.enemies, self.blasts, self.bullets, self.shots, self.pickups = [], [], [], [], []
+
+    def add_enemy(self, kind: str, x: float, y: float, facing: int) -> Enemy | None:
+        if len(self.enemies) + len(self.blasts) >= MAX_ENEMIES:
+            return None
+        health = KINDS[kind].health
+        enemy = Enemy(next(self._ids), kind, x, y, facing=facing, health=health, full_health=health)
+        self.enemies.append(enemy)
+        return enemy
+
+    def destroy(self, enemy: Enemy) -> None:
+        self.enemies.remove(enemy)
+        self.blasts.append(Thing(next(self._ids), "blast", enemy.x, enemy.y))
+        if enemy.drop and len(self.pickups) < MAX_PICKUPS:
+            # It drifts towards the farther side, which leaves the most time to fetch it.
+            drift = 0.25 if enemy.x < WIDTH / 3 else -0.25
+            self.pickups.append(Thing(next(self._ids), enemy.drop, enemy.x, enemy.y, drift))
+
+    def add_shot(self, kind: str, owner: int, x: float, y: float, dx: float, dy: float) -> None:
+        if len(self.shots) < MAX_SHOTS:
+            self.shots.append(Thing(next(self._ids), kind, x, y, dx, dy, owner=owner))
+
+    def add_bullet(self, x: float, y: float, angle: float, speed: float) -> None:
+        fair = all(math.hypot(ship.x - x, ship.y - y) >= SAFE_DISTANCE for ship in self.targets)
+        if fair and 0 <= x < WIDTH and len(self.bullets) < MAX_BULLETS:
+            dx, dy = speed * math.cos(angle), speed * math.sin(angle)
+            self.bullets.append(Thing(next(self._ids), "bullet", x, y, dx, dy))
+
+    def nearest_target(self, enemy: Enemy) -> Placed:
+        return min(self.targets, key=lambda s: math.hypot(s.x - enemy.x, s.y - enemy.y), default=enemy)
+
+
+def clamp(value: float, low: float, high: float) -> float:
+    return max(low, min(value, high))
+
+
+def row_centre(y: float) -> float:
+    """The middle of the terminal row that `y` is in."""
+    return ROW * math.floor((y + 0.5) / ROW) + 0.5
