@@ -25,8 +25,9 @@ class Dismissal(Exception):
 class Peer:
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self.reader = reader
+        self.transport = writer.transport
         self._writer = writer
-        writer.transport.set_write_buffer_limits(WRITE_BUFFER_BYTES)
+        self.transport.set_write_buffer_limits(WRITE_BUFFER_BYTES)
         sock = writer.get_extra_info("socket")
         # Left to itself the kernel would queue megabytes, minutes of play, for a peer that does not read.
         sock.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, WRITE_BUFFER_BYTES)

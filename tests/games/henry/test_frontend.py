@@ -1,0 +1,68 @@
+import math
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.games.henry.table import FAR, Table
+from udpgame.games import Viewport
+from udpgame.games.henry import GAME
+from udpgame.games.henry.disc import disc_art
+
+
+def text(lines):
+    return ["".join(span.text for span in line) for line in lines]
+
+
+@given(st.floats(0, 1000), st.floats(0, 700), st.integers(45, 200), st.floats(0.03, 0.2))
+def test_a_body_is_round_wherever_it_is(x, y, radius, scale):
+    art = disc_art(complex(x, y), radius, scale, True)
+    halves = {"▀": [0], "▄": [1], "█": [0, 1], " ": []}
+    pixels = {(c, 2 * r + h) for r, row in enumerate(art) for c, cell in enumerate(row) for h in halves[cell]}
+    left, top = min(c for c, _ in pixels), min(r for _, r in pixels)
+    shape = {(c - left, r - top) for c, r in pixels}
+    across = max(shape)[0]
+    assert shape == {(r, c) for c, r in shape} == {(across - c, r) for c, r in shape}
+    assert across == 2 * math.floor(radius * scale)
+
+
+def test_the_keyboard_cursor_starts_at_the_player_and_stays_on_the_field():
+    moment, frontend = Table().start(100 + 20j).moment(1), GAME.frontend()
+    actions = [frontend.press(key, moment, False) for key in ("space", "right", "up", "space")]
+    assert actions == [None, None, None, "goto 150.0 0.0"]
+
+
+def test_a_click_counts_on_the_field_in_ones_own_game():
+    table, frontend = Table(), GAME.frontend()
+    assert frontend.click(5, 5, table.moment(1)) is None
+    late = table.start().join()
+    assert frontend.click(5, 5, table.moment(late)) is None
+    assert frontend.click(1001, 5, table.moment(1)) is None
+    assert frontend.click(-0.4, 700.4, table.moment(1)) == "goto 0.0 700.0"
+
+
+def test_only_ones_own_waypoints_are_drawn_and_unconfirmed_ones_dimly():
+    table = Table().start(0j, 0j, cupcakes=[FAR])
+    table.step({1: "goto 300 0", 2: "goto 0 300"})
+    scene = GAME.frontend().scene(table.moment(1, ["goto 300 200"]), Viewport(), 0)
+    waypoints = [(e.x, e.y, e.art, e.style.dim) for e in scene.entities if e.sprite == "waypoint"]
+    assert waypoints == [(300, 0, ("1",), False), (300, 200, ("2",), True)]
+
+
+@pytest.mark.parametrize("viewport", [Viewport(unicode=False), Viewport(170, 48, unicode=False)])
+def test_a_full_game_fits_its_viewport_in_ascii(viewport):
+    scene = GAME.frontend().scene(Table(16).start().moment(1), viewport, 0)
+    assert scene.width * scene.scale[0] <= viewport.columns + 1e-9
+    assert scene.height * scene.scale[1] <= viewport.rows + 1e-9
+    assert len({entity.id for entity in scene.entities}) == len(scene.entities)
+    assert all(row.isascii() for entity in scene.entities for row in entity.art)
+
+
+def test_the_lobby_shows_the_whole_table_and_the_bar():
+    table = Table(16).start(*[0j] * 15, FAR, cupcakes=[FAR])
+    for _ in range(6):
+        table.step()
+    banner = text(GAME.frontend().scene(table.moment(1), Viewport(), 0).banner)
+    assert banner[0] == "#16 wins" and "█" * 15 + "░" * 15 in banner
+    assert "".join(banner[1:]).count("#") == 16
+    assert len(banner) <= 18 and max(map(len, banner)) <= 50
