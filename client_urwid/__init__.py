@@ -1,0 +1,1 @@
+"""The terminal client. UI.md describes it, and the order in which to read it."""

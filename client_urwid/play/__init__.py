@@ -1,0 +1,1 @@
+"""Showing a game: live, watched or replayed."""

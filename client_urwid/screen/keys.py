@@ -1,0 +1,43 @@
+"""Bytes from a terminal, as urwid's names for keys and its mouse events."""
+
+import re
+from typing import NamedTuple
+
+from urwid.display.escape import decode_input
+
+MODIFIERS = re.compile(r"^((shift|meta|ctrl) )+(?=(up|down|left|right)$)|^meta ")
+LONGEST_SEQUENCE = 64
+
+
+class Click(NamedTuple):
+    button: int
+    """1 is the left one; 4 and 5 are the wheel."""
+    x: int
+    y: int
+
+
+class KeyDecoder:
+    """ESC is no key of ours, so it needs no timer: half an arrow key waits as long as the link takes."""
+
+    def __init__(self) -> None:
+        self._unfinished: list[int] = []
+        self._after_return = False
+
+    def feed(self, data: bytes) -> list[str | Click]:
+        codes = self._unfinished
+        for code in data:
+            # Enter comes as CR, LF, CR NUL or CR LF, and the two bytes may come apart.
+            if not (self._after_return and code in b"\0\n"):
+                codes.append(code)
+            self._after_return = code == ord("\r")
+        events, used = decode_input(codes, more_available=True)
+        self._unfinished = codes[used:] if len(codes) - used < LONGEST_SEQUENCE else []
+        keys: list[str | Click] = []
+        for event in events:
+            match event:
+                case str(key):
+                    # A key typed after a stray ESC arrives as "meta KEY", and still means that key.
+                    keys.append(MODIFIERS.sub("", key))
+                case ("mouse press", int(button), int(x), int(y)):
+                    keys.append(Click(button, x, y))
+        return keys

@@ -1,0 +1,110 @@
+"""The terminal on standard input and output: its modes, its signals and its size."""
+
+import asyncio
+import locale
+import os
+import select
+import signal
+import termios
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from client_urwid.screen.diff import Look
+from client_urwid.screen.terminal import FRAME_SECONDS, Terminal
+
+INPUT, OUTPUT = 0, 1
+INPUT_FLAGS, LOCAL_FLAGS, CONTROL_CHARACTERS = 0, 3, 6
+LAST_WRITE_SECONDS = 2.0
+
+
+@contextmanager
+def local_terminal(classic: bool) -> Iterator[Terminal]:
+    # Python reports UTF-8 in the C locale unless LC_ALL chose it; getencoding ignores its UTF-8 mode.
+    unicode = locale.getencoding().lower().replace("-", "") == "utf8"
+    device = _Device(Look(color=not os.environ.get("NO_COLOR"), unicode=unicode, classic=classic))
+    handlers = {
+        **dict.fromkeys(
+            (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT), device.terminal.interrupt
+        ),
+        signal.SIGWINCH: device.measure,
+        signal.SIGTSTP: device.suspend,
+    }
+    loop = asyncio.get_running_loop()
+    for number, handler in handlers.items():
+        loop.add_signal_handler(number, handler)
+    device.take()
+    try:
+        yield device.terminal
+    finally:
+        device.give_back()
+        for number in handlers:
+            loop.remove_signal_handler(number)
+
+
+class _Device:
+    """Writes never block: a stalled ssh link must cost frames, not the heartbeats that keep us in play."""
+
+    def __init__(self, look: Look) -> None:
+        self._loop = asyncio.get_running_loop()
+        self._unsent = bytearray()
+        self._modes = termios.tcgetattr(INPUT)
+        self.terminal = Terminal(self._write, (80, 24), look, lambda: FRAME_SECONDS if self._unsent else 0)
+
+    def take(self) -> None:
+        modes = termios.tcgetattr(INPUT)
+        modes[INPUT_FLAGS] &= ~(termios.IXON | termios.ICRNL)
+        modes[LOCAL_FLAGS] &= ~(termios.ECHO | termios.ICANON | termios.IEXTEN)
+        modes[CONTROL_CHARACTERS][termios.VMIN], modes[CONTROL_CHARACTERS][termios.VTIME] = 1, 0
+        termios.tcsetattr(INPUT, termios.TCSANOW, modes)
+        os.set_blocking(OUTPUT, False)
+        self._loop.add_reader(INPUT, self._read)
+        self.measure()
+
+    def give_back(self) -> None:
+        self._loop.remove_reader(INPUT)
+        self.terminal.restore()
+        deadline = time.monotonic() + LAST_WRITE_SECONDS
+        while self._unsent and select.select([], [OUTPUT], [], max(deadline - time.monotonic(), 0))[1]:
+            self._write(b"")
+        self._loop.remove_writer(OUTPUT)
+        os.set_blocking(OUTPUT, True)
+        with suppress(termios.error):  # After a hang-up there is no terminal left to restore.
+            termios.tcflush(INPUT, termios.TCIFLUSH)
+            termios.tcsetattr(INPUT, termios.TCSANOW, self._modes)
+
+    def suspend(self) -> None:
+        self.give_back()
+        os.kill(os.getpid(), signal.SIGSTOP)
+        self.take()
+
+    def measure(self) -> None:
+        with suppress(OSError):
+            columns, rows = os.get_terminal_size(OUTPUT)
+            self.terminal.resize(columns or 80, rows or 24)
+
+    def _read(self) -> None:
+        try:
+            data = os.read(INPUT, 4096)
+        except BlockingIOError:
+            return
+        except OSError:
+            data = b""
+        if data:
+            self.terminal.feed(data)
+        else:
+            self._loop.remove_reader(INPUT)
+            self.terminal.interrupt()
+
+    def _write(self, data: bytes) -> None:
+        self._unsent += data
+        try:
+            del self._unsent[: os.write(OUTPUT, self._unsent)]
+        except BlockingIOError:
+            pass
+        except OSError:
+            self._unsent.clear()
+        if self._unsent:
+            self._loop.add_writer(OUTPUT, self._write, b"")
+        else:
+            self._loop.remove_writer(OUTPUT)
