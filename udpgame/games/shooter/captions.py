@@ -29,14 +29,10 @@ BLANK: Line = (Span(""),)
 def headline(moment: Moment[ShooterView], viewport: Viewport) -> Line:
     view, me = moment.view, moment.view.ship(moment.me)
     spans = [*_gauges(me, view, viewport)] if me else []
-    if view.phase == "boss":
-        spans += [Span("Boss ", Style("red", bold=True)), *_bar(view.boss_health, "red", viewport)]
+    if view.boss_health:
+        spans += [Span("Boss ", Style("red", bold=True)), *_bar(view.boss_health, "red", viewport, 12)]
     else:
-        spans += [Span(f"L{view.level} "), *_bar(view.progress, "blue", viewport)]
-    for ship in view.ships:
-        if ship is not me:
-            name = moment.name(ship.id)[: 3 if len(view.ships) > 2 else 10]
-            spans.append(Span(f" {name} {ship.health or '--'}", ship_style(moment, ship.id)))
+        spans += [Span(f"Level {view.level} "), *_bar(view.progress, "blue", viewport, 12)]
     return tuple(spans)
 
 
@@ -46,7 +42,7 @@ def banner(moment: Moment[ShooterView], viewport: Viewport) -> tuple[Line, ...]:
         return (Span(f"LEVEL {view.level}", Style("cyan", bold=True)),), (Span(view.level_name),)
     if view.phase == "warning":
         return ((Span("WARNING", Style("red", bold=view.phase_age // 8 % 2 == 0)),),)
-    if view.phase == "cleared" and view.phase_age > SECOND:
+    if view.phase == "cleared" and view.phase_age > 3 * SECOND // 2:
         return (Span(f"LEVEL {view.level} CLEARED", Style("green", bold=True)),), (Span("Health restored"),)
     if view.phase == "victory":
         return *_title("VICTORY", "green", viewport), *_ranking(moment)

@@ -17,7 +17,7 @@ from udpgame.games import Codec, Snapshot
 from udpgame.games.shooter.levels import BACKDROPS
 from udpgame.games.shooter.rules import PHASES, ShooterRules
 from udpgame.games.shooter.ship import RECHARGE_TICKS, Ship
-from udpgame.games.shooter.world import KINDS, SHOTS, Enemy, Thing
+from udpgame.games.shooter.world import KINDS, PICKUPS, SHOTS, Enemy, Thing
 
 HEADER = struct.Struct(">BBHBBB")
 SHIP = struct.Struct(">IhhBBBHHI")
@@ -78,10 +78,6 @@ class ShooterView:
     def ship(self, id: int) -> ShipView | None:
         return next((ship for ship in self.ships if ship.id == id), None)
 
-    @property
-    def enemies(self) -> list[ThingView]:
-        return [thing for thing in self.things if KINDS[thing.kind].points]
-
 
 class ShooterCodec(Codec[ShooterRules, ShooterView]):
     def encode(self, rules: ShooterRules) -> bytes:
@@ -91,7 +87,7 @@ class ShooterCodec(Codec[ShooterRules, ShooterView]):
             rules.level_index + 1,
             min(rules.phase_age, 0xFFFF),
             int(100 * rules.progress),
-            math.ceil(100 * boss.health / boss.full_health) if boss else 0,
+            math.ceil(100 * max(boss.health, 0) / boss.full_health) if boss else 0,
             len(rules.ships),
         )
         owners = list(rules.ships)
@@ -139,7 +135,7 @@ class ShooterCodec(Codec[ShooterRules, ShooterView]):
             "enemies": listed(enemies, "kind", "facing", "charging", "laden"),
             "bullets": listed(("bullet",)),
             "shots": listed(SHOTS, "kind", "by"),
-            "pickups": listed(("power", "repair"), "kind"),
+            "pickups": listed(PICKUPS, "kind"),
             "blasts": listed(("blast",), "age"),
         }
 

@@ -28,7 +28,7 @@ def move(field: Field, blast_ticks: int) -> None:
         thing.age += 1
     field.enemies = [enemy for enemy in field.enemies if not _gone(enemy)]
     field.bullets = [bullet for bullet in field.bullets if _in_sight(bullet)]
-    field.shots = [shot for shot in field.shots if _in_sight(shot) and shot.age <= SHOT_TICKS]
+    field.shots = [shot for shot in field.shots if _in_sight(shot) and shot.age < SHOT_TICKS]
     field.pickups = [pickup for pickup in field.pickups if _in_sight(pickup)]
     field.blasts = [blast for blast in field.blasts if blast.age < blast_ticks]
 

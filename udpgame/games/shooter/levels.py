@@ -1,5 +1,7 @@
 """Level files: which enemy enters when and where, and which boss follows."""
 
+import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -39,15 +41,15 @@ def load_levels(place: str | Path) -> tuple[Level, ...]:
     """One level file, or a folder's in the order of their names. ValueError names the file and key."""
     if not place:
         raise ValueError("expected a level file, or a folder of them")
-    path = Path(place).expanduser()
+    path = Path(os.path.expanduser(place))
     try:
         files = [file for file in path.iterdir() if file.suffix.lower() == ".toml" and file.name[0] != "."]
     except OSError:
         return (_level(path),)
     if not 1 <= len(files) <= MAX_LEVELS:
         raise ValueError(f"{path}: expected 1 to {MAX_LEVELS} .toml files in it, not {len(files)}")
-    # Padded, so that 10-end.toml comes after 9-middle.toml.
-    files.sort(key=lambda file: (file.name.split("-")[0].zfill(9).lower(), file.name))
+    # Numbers are padded, so that 10.toml comes after 9.toml.
+    files.sort(key=lambda file: re.sub(r"\d+", lambda number: number[0].zfill(9), file.name.lower()))
     return tuple(map(_level, files))
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from udpgame.games import Color, Entity, Moment, Style, Viewport
 from udpgame.games.shooter.codec import ShipView, ShooterView, ThingView
 from udpgame.games.shooter.levels import BACKDROPS
-from udpgame.games.shooter.world import KINDS, ROW, SECOND, SHOTS, WIDTH
+from udpgame.games.shooter.world import HEIGHT, KINDS, ROW, SECOND, SHOTS, WIDTH
 from udpgame.games.sprites import ASSETS, Sprite, load_sprites
 
 SIZES: dict[str, tuple[float, float]] = {
@@ -47,8 +47,8 @@ STAR_COUNT = 26
 BLAST_TICKS = SECOND // 2
 
 # An entity's id is its layer and its number there, so that no two kinds of thing ever share one.
-SHIP, FLAME, SHIELD, WRECK, THING, SPARK, ALERT, CARGO, STAR, BACKDROP = range(10)
-LAYERS = 10
+LAYERS = 11
+SHIP, FLAME, SHIELD, WRECK, THING, SPARK, ALERT, CARGO, STAR, BACKDROP, LABEL = range(LAYERS)
 
 
 def load_art(path: Path) -> Mapping[str, Sprite]:
@@ -84,6 +84,7 @@ class Picture:
         view = self._moment.view
         if not self._viewport.classic:
             yield from self._background()
+        yield from self._crew()
         for thing in view.things:
             if thing.kind != "bullet":
                 yield from self._thing(thing)
@@ -104,6 +105,14 @@ class Picture:
         lap, travelled = divmod(30 + tick * 0.03, WIDTH + 20)
         x, y = WIDTH + 10 - travelled, (31.5, 7.5)[int(lap) % 2]
         yield self._draw(BACKDROP, int(lap), self._moment.view.backdrop, x, y, Style("blue", dim=True))
+
+    def _crew(self) -> Iterator[Entity]:
+        """The others' names and health, along the bottom row and behind the fight."""
+        mates = [ship for ship in self._moment.view.ships if ship.id != self._moment.me]
+        for index, ship in enumerate(mates):
+            text = f"{self._moment.name(ship.id)[:8]} {ship.health or 'down'}"
+            x, style = WIDTH * (index + 0.5) / len(mates), ship_style(self._moment, ship.id)
+            yield Entity(ship.id * LAYERS + LABEL, x, HEIGHT - 1.5, (text,), style, "", len(text), ROW)
 
     def _thing(self, thing: ThingView) -> Iterator[Entity]:
         id, kind, x, y = thing[:4]

@@ -12,9 +12,9 @@ from udpgame.games import Action, Ended, Option, Outcome, Player, Refusal, Resul
 from udpgame.games.shooter import combat
 from udpgame.games.shooter.bosses import summon
 from udpgame.games.shooter.enemies import launch
-from udpgame.games.shooter.levels import MAX_LEVELS, Level, load_levels
+from udpgame.games.shooter.levels import MAX_LEVELS, Entrance, Level, load_levels
 from udpgame.games.shooter.ship import FULL_HEALTH, RESPAWN_HEALTH, RESPAWN_TICKS, Ship
-from udpgame.games.shooter.world import BOSS_ID, KINDS, MAX_SHIPS, SECOND, Enemy, Field
+from udpgame.games.shooter.world import KINDS, MAX_SHIPS, SECOND, Enemy, Field
 from udpgame.games.sprites import ASSETS
 
 LEVELS = Option(
@@ -29,6 +29,7 @@ RETRY_AFTER = 2 * SECOND
 """Until then `fire` is taken for the tail of the fight, and does not dismiss the defeat screen."""
 BERTHS = (20.5, 12.5, 28.5, 4.5)
 MAX_BLAST_TICKS = 255
+THROES_TICKS = SECOND
 
 
 class ShooterRules(Rules):
@@ -37,7 +38,11 @@ class ShooterRules(Rules):
         self.levels = setup.option(LEVELS)
         self.ships: dict[int, Ship] = {}
         self.field = Field()
-        self.tick = 0
+        self.boss: Enemy | None = None
+        self.progress = 0.0
+        """How much of the way to the boss is behind, from 0 to 1."""
+        self._due: deque[Entrance] = deque()
+        self._over = False
         self._chance = setup.generator()
         self._blast_ticks = min(max(setup.linger_ticks, SECOND // 2), MAX_BLAST_TICKS)
         self._first_level = min(setup.option(START), len(self.levels)) - 1
@@ -47,17 +52,6 @@ class ShooterRules(Rules):
     @property
     def level(self) -> Level:
         return self.levels[self.level_index]
-
-    @property
-    def boss(self) -> Enemy | None:
-        return next((enemy for enemy in self.field.enemies if enemy.id == BOSS_ID), None)
-
-    @property
-    def progress(self) -> float:
-        """How much of the way to the boss is behind, from 0 to 1."""
-        if self.phase == "waves" and self._due:
-            return min(self.phase_age / (self._due[-1].tick + 1), 1)
-        return float(self.phase != "intro")
 
     def admit(self, player: Player) -> None:
         # A person takes a filler's place: fillers_wanted has it removed before the next tick.
@@ -83,7 +77,6 @@ class ShooterRules(Rules):
         return min(asked, MAX_SHIPS - self._people())
 
     def step(self, tick: int, commands: Mapping[int, Sequence[Action]]) -> list[Outcome]:
-        self.tick = tick
         if not self.ships:
             return []
         if self._over:
@@ -103,7 +96,11 @@ class ShooterRules(Rules):
         return []
 
     def _direct(self) -> None:
-        if self.phase == "boss" and not self.boss:
+        if self.phase == "cleared" and self.boss and self.phase_age < THROES_TICKS and self.phase_age % 3:
+            width, height, *_ = KINDS[self.boss.kind]
+            dx, dy = (self._chance.uniform(-0.5, 0.5) * size for size in (width, height))
+            self.field.add_blast(self.boss.x + dx, self.boss.y + dy)
+        elif self.phase == "boss" and self.boss not in self.field.enemies:
             self._clear_level()
         elif not any(ship.health for ship in self.ships.values()):
             self._enter("defeat")
@@ -120,7 +117,8 @@ class ShooterRules(Rules):
         if self.phase == "intro":
             self._enter("waves")
         elif self.phase == "warning":
-            if summon(self.field, self.level.boss, self.level.boss_health, self._chance):
+            self.boss = summon(self.field, self.level.boss, self.level.boss_health, self._chance)
+            if self.boss:
                 self._enter("boss")
         elif self.level_index + 1 < len(self.levels):
             self._begin(self.level_index + 1)
@@ -134,6 +132,7 @@ class ShooterRules(Rules):
             if not enemy:
                 break
             enemy.drop = self._due.popleft().drop
+        self.progress = min(self.phase_age / (self._due[-1].tick + 1), 1) if self._due else 1
         if not (self._due or self.field.enemies):
             self._enter("warning")
 
@@ -182,6 +181,7 @@ class ShooterRules(Rules):
 
     def _begin(self, level_index: int) -> None:
         self.level_index = level_index
+        self.boss, self.progress = None, 0
         self._due = deque(self.level.entrances)
         self._over = False
         self._enter("intro")

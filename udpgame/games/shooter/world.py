@@ -111,16 +111,20 @@ class Field:
         self.enemies, self.blasts, self.bullets, self.shots, self.pickups = [], [], [], [], []
 
     def add_enemy(self, kind: str, x: float, y: float, facing: int) -> Enemy | None:
-        if len(self.enemies) + len(self.blasts) >= MAX_ENEMIES:
+        if self._crowded():
             return None
         health = KINDS[kind].health
         enemy = Enemy(next(self._ids), kind, x, y, facing=facing, health=health, full_health=health)
         self.enemies.append(enemy)
         return enemy
 
+    def add_blast(self, x: float, y: float) -> None:
+        if not self._crowded():
+            self.blasts.append(Thing(next(self._ids), "blast", x, y))
+
     def destroy(self, enemy: Enemy) -> None:
         self.enemies.remove(enemy)
-        self.blasts.append(Thing(next(self._ids), "blast", enemy.x, enemy.y))
+        self.add_blast(enemy.x, enemy.y)
         if enemy.drop and len(self.pickups) < MAX_PICKUPS:
             # It drifts towards the farther side, which leaves the most time to fetch it.
             drift = 0.25 if enemy.x < WIDTH / 3 else -0.25
@@ -138,6 +142,9 @@ class Field:
 
     def nearest_target(self, enemy: Enemy) -> Placed:
         return min(self.targets, key=lambda s: math.hypot(s.x - enemy.x, s.y - enemy.y), default=enemy)
+
+    def _crowded(self) -> bool:
+        return len(self.enemies) + len(self.blasts) >= MAX_ENEMIES
 
 
 def clamp(value: float, low: float, high: float) -> float:
