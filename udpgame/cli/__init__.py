@@ -1,0 +1,1 @@
+"""The command lines: `gameserver379`, `udpgame`, and the processes that a daemon starts."""

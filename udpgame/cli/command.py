@@ -1,0 +1,74 @@
+"""What the command lines share: help with an example, --version, and failures of one line."""
+
+import argparse
+import os
+import sys
+from collections.abc import Callable
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, NoReturn, TypeAlias, TypeVar
+
+from udpgame.games import whole
+from udpgame.protocol.text import printable
+
+T = TypeVar("T")
+Run = Callable[[argparse.Namespace], int]
+
+
+class CommandError(Exception):
+    """An expected failure, whose message names the cause and the cure. The exit status is 1."""
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(formatter_class=argparse.RawDescriptionHelpFormatter, allow_abbrev=False, **options)
+        self.add_argument("--version", action="version", version=f"udpgame {version('udpgame')}")
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {printable(message)} (see `{self.prog} --help`)\n")
+
+    def execute(self, run: Run, arguments: argparse.Namespace) -> int:
+        """The exit status of `run`."""
+        try:
+            status = run(arguments)
+            sys.stdout.flush()
+        except CommandError as error:
+            print(f"{self.prog}: {printable(str(error))}", file=sys.stderr)
+            return 1
+        except BrokenPipeError:  # The reader, such as `head`, has had enough.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 0
+        except KeyboardInterrupt:
+            return 130
+        return status
+
+
+Subparsers: TypeAlias = "argparse._SubParsersAction[Parser]"
+
+
+def add_command(subparsers: Subparsers, name: str, run: Run, summary: str, example: str) -> Parser:
+    parser = subparsers.add_parser(name, help=summary, description=summary, epilog=f"example:\n  {example}")
+    parser.set_defaults(run=run)
+    return parser
+
+
+def checked(parse: Callable[[str], T]) -> Callable[[str], T]:
+    """An argument's type, from a function whose ValueError is fit to be shown."""
+
+    def convert(text: str) -> T:
+        try:
+            return parse(text)
+        except ValueError as error:
+            raise argparse.ArgumentTypeError(str(error)) from None
+
+    return convert
+
+
+def path(text: str) -> Path:
+    """Absolute, because a daemon leaves the folder that it was started in."""
+    if not text:
+        raise argparse.ArgumentTypeError("expected a path, not an empty text")
+    return Path(os.path.expanduser(text)).absolute()
+
+
+port = checked(whole(1, 65535))

@@ -1,0 +1,66 @@
+"""`gameserver379`: start a server, and say how to join it."""
+
+import argparse
+import json
+import os
+import shlex
+import shutil
+import socket
+import sys
+import sysconfig
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from udpgame.cli.command import CommandError
+from udpgame.cli.server_flags import build_parser, read_config
+from udpgame.server.daemon.config import StartError
+from udpgame.server.daemon.detach import detach
+from udpgame.server.daemon.run import Serving, run
+from udpgame.server.daemon.sockets import LOOPBACK
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = build_parser()
+
+    def start(arguments: argparse.Namespace) -> int:
+        config = read_config(parser, arguments)
+        try:
+            if config.attached:
+                run(config, lambda serving: print(json.dumps(asdict(serving), default=str), flush=True))
+            elif config.foreground:
+                run(config, lambda serving: print(_welcome(serving, arguments), flush=True))
+            else:
+                print(detach(lambda tell: run(config, lambda serving: tell(_welcome(serving, arguments)))))
+        except StartError as error:
+            raise CommandError(str(error)) from None
+        return 0
+
+    return parser.execute(start, parser.parse_args(argv))
+
+
+def _welcome(serving: Serving, arguments: argparse.Namespace) -> str:
+    everywhere = arguments.bind in ("", "::", "0.0.0.0")
+    host, port = LOOPBACK if everywhere else arguments.bind, str(serving.port)
+    secret = ["--secret-file", str(arguments.secret_file)] if arguments.secret_file else []
+    pid_file = ["--pidfile", str(arguments.pidfile)] if arguments.pidfile else []
+    lines = {
+        "log": str(serving.log_file or "standard error"),
+        "join": shlex.join([_beside_this_command("gameclient379"), host, port, *secret]),
+    }
+    if everywhere:
+        lines["friends"] = f"the same, with this host's address or name ({socket.gethostname()}) for {host}"
+    for name, tcp_port in serving.services.items():
+        lines[name] = f"telnet {host} {tcp_port}" if name == "telnet" else f"TCP port {tcp_port}"
+    lines["stop"] = shlex.join([_beside_this_command("udpgame"), "stop", port, *pid_file])
+    title = f"Serving {arguments.game.name} on UDP port {port}, pid {serving.pid}."
+    return "\n".join([title, *(f"  {label + ':':9} {text}" for label, text in lines.items())])
+
+
+def _beside_this_command(name: str) -> str:
+    """A sister command as it must be typed: from a checkout or a virtual environment it is not on PATH."""
+    folders = ("", os.path.dirname(sys.argv[0]), sysconfig.get_path("scripts"))
+    return next(filter(shutil.which, (os.path.join(folder, name) for folder in folders)), name)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

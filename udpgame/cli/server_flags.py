@@ -1,0 +1,155 @@
+"""gameserver379's arguments, and the configuration that they make."""
+
+import argparse
+from dataclasses import fields
+from importlib.util import find_spec
+
+from udpgame.cli.command import CommandError, Parser, checked, path
+from udpgame.games import real, whole
+from udpgame.games.grid.rules import SIZE
+from udpgame.games.registry import DEFAULT_GAME, find_game, game_names, parse_options, parse_period
+from udpgame.protocol.redundancy import Delivery
+from udpgame.secret import read_secret
+from udpgame.server.daemon.config import Config, Service
+from udpgame.server.daemon.sockets import LOOPBACK
+from udpgame.server.settings import Limits, Settings
+from udpgame.storage.folders import data_folder
+
+MAX_BOTS = 255
+_EXAMPLE = """example:
+  gameserver379 16 0.2 8989 1547543314      then: gameclient379 127.0.0.1 8989
+  udpgame status 8989; udpgame stop 8989"""
+_LIMITS = {
+    "players_per_room": ("players in one room", 1024),
+    "rooms": ("rooms", 100_000),
+    "connections": ("connections", 1_000_000),
+    "connections_per_address": ("connections from one address", 1_000_000),
+    "rooms_per_address": ("rooms opened by one address", 100_000),
+}
+_port = checked(whole(0, 65535))
+
+
+def build_parser() -> Parser:
+    summary = "Start a game server as a daemon, and return once it is serving."
+    usage = "%(prog)s SIZE PERIOD PORT SEED [options]"
+    parser = Parser(prog="gameserver379", usage=usage, description=summary, epilog=_EXAMPLE)
+    add = parser.add_argument
+    add("size", metavar="SIZE", type=checked(SIZE.parse), help="cells along each side of grid's board")
+    add("period", metavar="PERIOD", type=checked(parse_period), help="seconds between grid's ticks")
+    add("port", metavar="PORT", type=_port, help="the UDP port; 0 picks a free one")
+    add("seed", metavar="SEED", type=_seed, help="a whole number, from which every room's chances follow")
+
+    add = parser.add_argument_group("games").add_argument
+    games = ", ".join(game_names())
+    add("--game", metavar="NAME", type=checked(find_game), default=DEFAULT_GAME, help=f"main's game: {games}")
+    add("--bots", metavar="N", type=checked(whole(0, MAX_BOTS)), default=0, help="bots in each room")
+    add("--set", metavar="GAME.OPTION=VALUE", action="append", default=[], help="a game's option; repeatable")
+
+    add = parser.add_argument_group("network").add_argument
+    add("--bind", metavar="ADDR", type=_address, default="", help="listen here only (default: everywhere)")
+    add("--secret-file", metavar="F", type=path, help="let in only those who have this file")
+    add("--timeout", metavar="SECONDS", type=checked(real(0.1, 3600)), default=Settings.timeout,
+        help="evict a client that is silent for this long (default: %(default)g)")  # fmt: skip
+    add("--delivery", metavar="MODE", type=str.lower, choices=[mode.value for mode in Delivery],
+        default=Settings.delivery, help="%(choices)s (default: %(default)s)")  # fmt: skip
+
+    add = parser.add_argument_group("process and files").add_argument
+    add("--foreground", action="store_true", help="do not detach, and log to standard error")
+    add("--attached", action="store_true", help=argparse.SUPPRESS)
+    add("--pidfile", metavar="F", type=path, help="default: ~/.local/state/udpgame/PORT.pid")
+    add("--log", metavar="F", type=path, help="rotated; default: ~/.local/state/udpgame/PORT.log")
+    add("--data-dir", metavar="D", type=path, help="scores and replays; default: ~/.local/share/udpgame")
+    add("--record", action="store_true", help="keep a replay of every room")
+    add("--replay-budget", metavar="MB", type=checked(real(0.1, 1e7)), default=1000,
+        help="delete the oldest replays beyond this (default: %(default)s)")  # fmt: skip
+
+    add = parser.add_argument_group("TCP services").add_argument
+    add("--telnet", metavar="PORT", type=_port, help="the telnet door")
+    add("--maze-port", metavar="PORT", type=_port, help="the gateway for maze's own protocol")
+    add("--universe-port", metavar="PORT", type=_port, help="the gateway for henry's universe protocol")
+    add("--metrics-port", metavar="PORT", type=_port, help="Prometheus metrics, at /metrics")
+    add("--metrics-bind", metavar="ADDR", type=_address, default=LOOPBACK, help="default: %(default)s")
+
+    add = parser.add_argument_group("limits").add_argument
+    for limit in fields(Limits):
+        what, most = _LIMITS[limit.name]
+        add(f"--max-{limit.name.replace('_', '-')}", metavar="N", dest=limit.name, default=limit.default,
+            type=checked(whole(1, most)), help=f"{what} (default: %(default)s)")  # fmt: skip
+    return parser
+
+
+def read_config(parser: Parser, arguments: argparse.Namespace) -> Config:
+    try:
+        options = parse_options(
+            [f"grid.size={arguments.size}", f"grid.period={arguments.period}", *arguments.set]
+        )
+    except ValueError as error:
+        parser.error(f"--set: {error}")
+    if arguments.secret_file and (arguments.maze_port is not None or arguments.universe_port is not None):
+        parser.error("a gateway's protocol cannot carry a secret; drop --secret-file or the gateway's port")
+    try:
+        secret = read_secret(arguments.secret_file) if arguments.secret_file else b""
+    except ValueError as error:
+        raise CommandError(str(error)) from None
+    settings = Settings(
+        seed=str(arguments.seed),
+        game=arguments.game.name,
+        options=options,
+        timeout=arguments.timeout,
+        secret=secret,
+        bots=arguments.bots,
+        delivery=Delivery(arguments.delivery),
+        record=arguments.record,
+        limits=Limits(**{name: getattr(arguments, name) for name in _LIMITS}),
+    )
+    return Config(
+        settings=settings,
+        port=arguments.port,
+        bind=arguments.bind,
+        data_folder=arguments.data_dir or data_folder(),
+        pid_file=arguments.pidfile,
+        log_file=arguments.log,
+        foreground=arguments.foreground or arguments.attached,
+        attached=arguments.attached,
+        replay_budget=int(arguments.replay_budget * 1e6),
+        services=_services(arguments),
+    )
+
+
+def _services(arguments: argparse.Namespace) -> tuple[Service, ...]:
+    services = []
+    if arguments.telnet is not None:
+        _require("telnetlib3", "--telnet", extra="telnet")
+        secret = [f"--secret-file={arguments.secret_file}"] if arguments.secret_file else []
+        door = ("client_urwid.telnet", *secret)
+        services.append(Service("telnet", "--telnet", arguments.telnet, arguments.bind, door))
+    for name, port in (("maze", arguments.maze_port), ("universe", arguments.universe_port)):
+        if port is not None:
+            services.append(
+                Service(name, f"--{name}-port", port, arguments.bind, ("udpgame.cli.gateway", name))
+            )
+    if (port := arguments.metrics_port) is not None:
+        _require("prometheus_client", "--metrics-port", extra="metrics")
+        command = ("udpgame.cli.metrics",)
+        services.append(
+            Service("metrics", "--metrics-port", port, arguments.metrics_bind, command, plays=False)
+        )
+    return tuple(services)
+
+
+def _require(module: str, flag: str, extra: str) -> None:
+    if not find_spec(module):
+        raise CommandError(f"{flag} needs the {extra} extra; install it with: pip install 'udpgame[{extra}]'")
+
+
+def _seed(text: str) -> int:
+    try:
+        return int(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"expected a whole number, not {text[:40]!r}") from None
+
+
+def _address(text: str) -> str:
+    if not (address := text.strip(" []")):  # An unset shell variable must not mean "everywhere".
+        raise argparse.ArgumentTypeError("expected an address, not an empty text")
+    return address

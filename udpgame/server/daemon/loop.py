@@ -1,0 +1,99 @@
+"""The socket loop: wait, read what has come, tick, send. Nothing in it waits for a disk or a peer."""
+
+import socket
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from select import select
+from time import monotonic, sleep
+
+from udpgame.protocol.wire import MAX_DATAGRAM
+from udpgame.server.core import Server
+from udpgame.server.daemon.meters import Meters
+from udpgame.server.daemon.sockets import ANCILLARY_BYTES, Ancillary, reply_source
+from udpgame.server.events import Event
+
+NAP_SECONDS = 0.004
+"""With a deadline this near, datagrams wait for it: waking for each would cost more than reading it."""
+READ_SECONDS = 0.003
+"""The longest that reading may hold up a tick, however hard the socket is flooded."""
+READS_PER_TURN = 32
+"""Then the clock is read again, and the next socket has its turn."""
+LONGEST_WAIT_SECONDS = 3600.0
+
+
+class Loop:
+    def __init__(
+        self, server: Server, sockets: Sequence[socket.socket], report: Callable[[Event], None]
+    ) -> None:
+        self.meters = Meters()
+        self.watched: dict[int, Callable[[], None]] = {}
+        """Other file descriptors, and what to call when each can be read."""
+        self._server = server
+        self._sockets = {sock.fileno(): sock for sock in sockets}
+        self._report = report
+
+    def run(self) -> None:
+        """Serve until the server has been shut down and has said its goodbyes."""
+        server = self._server
+        while not server.finished:
+            ready = self._wait(server.deadline - monotonic())
+            self._read([self._sockets[fd] for fd in ready if fd in self._sockets])
+            self._tick()
+            for fd in ready:
+                if fd in self.watched:
+                    self.watched[fd]()
+                    self._send()
+            for event in server.events:
+                self._report(event)
+            server.events.clear()
+
+    def _wait(self, seconds: float) -> list[int]:
+        if seconds <= NAP_SECONDS:
+            if seconds > 0:
+                sleep(seconds)
+            seconds = 0
+        # Unlike poll and epoll, select does not round its timeout up to a millisecond.
+        return select([*self._sockets, *self.watched], (), (), min(seconds, LONGEST_WAIT_SECONDS))[0]
+
+    def _read(self, sockets: list[socket.socket]) -> None:
+        until = monotonic() + READ_SECONDS
+        while sockets and (now := monotonic()) < until:
+            sockets = [sock for sock in sockets if self._read_some(sock, now)]
+
+    def _read_some(self, sock: socket.socket, now: float) -> bool:
+        """Returns whether more may be waiting."""
+        receive, meters = self._server.receive, self.meters
+        for _ in range(READS_PER_TURN):
+            try:
+                # One byte extra, so that an oversize datagram cannot be cut down to a plausible one.
+                datagram, ancillary, _flags, peer = sock.recvmsg(MAX_DATAGRAM + 1, ANCILLARY_BYTES)
+            except OSError:  # Nothing is waiting, or the system is reporting one peer as unreachable.
+                return False
+            meters.received += 1
+            receive(datagram, (peer, _way_back(sock, *ancillary)), now)
+        return True
+
+    def _tick(self) -> None:
+        started = monotonic()
+        deadlines = self._server.advance(started)
+        self._send()
+        finished = monotonic()
+        for deadline in deadlines:
+            self.meters.lateness.add(finished - deadline)
+            self.meters.tick_time.add((finished - started) / len(deadlines))
+
+    def _send(self) -> None:
+        outbox, unsent = self._server.outbox, 0
+        for datagram, (peer, (sock, source)) in outbox:
+            try:
+                sock.sendmsg((datagram,), source, 0, peer)
+            except OSError:  # To the client this is loss, which the protocol repairs.
+                unsent += 1
+        self.meters.sent += len(outbox) - unsent
+        self.meters.unsent += unsent
+        outbox.clear()
+
+
+@lru_cache(maxsize=256)
+def _way_back(sock: socket.socket, *ancillary: Ancillary) -> tuple[socket.socket, tuple[Ancillary, ...]]:
+    return sock, tuple(map(reply_source, ancillary))

@@ -1,0 +1,80 @@
+"""The pid file. Its lock, which the kernel drops even after kill -9, says whether the number is true."""
+
+import fcntl
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+from udpgame.server.daemon.config import StartError, explained
+from udpgame.storage.folders import state_folder
+
+_LOCK_TRIES = 5
+_LONGEST_PID_BYTES = 16
+
+
+def usual_pid_file(port: int) -> Path:
+    return state_folder() / f"{port}.pid"
+
+
+@contextmanager
+def holding(path: Path) -> Iterator[None]:
+    """Lock the file, and only then write to it: a server that fails to start must not disturb another."""
+    with explained(f"write the pid file {path}", "choose another with --pidfile"):
+        file = _lock(path)
+    with file:
+        try:
+            with explained(f"write the pid file {path}", "choose another with --pidfile"):
+                file.truncate(0)
+                file.write(b"%d\n" % os.getpid())
+            yield
+        finally:
+            with suppress(OSError):
+                if _is_at(file, path):
+                    path.unlink()
+
+
+def running_pid(path: Path) -> int | None:
+    """The server that holds the file. A number that a dead one left may be some other process's by now."""
+    try:
+        with open(path, "rb") as file:
+            text = file.read(_LONGEST_PID_BYTES).strip()
+            return int(text) if is_held(file) and text.isdigit() else None
+    except FileNotFoundError:
+        return None
+
+
+def is_held(file: IO[bytes]) -> bool:
+    try:
+        fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return True
+    fcntl.flock(file, fcntl.LOCK_UN)
+    return False
+
+
+def _lock(path: Path) -> IO[bytes]:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if path.exists() and not (path.is_file() and _holds_only_a_pid(path)):
+        raise StartError(f"{path} exists and is not a pid file; choose another with --pidfile")
+    # Tried again because `is_held` takes the lock for an instant, and a server that stops unlinks the file.
+    for _ in range(_LOCK_TRIES):
+        file = open(path, "ab", buffering=0)  # noqa: SIM115
+        with suppress(BlockingIOError, FileNotFoundError):
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            if _is_at(file, path):
+                return file
+        file.close()
+        time.sleep(0.02)
+    raise StartError(f"{path} belongs to a running server, pid {running_pid(path)}; give another --pidfile")
+
+
+def _holds_only_a_pid(path: Path) -> bool:
+    # A crash of the whole machine can leave zeros in place of the digits.
+    return path.stat().st_size <= _LONGEST_PID_BYTES and not path.read_bytes().strip(b"0123456789\0 \r\n")
+
+
+def _is_at(file: IO[bytes], path: Path) -> bool:
+    return os.path.samestat(os.fstat(file.fileno()), path.stat())

@@ -1,0 +1,113 @@
+"""Binding, and the few socket options that differ between systems."""
+
+import errno
+import socket
+import sys
+from contextlib import ExitStack, suppress
+
+from udpgame.server.daemon.config import StartError
+
+LOOPBACK = "127.0.0.1"
+BUFFER_BYTES = 4 << 20
+"""A few thousand datagrams. Linux grants no more than net.core.rmem_max and wmem_max."""
+ANCILLARY_BYTES = socket.CMSG_SPACE(20)
+_IP_PKTINFO = 8  # Linux's number, which Python names only from 3.12.
+_FREE_PORT_TRIES = 20
+
+Ancillary = tuple[int, int, bytes]
+
+
+def bind_udp(host: str, port: int, *, also_loopback: bool) -> list[socket.socket]:
+    addresses = _resolve(host)
+    if also_loopback and not {LOOPBACK, "0.0.0.0"} & {address for _, address in addresses}:
+        addresses.append((socket.AF_INET, LOOPBACK))
+    return _bind_all(addresses, port, socket.SOCK_DGRAM, "choose another PORT")
+
+
+def listen_tcp(host: str, port: int, flag: str) -> list[socket.socket]:
+    return _bind_all(_resolve(host), port, socket.SOCK_STREAM, f"give {flag} another port")
+
+
+def reply_source(received: Ancillary) -> Ancillary:
+    """From the address that a datagram came to, what makes `sendmsg` answer from that address.
+
+    On a host with several, the kernel might pick another, and the client's NAT would drop the reply.
+    The interface's index is zeroed, so that the routing table still chooses the way out.
+    """
+    level, kind, info = received
+    return (
+        level,
+        kind,
+        bytes(4) + info[4:8] + bytes(4) if level == socket.IPPROTO_IP else info[:16] + bytes(4),
+    )
+
+
+def _resolve(host: str) -> list[tuple[socket.AddressFamily, str]]:
+    if host in ("", "::"):
+        return [(socket.AF_INET, "0.0.0.0"), (socket.AF_INET6, "::")]
+    if host.lower() == "localhost":  # Many a hosts file lists only one of the two.
+        return [(socket.AF_INET, LOOPBACK), (socket.AF_INET6, "::1")]
+    try:
+        found = socket.getaddrinfo(host, None, type=socket.SOCK_DGRAM)
+    except (OSError, UnicodeError):
+        raise StartError(f"cannot find the address {host!r}; give one of this host's, and no port") from None
+    numeric = socket.NI_NUMERICHOST | socket.NI_NUMERICSERV  # This keeps a link-local address's %interface.
+    return list(dict.fromkeys((family, socket.getnameinfo(to, numeric)[0]) for family, *_, to in found))
+
+
+def _bind_all(
+    addresses: list[tuple[socket.AddressFamily, str]], port: int, kind: socket.SocketKind, cure: str
+) -> list[socket.socket]:
+    # A port that is free in one family may be taken in the other.
+    for _ in range(1 if port else _FREE_PORT_TRIES):
+        try:
+            return _bind_each(addresses, port, kind)
+        except OSError as error:
+            failure = error
+    what = f"{'UDP' if kind == socket.SOCK_DGRAM else 'TCP'} port {port}"
+    if failure.errno == errno.EADDRINUSE:
+        raise StartError(f"{what} is already in use; stop what is using it, or {cure}")
+    if failure.errno == errno.EADDRNOTAVAIL:
+        raise StartError(f"{addresses[0][1]} is not an address of this host; bind to one that is")
+    if failure.errno == errno.EACCES:
+        raise StartError(f"{what} is reserved for root; {cure}, from 1024 up")
+    raise StartError(f"cannot listen on {what} of {addresses[0][1]}: {failure.strerror}")
+
+
+def _bind_each(
+    addresses: list[tuple[socket.AddressFamily, str]], port: int, kind: socket.SocketKind
+) -> list[socket.socket]:
+    bound: list[socket.socket] = []
+    with ExitStack() as undo:
+        for family, host in addresses:
+            try:
+                sock = undo.enter_context(socket.socket(family, kind))
+                _configure(sock)
+                sock.bind(socket.getaddrinfo(host, port, family, kind)[0][4])
+            except OSError as error:
+                if bound and error.errno in (errno.EAFNOSUPPORT, errno.EADDRNOTAVAIL):
+                    continue  # This host has no IPv6.
+                raise
+            if kind == socket.SOCK_STREAM:
+                sock.listen(socket.SOMAXCONN)
+            port = sock.getsockname()[1]
+            bound.append(sock)
+        undo.pop_all()
+    return bound
+
+
+def _configure(sock: socket.socket) -> None:
+    if sock.family == socket.AF_INET6:
+        sock.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, 1)
+    if sock.type == socket.SOCK_STREAM:
+        # On TCP this only skips the wait after a restart. On UDP it would let a second server take the port.
+        sock.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        return
+    sock.setblocking(False)
+    for buffer in (socket.SO_RCVBUF, socket.SO_SNDBUF):
+        with suppress(OSError):  # Linux grants what it can, but the BSDs refuse too large a request.
+            sock.setsockopt(socket.SOL_SOCKET, buffer, BUFFER_BYTES)
+    if sys.platform == "linux" and sock.family == socket.AF_INET:
+        sock.setsockopt(socket.IPPROTO_IP, _IP_PKTINFO, 1)
+    elif sys.platform == "linux":
+        sock.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_RECVPKTINFO, 1)
