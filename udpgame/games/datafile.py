@@ -52,7 +52,7 @@ class Table:
 
     def text(self, key: str, longest: int) -> str:
         expected = f"text of 1 to {longest} printable characters"
-        value: str = self.get(key, (str,), expected).strip()
+        value = " ".join(self.get(key, (str,), expected).split())
         if not (0 < len(value) <= longest and value.isprintable()):
             self.refuse(key, f"expected {expected}, not {_brief(value)}")
         return value

@@ -25,7 +25,7 @@ ENTRANCES = (
 
 @pytest.mark.parametrize(
     "text",
-    [GOOD, "\ufeff" + GOOD.replace("\n", "\r\n\r\n"), GOOD.upper().replace("TRIAL", " Trial ")],
+    [GOOD, "\ufeff" + GOOD.replace("\n", "\r\n\r\n"), GOOD.upper().replace("TRIAL", " Trial\u00a0")],
     ids=["clean", "windows", "capitals"],
 )
 def test_a_level_is_read_by_the_option(tmp_path, text):
@@ -40,7 +40,7 @@ def test_a_level_is_read_by_the_option(tmp_path, text):
     [
         ("version = 1", "version = 3", "version: this udpgame reads version 1, not 3"),
         ('name = "Trial"', "", "name: missing"),
-        ("Trial", "a\\nb", "name: expected text of 1 to 24 printable characters"),
+        ("Trial", "a\\u001bb", "name: expected text of 1 to 24 printable characters"),
         ("waves", "wave", "wave: unknown key; the keys here are: version, name, backdrop, waves, boss"),
         ("waves = [", "waves = [3,", "waves: expected a list of at most 500 tables"),
         ('"dart"', '"dragon"', "waves[2].enemy: 'dragon' is not one of: dart, weaver, zigzag, hunter, mine"),
