@@ -4,6 +4,7 @@ import asyncio
 import socket
 from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from contextlib import AsyncExitStack, suppress
+from functools import partial
 
 from udpgame.client.events import ConnectError
 from udpgame.gateways.peers import Peers, TooManyPeers
@@ -84,8 +85,13 @@ async def serve_peers(
     def accept(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         task = asyncio.create_task(visit(reader, writer))
         visits.add(task)
-        task.add_done_callback(visits.remove)
-        task.add_done_callback(lambda _: writer.transport.abort())
+        task.add_done_callback(partial(finish, writer))
+
+    def finish(writer: asyncio.StreamWriter, task: asyncio.Task[None]) -> None:
+        visits.remove(task)
+        writer.transport.abort()
+        if not task.cancelled():
+            task.result()  # A fault of ours goes to the loop's log, and costs only this peer.
 
     async with AsyncExitStack() as stack:
         stack.push_async_callback(_cancel, visits)

@@ -44,8 +44,9 @@ async def _relay_clicks(peer: Peer, connection: Connection) -> None:
     while True:
         match read_untrusted(await _read_line(peer)):
             case [Symbol("goto"), float(x), float(y)] if math.isfinite(x) and math.isfinite(y):
-                connection.send(f"goto {x} {y}")
-                await connection.acknowledged(but=MAX_RESTATED)
+                number = connection.send(f"goto {x} {y}")
+                if number % MAX_RESTATED == 0:  # A pause in the reading bounds what waits to be sent.
+                    await connection.acknowledged()
         await asyncio.sleep(1 / LINES_A_SECOND)
 
 
