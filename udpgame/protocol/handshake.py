@@ -2,14 +2,14 @@
 
     client                                                       server
     HELLO      kind, "UDPG", version u16, nonce 16, zeros    ->  keeps nothing
-           <-  CHALLENGE  kind, nonce, salt 16, cookie 16
+           <-  CHALLENGE  kind, nonce, salt 12, cookie 16
            <-  or MISMATCH  kind, nonce, oldest version u16, newest version u16
     JOIN       kind, version, nonce, cookie, request, proof  ->  the address is now proven
            <-  WELCOME, the first sealed datagram
            <-  or REFUSED  kind, nonce, JSON
 
-Each ends in an unkeyed tag, which is only a checksum. HELLO is padded so that no answer to it is
-larger: whoever forges its source address gains nothing by reflection.
+Each ends in an unkeyed tag, which is only a checksum. No HELLO or JOIN is smaller than the answer
+that an unproven address gets, so whoever forges a source address gains nothing by reflection.
 """
 
 import struct
@@ -23,7 +23,7 @@ from udpgame.protocol.wire import TAG_SIZE, VERSION, Kind, Rejected, decode_untr
 MAGIC = b"UDPG"
 NONCE_SIZE = 16
 HELLO = struct.Struct(">B4sH16s33x")
-CHALLENGE = struct.Struct(">B16s16s16s")
+CHALLENGE = struct.Struct(">B16s12s16s")
 MISMATCH = struct.Struct(">B16sHH")
 JOIN = struct.Struct(">BH16s16s")
 REFUSED = struct.Struct(">B16s")

@@ -115,6 +115,13 @@ class Connection:
     def send_received(self, kind: Kind, now: float) -> None:
         self.send(kind, NUMBER.pack(self.received), now)
 
+    def send_heartbeat(self, now: float) -> None:
+        """Ticks are far apart. If the last snapshot may have been lost, it makes the better sign of life."""
+        if self.snapshot and self.channel.loss_out and self.redundancy and not self.redundancy.congested:
+            self.send_snapshot(self.snapshot, now, 0)
+        else:
+            self.send_received(Kind.HEARTBEAT, now)
+
     def send_snapshot(self, parts: list[bytes], now: float, copies: int) -> None:
         self.snapshot, self.sent_at = parts, now
         ack = self.ran.to_bytes(4)

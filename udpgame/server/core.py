@@ -207,7 +207,7 @@ class Server:
             elif connection.tells and len(connection.tells) > TELLS_OWED:
                 self._end(connection, "timeout", now, "the client acknowledges no tells")
             elif connection.sent_at <= quiet_since:
-                connection.send_received(Kind.HEARTBEAT, now)
+                connection.send_heartbeat(now)
 
         self._gate.forget_expired(now)
         self.rooms.close_expired(now)

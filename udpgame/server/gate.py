@@ -97,7 +97,7 @@ class Gate:
         return stamp + self._mac(b"cookie", stamp + nonce + repr(address[0][:2]).encode(), 12)
 
     def _salt(self, nonce: bytes) -> bytes:
-        return self._mac(b"salt", nonce, 16)
+        return self._mac(b"salt", nonce, 12)
 
     def _mac(self, purpose: bytes, data: bytes, size: int) -> bytes:
         return blake2s(data, key=self._key, person=purpose, digest_size=size).digest()

@@ -1,0 +1,73 @@
+import random
+
+import pytest
+
+from tests.games.grid.test_rules import board, play
+from udpgame.games import Action, Moment, Player, Setup, Snapshot, Viewport
+from udpgame.games.grid import GAME
+from udpgame.games.grid.board import STEPS, ahead, line_of_fire
+
+
+def moment_of(rules, me=1, **facts):
+    view = GAME.codec.decode(Snapshot(rules.tick, GAME.codec.encode(rules)))
+    return Moment(view, rules.tick, 0.2, me, **facts)
+
+
+def drawn(scene):
+    return [(entity.x, entity.y, entity.art[0], entity.style.bold) for entity in scene.entities]
+
+
+@pytest.mark.parametrize(("classic", "art"), [(False, "oo"), (True, "o")])
+def test_a_shot_is_shown_once_though_it_rides_in_three_snapshots(classic, art):
+    rules, frontend, shots = board(">..^"), GAME.frontend(), []
+    for now, keys in enumerate(["f.", "..", ".."]):
+        play(rules, keys)
+        frontend.observe(moment := moment_of(rules), now)
+        assert len(moment.view.shots) == 1
+        shots.append(
+            [e for e in drawn(frontend.scene(moment, Viewport(classic=classic), now)) if "o" in e[2]]
+        )
+    assert shots == [[(1, 0, art, True), (2, 0, art, True)], [], []]
+
+
+def test_an_unconfirmed_move_is_a_dim_mark_and_an_unconfirmed_shot_is_nothing():
+    def scene(action):
+        return GAME.frontend().scene(moment_of(board("^..^"), pending=(Action(action),)), Viewport(), 0)
+
+    players = [(0, 0, "^", True), (3, 0, "^", False)]
+    assert drawn(scene("right")) == [(1, 0, "·", False), *players]
+    assert scene("right").entities[0].style.dim
+    assert drawn(scene("fire")) == players
+
+
+def test_the_fatal_shot_stays_and_the_feed_names_it():
+    rules, frontend = board("^.<."), GAME.frontend()
+    play(rules, ".f")
+    frontend.observe(moment := moment_of(rules, names={1: "Ada", 2: "Bo"}), 0)
+    scene = frontend.scene(moment, Viewport(), 60)
+    assert (0, 0, "oo", False) in drawn(scene)
+    assert "".join(span.text for span in scene.panels[1].lines[0]) == "Bo shot Ada"
+
+
+def duel(seed, person):
+    """Whether the person outlives the bot."""
+    rules, bot = GAME.rules(Setup(str(seed), 0.2, {"size": 8})), GAME.bot(random.Random(seed))
+    rules.admit(Player(1, "person"))
+    rules.admit(Player(2, "bot"))
+    while len(rules.fighters) == 2 and rules.tick < 600:
+        choices = {1: person(*rules.fighters.values()), 2: bot(moment_of(rules, me=2))}
+        rules.step(rules.tick + 1, {id: [Action(name)] for id, name in choices.items() if name})
+    return 1 in rules.fighters and 2 not in rules.fighters, 1 not in rules.fighters
+
+
+def hunter(me, rival):
+    if rival.cell in line_of_fire(me.cell, me.facing, 8):
+        return "fire"
+    return min(
+        STEPS, key=lambda way: sum(abs(a - b) for a, b in zip(ahead(me.cell, way), rival.cell, strict=True))
+    )
+
+
+def test_the_bot_kills_a_player_who_idles_and_can_be_beaten_by_one_who_fights():
+    assert all(duel(seed, lambda me, rival: None)[1] for seed in range(20))
+    assert sum(duel(seed, hunter)[0] for seed in range(20)) >= 10
