@@ -3,8 +3,9 @@
 import argparse
 from dataclasses import replace
 
-from netsim.grammar import LinkError, TwoWaySpec, parse_link, parse_two_way
+from netsim.grammar import LinkError, parse_link
 from netsim.link import DEFAULT_SEED
+from netsim.spec import Direction, LinkSpec, TwoWaySpec
 
 
 def add_link_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,13 +32,16 @@ def add_link_arguments(parser: argparse.ArgumentParser) -> None:
 
 def read_link_arguments(args: argparse.Namespace) -> tuple[TwoWaySpec, int]:
     """The link and the run's seed. A `seed` word means --seed, so it moves out of the specs."""
-    for option in "link", "up", "down":
-        try:
-            parse_link(getattr(args, option) or "")
-        except LinkError as error:
-            raise LinkError(f"--{option}: {error}") from None
-    up, down = parse_two_way(args.link, up=args.up, down=args.down)
-    seeds = sorted({args.seed, up.seed, down.seed} - {None})
+    up, down = _read_direction(args, "up"), _read_direction(args, "down")
+    seeds = sorted({seed for seed in (args.seed, up.seed, down.seed) if seed is not None})
     if len(seeds) > 1:
         raise LinkError(f"'seed' is given as both {seeds[0]} and {seeds[1]}; keep one")
     return TwoWaySpec(replace(up, seed=None), replace(down, seed=None)), seeds[0] if seeds else DEFAULT_SEED
+
+
+def _read_direction(args: argparse.Namespace, direction: Direction) -> LinkSpec:
+    option = "link" if getattr(args, direction) is None else direction
+    try:
+        return parse_link(getattr(args, option), direction)
+    except LinkError as error:
+        raise LinkError(f"--{option}: {error}") from None

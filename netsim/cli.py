@@ -6,9 +6,11 @@ import sys
 from collections.abc import Sequence
 
 from netsim.command import CommandError, Parser, add_command
+from netsim.exec_command import add_exec_command
 from netsim.grammar import LinkError, parse_two_way
 from netsim.lab.commands import add_commands as add_lab_commands
 from netsim.presets import PRESETS
+from netsim.proxy_command import add_proxy_command
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -32,10 +34,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _parser() -> Parser:
     parser = Parser(
         prog="netsim",
-        description="A repeatable bad network link: before a UDP program, around any program, or in virtual time.",
+        description="A repeatable bad network link, for real programs or in virtual time.",
         epilog='example:\n  netsim proxy --listen 9001 --to localhost:9000 --link "delay 50ms 10ms loss 10%"',
     )
     subparsers = parser.add_subparsers(dest="subcommand", metavar="COMMAND", required=True)
+    add_proxy_command(subparsers)
+    add_exec_command(subparsers)
     add_lab_commands(subparsers)
     add_command(subparsers, "presets", _list_presets, "List the named links.", "netsim presets")
     return parser

@@ -16,6 +16,8 @@ class Parser(argparse.ArgumentParser):
         self.add_argument("--version", action="version", version=f"netsim {version('udpgame')}")
 
     def error(self, message: str) -> NoReturn:
+        if message.startswith("unrecognized arguments: ") and ": -" not in message:
+            message += "; a value of several words goes in quotes"
         self.exit(2, f"{self.prog}: {message} (see `{self.prog} --help`)\n")
 
 

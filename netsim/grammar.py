@@ -5,11 +5,11 @@ import shlex
 from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any
 
 from netsim.loss import FourStateLoss, GilbertElliottLoss, RandomLoss
 from netsim.presets import PRESETS
-from netsim.spec import LinkSpec, Outage, TwoWaySpec
+from netsim.spec import Direction, LinkSpec, Outage, TwoWaySpec
 from netsim.trace import read_trace
 from netsim.units import LinkError, parse_count, parse_percent, parse_rate, parse_time
 
@@ -19,7 +19,7 @@ _Fields = dict[str, Any]
 _NETEM_ONLY = ("slot", "ecn")
 
 
-def parse_link(text: str, direction: Literal["up", "down"] = "down") -> LinkSpec:
+def parse_link(text: str, direction: Direction = "down") -> LinkSpec:
     """Read netem's words, or a preset's name and any words that amend it.
 
     Only presets differ by direction. Raises LinkError.

@@ -3,12 +3,14 @@
 import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from netsim.loss import Loss
 from netsim.trace import Trace
 from netsim.units import format_percent, format_rate, format_time
 
+Direction = Literal["up", "down"]
+DIRECTION_TITLES = {"up": "up   (client to server)", "down": "down (server to client)"}
 DEFAULT_LIMIT = 1000
 
 
@@ -93,4 +95,4 @@ class TwoWaySpec(NamedTuple):
     down: LinkSpec
 
     def __str__(self) -> str:
-        return f"up   (client to server): {self.up}\ndown (server to client): {self.down}"
+        return f"{DIRECTION_TITLES['up']}: {self.up}\n{DIRECTION_TITLES['down']}: {self.down}"

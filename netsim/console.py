@@ -1,0 +1,81 @@
+"""A running proxy on a terminal: live counters, under a prompt that takes a new link.
+
+The terminal stays in its ordinary line mode, so it does the editing and there is no mode to restore.
+"""
+
+import os
+import select
+import shutil
+import sys
+import textwrap
+
+from netsim.grammar import LinkError
+from netsim.proxy import Proxy
+
+_HINT = 'Type a new link: "loss 30%", "up delay 200ms", "3g", "clean". Ctrl-C stops.'
+_PROMPT_ROWS = 4  # the title, the hint, the prompt, and a row for it to run over into
+_REDRAW_SECONDS = 0.25
+
+_ENTER_SCREEN, _LEAVE_SCREEN = "\x1b[?1049h", "\x1b[?1049l"
+_SAVE_CURSOR, _RESTORE_CURSOR = "\x1b7", "\x1b8"
+_HOME, _ERASE_LINE, _ERASE_BELOW = "\x1b[H", "\x1b[K", "\x1b[J"
+
+
+def owns_terminal() -> bool:
+    """False for a pipe, and for a job in the background, which must leave the screen to the shell."""
+    try:
+        return os.tcgetpgrp(0) == os.tcgetpgrp(1) == os.getpgrp()
+    except OSError:
+        return False
+
+
+def run_console(proxy: Proxy, title: str) -> None:
+    """Returns if the proxy fails or goes to the background. Every way to quit raises KeyboardInterrupt."""
+    _write(_ENTER_SCREEN)
+    try:
+        complaint = ""
+        while _await_line(proxy, title, complaint):
+            typed = os.read(0, 4096).decode(errors="replace")
+            if not typed or typed.strip().lower() in ("q", "quit", "exit"):
+                raise KeyboardInterrupt
+            complaint = _obey(proxy, typed)
+    finally:
+        _write(_LEAVE_SCREEN)
+
+
+def _await_line(proxy: Proxy, title: str, complaint: str) -> bool:
+    drawn_for = None
+    while proxy.running and owns_terminal():
+        if (size := shutil.get_terminal_size()) != drawn_for:
+            drawn_for = size
+            _write(f"{_HOME}{_ERASE_BELOW}{title[: size.columns]}\n{_HINT[: size.columns]}\nlink> ")
+        text = f"{complaint}\n\n" * bool(complaint) + proxy.summary(earlier_links=False)
+        rows = [row for line in text.split("\n") for row in textwrap.wrap(line, size.columns - 1) or [""]]
+        body = f"{_ERASE_LINE}\n".join(rows[: max(0, size.lines - _PROMPT_ROWS)])
+        _write(f"{_SAVE_CURSOR}\x1b[{_PROMPT_ROWS + 1}H{body}{_ERASE_BELOW}{_RESTORE_CURSOR}")
+        if select.select([0], [], [], _REDRAW_SECONDS)[0] and owns_terminal():
+            return True
+    return False
+
+
+def _obey(proxy: Proxy, typed: str) -> str:
+    """Returns what was wrong with the line, if anything."""
+    line = typed.strip()
+    if line[:1] == line[-1:] == '"':  # as the hint shows it
+        line = line[1:-1]
+    first, _, rest = line.partition(" ")
+    try:
+        if first.lower() in ("up", "down"):
+            if not rest:
+                return f"Not changed: a link must follow {first!r}"
+            proxy.set_link(**{first.lower(): rest})
+        elif line:
+            proxy.set_link(line)
+    except LinkError as error:
+        return f"Not changed: {error}"
+    return ""
+
+
+def _write(text: str) -> None:
+    sys.stdout.write(text)
+    sys.stdout.flush()

@@ -1,0 +1,80 @@
+"""`netsim exec`. Standard output is the program's; netsim speaks on standard error."""
+
+import argparse
+import os
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from typing import Any
+
+from netsim.arguments import add_link_arguments, read_link_arguments
+from netsim.command import CommandError, Subparsers, add_command
+from netsim.namespace import HOST_VARIABLE, Namespace
+
+_DRAIN_SECONDS = 10
+
+
+def add_exec_command(subparsers: Subparsers) -> None:
+    parser = add_command(
+        subparsers,
+        "exec",
+        _run,
+        "Run any program, TCP too, behind a link. Needs Linux and root.",
+        f"sudo netsim exec --link 3g -- sh -c 'curl http://${HOST_VARIABLE}:8000/'",
+    )
+    add_link_arguments(parser)
+    parser.add_argument(
+        "command",
+        metavar="COMMAND",
+        nargs="+",
+        help=f"after --, the program and its arguments. It reaches only this host, at ${HOST_VARIABLE}; "
+        "its exit status becomes netsim's",
+    )
+
+
+def _run(args: argparse.Namespace) -> int:
+    link, seed = read_link_arguments(args)
+    with Namespace(link, seed) as namespace:
+        print(f"{HOST_VARIABLE}={namespace.host_address}, seed {seed}\n{link}", file=sys.stderr)
+        status = _run_to_its_end(namespace, args.command)
+        with suppress(KeyboardInterrupt):
+            if not namespace.drain(_DRAIN_SECONDS):
+                print(f"netsim exec: gave up on what was unsent after {_DRAIN_SECONDS} s", file=sys.stderr)
+    print(f"\n{namespace.summary()}", file=sys.stderr)
+    return status if status >= 0 else 128 - status  # a shell's way to say "ended by that signal"
+
+
+def _run_to_its_end(namespace: Namespace, command: list[str]) -> int:
+    """Signals are for the program to act on: the link must stay up while it says its goodbyes."""
+    program: subprocess.Popen[Any] | None = None
+    too_early: list[int] = []
+
+    def pass_on(number: int, _: object) -> None:
+        if program is None:
+            too_early.append(number)
+        elif number != signal.SIGINT or not _in_foreground():  # a terminal sends Ctrl-C to both of us
+            program.send_signal(number)
+
+    stops = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
+    handlers = {
+        stop: signal.signal(stop, pass_on) for stop in stops if signal.getsignal(stop) != signal.SIG_IGN
+    }
+    try:
+        program = namespace.popen(command)
+        for number in too_early:
+            program.send_signal(number)
+        return program.wait()
+    except OSError as error:
+        raise CommandError(
+            f"cannot run {command[0]!r}: {error.strerror}; for a shell's command line, type sh -c '...'"
+        ) from None
+    finally:
+        for stop, handler in handlers.items():
+            signal.signal(stop, handler)
+
+
+def _in_foreground() -> bool:
+    with suppress(OSError), open("/dev/tty") as terminal:
+        return os.tcgetpgrp(terminal.fileno()) == os.getpgrp()
+    return False

@@ -1,0 +1,95 @@
+"""`netsim proxy`."""
+
+import argparse
+import re
+import signal
+import time
+from contextlib import suppress
+
+from netsim.arguments import add_link_arguments, read_link_arguments
+from netsim.command import Subparsers, add_command
+from netsim.console import owns_terminal, run_console
+from netsim.proxy import DEFAULT_IDLE_SECONDS, DEFAULT_MAX_CLIENTS, LOOPBACK, Proxy
+from netsim.udp import Address, format_address
+
+_ADDRESS = re.compile(r"(?:\[(?P<ipv6>.+)\]:|(?P<host>[^:]+):)?(?P<port>[0-9]{1,5})")
+
+
+def add_proxy_command(subparsers: Subparsers) -> None:
+    parser = add_command(
+        subparsers,
+        "proxy",
+        _run,
+        "Put a link before any UDP server. Needs no root.",
+        'netsim proxy --listen 9001 --to localhost:9000 --link "delay 50ms 10ms loss 10%"',
+    )
+    parser.add_argument(
+        "--listen",
+        metavar="[ADDR:]PORT",
+        type=_address,
+        required=True,
+        help=f"where clients send; ADDR is {LOOPBACK} unless given, and port 0 picks a free one",
+    )
+    parser.add_argument("--to", metavar="HOST:PORT", type=_server_address, required=True, help="the server")
+    parser.add_argument("--pcap", metavar="FILE", help="record both sides of the link, for Wireshark")
+    parser.add_argument(
+        "--idle",
+        metavar="SECONDS",
+        type=_seconds,
+        default=DEFAULT_IDLE_SECONDS,
+        help="forget a client after this long without traffic (default: %(default)g)",
+    )
+    parser.add_argument(
+        "--max-clients",
+        metavar="N",
+        type=_count,
+        default=DEFAULT_MAX_CLIENTS,
+        help="turn away clients past this many (default: %(default)s)",
+    )
+    add_link_arguments(parser)
+
+
+def _run(args: argparse.Namespace) -> int:
+    link, seed = read_link_arguments(args)
+    # SIGINT too: a shell starts its background jobs with that one ignored.
+    for stop in signal.SIGINT, signal.SIGTERM:
+        signal.signal(stop, signal.default_int_handler)
+    proxy = Proxy(
+        args.to, link, seed, listen=args.listen, pcap=args.pcap, idle=args.idle, max_clients=args.max_clients
+    )
+    with proxy, suppress(KeyboardInterrupt):
+        title = f"listening on {format_address(proxy.address)} for {format_address(args.to)}, seed {seed}"
+        print(title, link, sep="\n", flush=True)
+        if owns_terminal():
+            run_console(proxy, f"netsim proxy: {title}")
+        while proxy.running:
+            time.sleep(0.25)
+    print(f"\n{proxy.summary()}")
+    return 0
+
+
+def _address(text: str) -> Address:
+    if not (match := _ADDRESS.fullmatch(text.strip())) or int(match["port"]) > 65535:
+        raise argparse.ArgumentTypeError(
+            f"{text!r} is not like 9000, localhost:9000 or [::1]:9000, with a port up to 65535"
+        )
+    return match["ipv6"] or match["host"] or LOOPBACK, int(match["port"])
+
+
+def _server_address(text: str) -> Address:
+    if (address := _address(text))[1] == 0:
+        raise argparse.ArgumentTypeError("no server has port 0; give the port that yours listens on")
+    return address
+
+
+def _seconds(text: str) -> float:
+    with suppress(ValueError):
+        if (seconds := float(text.lower().removesuffix("s"))) > 0:
+            return seconds
+    raise argparse.ArgumentTypeError(f"{text!r} is not a number of seconds above 0")
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)

@@ -1,0 +1,30 @@
+"""What one direction of a real link has done, in words."""
+
+from dataclasses import dataclass, field
+
+from netsim.link import Counters
+from netsim.spec import DIRECTION_TITLES, Direction, LinkSpec
+
+
+@dataclass(frozen=True, slots=True)
+class Tally:
+    direction: Direction
+    spec: LinkSpec
+    counters: Counters = field(default_factory=Counters)
+
+    def __str__(self) -> str:
+        counters = self.counters
+        causes = ", ".join(f"{cause} {count:,}" for cause, count in counters.dropped.items())
+        lines = [
+            f"{DIRECTION_TITLES[self.direction]}: {self.spec}",
+            f"  sent       {counters.sent:,} ({counters.sent_bytes:,} bytes)",
+            f"  delivered  {counters.delivered:,} ({counters.delivered_bytes:,} bytes)",
+            f"  dropped    {sum(counters.dropped.values()):,} ({causes})",
+            f"  loss       {counters.measured_loss:.2%} measured, {self.spec.configured_loss:.2%} configured",
+        ]
+        if self.spec.duplicate or self.spec.corrupt or self.spec.reorder:
+            lines.append(
+                f"  also       {counters.duplicated:,} duplicated, {counters.corrupted:,} corrupted, "
+                f"{counters.reordered:,} reordered"
+            )
+        return "\n".join(lines)

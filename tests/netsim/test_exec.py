@@ -1,0 +1,134 @@
+import os
+import random
+import re
+import signal
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from netsim import tun
+from netsim.cli import main
+from netsim.grammar import parse_two_way
+from netsim.namespace import Namespace, NamespaceUnavailable
+from tests.netsim.peers import NETSIM, PATIENCE, round_trip, udp, wait_until
+
+
+@pytest.fixture
+def host():
+    """A namespace that stands in for the host, so that nothing else on this machine changes under a test."""
+    try:
+        with Namespace(parse_two_way("loss 100%")) as host:
+            yield host
+    except NamespaceUnavailable as error:
+        pytest.skip(str(error))
+
+
+def start(host, link, *command):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    return host.popen(
+        [*NETSIM, "exec", "--link", link, "--", *command], text=True, start_new_session=True, **pipes
+    )
+
+
+def network_of(host):
+    return host.call(lambda: (socket.if_nameindex(), Path("/proc/thread-self/net/route").read_text()))
+
+
+def has_ended(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().split()[2] == "Z"
+    except (FileNotFoundError, ProcessLookupError):
+        return True
+
+
+def test_tcp_arrives_whole_over_a_bad_link_though_its_sender_has_ended(host):
+    script = (
+        "import os, random, socket;"
+        "host = socket.create_connection((os.environ['NETSIM_HOST'], 7000));"
+        "host.sendall(random.Random(1).randbytes(60000))"
+    )
+    with host.call(lambda: socket.create_server(("", 7000))) as listener:
+        listener.settimeout(PATIENCE)
+        netsim = start(host, "delay 20ms 5ms loss 5% duplicate 5% corrupt 2%", sys.executable, "-c", script)
+        connection, _ = listener.accept()
+        connection.settimeout(PATIENCE)
+        with connection, connection.makefile("rb") as received:
+            assert received.read() == random.Random(1).randbytes(60000)
+    _, err = netsim.communicate(timeout=PATIENCE)
+    assert netsim.returncode == 0
+    assert re.search(r"dropped +[1-9]", err)
+
+
+def test_the_program_keeps_its_input_output_and_status_and_nothing_is_left_behind(host):
+    before = network_of(host)
+    netsim = start(host, "", "sh", "-c", "sleep 600 >&- 2>&- & echo $!; cat; exit 7")
+    out, _ = netsim.communicate("typed", timeout=PATIENCE)
+    straggler, echoed = out.split()
+    assert (netsim.returncode, echoed) == (7, "typed")
+    assert has_ended(straggler)
+    assert network_of(host) == before
+
+
+@pytest.mark.parametrize(
+    ("stop", "status"), [(signal.SIGTERM, 143), (signal.SIGINT, 130), (signal.SIGKILL, -9)]
+)
+def test_no_device_or_route_outlives_a_signal(host, stop, status):
+    before = network_of(host)
+    ignored = signal.signal(signal.SIGINT, signal.default_int_handler)  # as it is in a background job
+    with start(host, "", "sh", "-c", "echo ready; exec cat") as netsim:
+        signal.signal(signal.SIGINT, ignored)
+        netsim.stdout.readline()
+        devices, routes = network_of(host)
+        assert len(devices) == len(before[0]) + 1 and routes.count("\n") == before[1].count("\n") + 1
+        netsim.send_signal(stop)
+        assert netsim.wait(PATIENCE) == status
+        wait_until(lambda: network_of(host) == before)
+
+
+def test_a_missing_program_is_named(host):
+    netsim = start(host, "", "no-such-program")
+    assert "netsim exec: cannot run 'no-such-program'" in netsim.communicate(timeout=PATIENCE)[1]
+    assert netsim.returncode == 1
+
+
+@pytest.mark.usefixtures("host")
+def test_from_python_each_direction_has_its_own_link_and_carries_only_our_packets():
+    with (
+        Namespace(parse_two_way(up="delay 100ms", down="mtu 40")) as namespace,
+        udp(namespace.host_address) as server,
+        namespace.call(lambda: udp(namespace.address)) as client,
+    ):
+        began = time.monotonic()
+        source = round_trip(client, server, server.getsockname())
+        assert time.monotonic() - began >= 0.1
+        server.sendto(bytes(13), source)
+        wait_until(lambda: namespace.down.dropped["mtu"])
+    assert (namespace.up.sent, namespace.up.sent_bytes) == (1, 20 + 8 + len("ping"))
+
+
+def test_without_linux_it_says_so(monkeypatch, capsys):
+    monkeypatch.setattr(sys, "platform", "darwin")
+    assert main(["exec", "--", "true"]) == 1
+    assert "need Linux" in capsys.readouterr().err
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
+def test_without_privilege_it_says_so():
+    # Everything is loaded first, since the user that root becomes may be unable to read it.
+    script = (
+        "import os, sys, concurrent.futures.thread, netsim.cli as cli; parser = cli._parser();"
+        "cli._parser = lambda: parser; os.getuid() or os.setuid(65534); sys.exit(cli.main(['exec', 'true']))"
+    )
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1)
+    assert "needs root" in result.stderr
+
+
+def test_the_calling_thread_stays_on_the_host(host):
+    inside = host.call(lambda: os.readlink("/proc/thread-self/ns/net"))
+    assert inside != os.readlink("/proc/thread-self/ns/net")
+    assert tun.processes_in(inside) == []

@@ -1,0 +1,196 @@
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from netsim import Link, LinkError, Proxy, lossy_link, parse_link
+from netsim.grammar import parse_two_way
+from tests.netsim.peers import round_trip, udp, wait_until
+
+
+@pytest.fixture
+def server():
+    with udp() as server:
+        yield server
+
+
+@pytest.fixture
+def client():
+    with udp() as client:
+        yield client
+
+
+def open_files():
+    return len(os.listdir("/dev/fd"))
+
+
+@pytest.mark.parametrize("size", [0, 1, 9000])
+def test_datagrams_cross_both_ways_unchanged(client, server, size):
+    with lossy_link(server.getsockname()) as proxy:
+        assert proxy.address[0] == "127.0.0.1"
+        round_trip(client, server, proxy.address, os.urandom(size))
+    assert proxy.up.delivered_bytes == proxy.down.delivered_bytes == size
+
+
+def test_each_client_has_its_own_socket_and_its_own_link(client, server):
+    with lossy_link(server.getsockname()) as proxy, udp() as other:
+        first, second, again = (round_trip(peer, server, proxy.address) for peer in (client, other, client))
+        assert first == again != second
+        proxy.set_link(up="rate 8bit limit 1")
+        for peer in client, client, other:
+            peer.sendto(bytes(100), proxy.address)
+        wait_until(lambda: proxy.up.sent == 3)
+    assert proxy.up.dropped["queue"] == 1
+
+
+def test_the_proxy_loses_exactly_what_the_model_foretells(client, server):
+    datagrams = [bytes([n]) for n in range(100)]
+    model = Link(parse_link("loss 30%"), 7, "client 1 up")
+    survivors = [data for data in datagrams if not model.send(data, 0)[0].drop]
+    with lossy_link(server.getsockname(), "loss 30%", seed=7) as proxy:
+        for data in datagrams:
+            client.sendto(data, proxy.address)
+        assert [server.recv(9) for _ in survivors] == survivors
+        wait_until(lambda: proxy.up.sent == 100)
+    assert proxy.up == model.counters
+
+
+def test_a_delay_holds_datagrams_back_in_order_and_drops_none(client, server):
+    datagrams = [bytes([n]) for n in range(100)]
+    with lossy_link(server.getsockname(), up="delay 200ms limit 1") as proxy:
+        start = time.monotonic()
+        for data in datagrams:
+            client.sendto(data, proxy.address)
+        assert [server.recv(9) for _ in datagrams] == datagrams
+        assert time.monotonic() - start >= 0.2
+
+
+def test_there_is_no_doubt_which_direction_is_impaired(client, server):
+    with lossy_link(server.getsockname(), down="loss 100%") as proxy:
+        client.sendto(b"up", proxy.address)
+        server.sendto(*server.recvfrom(9))
+        wait_until(lambda: proxy.down.sent)
+    assert (proxy.up.delivered, proxy.down.delivered) == (1, 0)
+    assert "up   (client to server): clean" in proxy.summary()
+    assert "down (server to client): loss 100%" in proxy.summary()
+
+
+def test_a_new_link_reaches_existing_clients_and_a_bad_one_changes_nothing(client, server):
+    with lossy_link(server.getsockname(), "loss 100%") as proxy:
+        client.sendto(b"lost", proxy.address)
+        wait_until(lambda: proxy.up.sent)
+        proxy.set_link("clean")
+        with pytest.raises(LinkError):
+            proxy.set_link(up="loss 100%", down="delay 5")
+        round_trip(client, server, proxy.address)
+    assert re.search(r"earlier, up .*: loss 100%\n  sent +1 ", proxy.summary())
+
+
+def test_an_idle_client_frees_its_socket_and_its_place(client, server):
+    with Proxy(server.getsockname(), parse_two_way(), idle=0.5, max_clients=1) as proxy, udp() as other:
+        before = open_files()
+        client.sendto(b"", proxy.address)
+        server.recv(9)
+        wait_until(lambda: "clients: 0 now, 1 in all" in proxy.summary())
+        assert open_files() <= before
+        other.sendto(b"next", proxy.address)
+        assert server.recv(9) == b"next"
+
+
+def test_a_client_is_not_idle_while_its_datagram_is_on_the_way(client, server):
+    with Proxy(server.getsockname(), parse_two_way(up="delay 1.2s"), idle=0.01) as proxy:
+        client.sendto(b"slow", proxy.address)
+        assert server.recv(9) == b"slow"
+
+
+def test_clients_past_the_cap_are_turned_away_and_counted(client, server):
+    with Proxy(server.getsockname(), parse_two_way(), max_clients=1) as proxy, udp() as other:
+        round_trip(client, server, proxy.address)
+        other.sendto(b"unwelcome", proxy.address)
+        round_trip(client, server, proxy.address)
+    assert "1 x turned away" in proxy.summary()
+
+
+def test_a_server_that_is_not_there_is_reported_and_may_come_later(client):
+    with udp() as server:
+        server.connect(client.getsockname())  # it keeps its port, but the proxy now finds that closed
+        with lossy_link(server.getsockname()) as proxy:
+            client.sendto(b"early", proxy.address)
+            wait_until(lambda: "is it listening at 127.0.0.1:" in proxy.summary())
+            (upstream,) = (peer.upstream.getsockname() for peer in proxy._clients.values())
+            server.connect(upstream)
+            round_trip(client, server, proxy.address)
+
+
+def test_nothing_stays_open_after_an_end_or_a_failed_start(client, server, tmp_path):
+    before = open_files()
+    with lossy_link(server.getsockname(), pcap=tmp_path / "a.pcap") as proxy:
+        round_trip(client, server, proxy.address)
+    with pytest.raises(FileNotFoundError), lossy_link(server.getsockname(), pcap=tmp_path / "no" / "a.pcap"):
+        pass
+    assert open_files() <= before
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+def test_a_full_disk_stops_the_proxy_and_is_raised(server):
+    with (
+        pytest.raises(OSError, match="No space"),
+        lossy_link(server.getsockname(), pcap="/dev/full") as proxy,
+    ):
+        wait_until(lambda: not proxy.running)
+
+
+@pytest.fixture(params=["127.0.0.1", "::1"])
+def capture(request, tmp_path):
+    """A capture, and the (source port, destination port, payload) that it should hold."""
+    host, path = request.param, tmp_path / "link.pcap"
+    try:
+        udp(host).close()
+    except OSError:
+        pytest.skip(f"no {host} here")
+    with (
+        udp(host) as client,
+        udp(host) as server,
+        Proxy(server.getsockname()[:2], parse_two_way("mtu 3"), listen=(host, 0), pcap=path) as proxy,
+    ):
+        client.sendto(b"too long", proxy.address)
+        wait_until(lambda: proxy.up.sent)
+        upstream = round_trip(client, server, proxy.address, b"abc")[1]
+        near, front, far = client.getsockname()[1], proxy.address[1], server.getsockname()[1]
+    there = [(near, front, b"too long"), (near, front, b"abc"), (upstream, far, b"abc")]
+    return path, [*there, (far, upstream, b"cba"), (front, near, b"cba")]
+
+
+def test_scapy_reads_both_sides_of_the_link_from_the_capture(capture):
+    import scapy.layers.inet6  # noqa: F401 (teaches rdpcap both versions of IP)
+    from scapy.utils import rdpcap
+
+    path, expected = capture
+    packets = rdpcap(str(path))
+    assert [(packet.sport, packet.dport, bytes(packet["UDP"].payload)) for packet in packets] == expected
+    assert abs(packets[0].time - time.time()) < 600
+
+
+@pytest.mark.skipif(not shutil.which("tshark"), reason="needs tshark")
+def test_tshark_opens_the_capture_and_finds_its_checksums_good(capture):
+    path, expected = capture
+    checks = ["-o", "udp.check_checksum:TRUE", "-o", "ip.check_checksum:TRUE"]
+    good = "udp.checksum.status == 1 && (ipv6 || ip.checksum.status == 1)"
+    command = ["tshark", "-n", "-r", path, *checks, "-Y", good, "-T", "fields", "-e", "udp.payload"]
+    assert subprocess.check_output(command, text=True).split() == [data.hex() for _, _, data in expected]
+
+
+def test_the_manuals_examples_pass_in_a_suite_of_their_own(tmp_path):
+    manual = (Path(__file__).parents[2] / "docs" / "links.md").read_text(encoding="utf-8")
+    (tmp_path / "test_example.py").write_text(
+        "\n".join(re.findall(r"```python\n(.*?)```", manual, re.DOTALL))
+    )
+    environment = {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    command = [sys.executable, "-m", "pytest", "-q"]
+    result = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert result.returncode == 0 and "2 passed" in result.stdout, result.stdout
