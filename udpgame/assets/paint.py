@@ -10,13 +10,14 @@ from pathlib import Path
 import pygame
 
 # One palette for every game, so that they look related. Capitals are the lighter shades.
-# The greys 1 to 6 are for sprites that a display tints.
+# The greys 1 to 6 are for sprites that a display tints; 0 and 7 to 9 are for floors.
 PALETTE = {
     "1": "14141e", "2": "3c3c48", "3": "6e6e7a", "4": "a0a0aa", "5": "d2d2d8", "6": "ffffff",
     "d": "6b1626", "r": "c8283c", "R": "ff6a5e", "o": "e8761e", "O": "ffae42", "y": "f5d327",
     "Y": "fff6a8", "f": "14502e", "g": "2fa04a", "G": "8ce86a", "t": "12606e", "c": "25b4c8",
     "C": "a0f4ff", "n": "1a2456", "b": "3458c8", "B": "78a4ff", "v": "44206a", "m": "a03cc0",
     "M": "f48cf0", "e": "4e3020", "w": "8e5c34", "W": "d8a870",
+    "0": "0c0d16", "7": "12141f", "8": "1c1f2e", "9": "24262f",
 }  # fmt: skip
 RGBA = {".": bytes(4)} | {letter: bytes.fromhex(f"{rgb}ff") for letter, rgb in PALETTE.items()}
 

@@ -1,0 +1,42 @@
+"""The events on standard output, for a live game or a replay."""
+
+import time
+from collections.abc import Iterable
+from typing import Any
+
+from udpgame.client.connection import Connection, News
+from udpgame.displays import lines
+from udpgame.displays.entities.differ import Differ
+from udpgame.games import Moment, Viewport
+from udpgame.games.game import AnyGame
+from udpgame.protocol.messages import Goodbye
+
+VIEWPORT = Viewport(78, 20, pixels=True)
+
+
+class Writer:
+    """Turns each view into lines."""
+
+    def __init__(self, game: AnyGame) -> None:
+        self._frontend = game.frontend()
+        self._differ = Differ(game)
+
+    def lines(self, moment: Moment[Any], now: float) -> str:
+        self._frontend.observe(moment, now)
+        scene = self._frontend.scene(moment, VIEWPORT, now)
+        return "".join(f"{event}\n" for event in self._differ.events(scene))
+
+
+async def play(connection: Connection) -> Goodbye:
+    writer = Writer(connection.game)
+
+    def render(event: News) -> str:
+        return writer.lines(event, time.monotonic()) if isinstance(event, Moment) else ""
+
+    return await lines.play(connection, "", render)
+
+
+def replay(game: AnyGame, moments: Iterable[Moment[Any]]) -> None:
+    """At full speed. The game's own clock times the effects, so a file always gives the same lines."""
+    writer = Writer(game)
+    lines.print_all(writer.lines(moment, moment.tick * moment.period) for moment in moments)
