@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from netsim.command import CommandError, Parser, add_command
+from netsim.command import CommandError, Parser, UsageError, add_command
 from netsim.exec_command import add_exec_command
 from netsim.grammar import LinkError, parse_two_way
 from netsim.lab.commands import add_commands as add_lab_commands
@@ -24,7 +24,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 0
     except (LinkError, CommandError, OSError) as error:
         print(f"netsim {args.subcommand}: {error}", file=sys.stderr)
-        return 2 if isinstance(error, LinkError) else 1
+        return 2 if isinstance(error, LinkError | UsageError) else 1
     except KeyboardInterrupt:
         print(f"netsim {args.subcommand}: interrupted", file=sys.stderr)
         return 1

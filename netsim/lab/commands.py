@@ -1,7 +1,121 @@
-"""The subcommands that play games in virtual time."""
+"""The command lines of run, sweep and swarm.
 
-from netsim.command import Subparsers
+Each imports its work only when it is chosen, so that the rest of netsim starts without udpgame.
+"""
+
+import argparse
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+from typing import TypeVar
+
+from netsim.arguments import add_link_arguments
+from netsim.command import CommandError, Parser, Subparsers, add_command
+
+Number = TypeVar("Number", int, float)
+
+DELIVERIES = ("once", "repeat", "adaptive")
+_EXTRA = ("matplotlib", "tqdm")
 
 
 def add_commands(subparsers: Subparsers) -> None:
-    pass
+    _add_run(subparsers)
+    _add_sweep(subparsers)
+    _add_swarm(subparsers)
+
+
+def _add_run(subparsers: Subparsers) -> None:
+    summary = "Play bots against the real server over a link, in virtual time, and report what they felt."
+    example = 'netsim run --link "delay 50ms loss 30%" --period 0.1 --delivery once'
+    parser = add_command(subparsers, "run", _later("run_command"), summary, example)
+    _add_experiment_arguments(parser)
+    parser.add_argument(
+        "--delivery", type=str.lower, choices=DELIVERIES, default="adaptive", help="(default: adaptive)"
+    )
+    parser.add_argument("--json", action="store_true", help="print the report as one JSON object")
+    parser.add_argument("--trace", metavar="FILE", type=Path, help="write each datagram and its fate, as CSV")
+
+
+def _add_sweep(subparsers: Subparsers) -> None:
+    summary = "Vary one number in a link, and compare the delivery strategies over several seeds."
+    example = 'netsim sweep --link "delay 50ms loss {}%" --values 0 10 20 30 --period 0.1 --chart loss.png'
+    parser = add_command(subparsers, "sweep", _later("sweep_command"), summary, example)
+    _add_experiment_arguments(parser)
+    parser.add_argument(
+        "--values",
+        metavar="V",
+        nargs="+",
+        default=["0", "10", "20", "30", "40"],
+        help="the numbers to put in place of {} in the link (default: 0 10 20 30 40)",
+    )
+    parser.add_argument(
+        "--seeds",
+        metavar="N",
+        type=_within(int, 1, 10_000),
+        default=5,
+        help="runs at each point (default: 5)",
+    )
+    parser.add_argument(
+        "--delivery", type=str.lower, choices=DELIVERIES, nargs="+", default=DELIVERIES, help="(default: all)"
+    )
+    parser.add_argument("--csv", metavar="FILE", type=Path, default="sweep.csv", help="(default: sweep.csv)")
+    parser.add_argument(
+        "--chart",
+        metavar="FILE",
+        type=Path,
+        default="sweep.png",
+        help=".png, .svg or .pdf (default: sweep.png)",
+    )
+
+
+def _add_swarm(subparsers: Subparsers) -> None:
+    summary = "Draw a link and a run of mishaps from each seed, and check the protocol's promises."
+    parser = add_command(subparsers, "swarm", _later("swarm_command"), summary, "netsim swarm --seeds 1000")
+    parser.add_argument(
+        "--seeds", metavar="N", type=_within(int, 1, 10**7), help="how many (default: 200, or with --seed, 1)"
+    )
+    parser.add_argument("--seed", metavar="N", type=int, help="the first; alone, it is told in full")
+    parser.add_argument("--game", metavar="NAME", help="(default: each installed game in turn)")
+    parser.add_argument("--trace", metavar="FILE", type=Path, help="write one seed's datagrams, as CSV")
+
+
+def _add_experiment_arguments(parser: Parser) -> None:
+    add_link_arguments(parser)
+    group = parser.add_argument_group("the game")
+    group.add_argument("--game", metavar="NAME", help="(default: the server's default game)")
+    group.add_argument("--players", metavar="N", type=_within(int, 1, 1024), default=4, help="(default: 4)")
+    group.add_argument(
+        "--period", metavar="P", type=_within(float, 0.005, 60), help="seconds a tick (default: the game's)"
+    )
+    group.add_argument(
+        "--seconds", metavar="S", type=_within(float, 1, 86_400), default=120.0, help="of play (default: 120)"
+    )
+    group.add_argument(
+        "--set", metavar="GAME.OPTION=VALUE", action="append", default=[], help="as the server takes it"
+    )
+    group.add_argument(
+        "--no-back-off", action="store_true", help="keep sending copies even when they build a queue"
+    )
+
+
+def _within(convert: Callable[[str], Number], least: Number, most: Number) -> Callable[[str], Number]:
+    def number(text: str) -> Number:
+        if not least <= (value := convert(text)) <= most:
+            raise argparse.ArgumentTypeError(f"{text!r} is not from {least:,} to {most:,}")
+        return value
+
+    number.__name__ = "whole number" if convert is int else "number"  # argparse names it in its message.
+    return number
+
+
+def _later(module: str) -> Callable[[argparse.Namespace], int]:
+    def run(args: argparse.Namespace) -> int:
+        try:
+            main: Callable[[argparse.Namespace], int] = import_module(f"netsim.lab.{module}").main
+        except ModuleNotFoundError as error:
+            if (missing := str(error.name).partition(".")[0]) in _EXTRA:
+                raise CommandError(f"this needs {missing}; run: pip install 'udpgame[lab]'") from None
+            raise
+        return main(args)
+
+    return run

@@ -52,7 +52,7 @@ class Network:
         self._agenda: list[tuple[float, int, Callable[..., object], tuple[Any, ...]]] = []
         self._order = count()
         self._server_wakes_at = math.inf
-        self._server_paused_until = 0.0
+        self._server_paused_until = self._server_pauses = 0.0
 
     def join(
         self,
@@ -96,7 +96,17 @@ class Network:
 
     def pause_server(self, seconds: float) -> None:
         """As SIGSTOP would. What arrives meanwhile is lost, as if the socket's buffer were full."""
+        self._server_pauses += self.now + seconds - max(self.now, self._server_paused_until)
         self._server_paused_until = self.now + seconds
+
+    @property
+    def server_paused(self) -> bool:
+        return self.now < self._server_paused_until
+
+    @property
+    def server_uptime(self) -> float:
+        """`now`, less the time that the server has spent paused."""
+        return max(self.now, self._server_paused_until) - self._server_pauses
 
     def shut_down(self) -> None:
         self.server.shut_down(self.now + SERVER_CLOCK)
@@ -153,6 +163,8 @@ class Peer:
         self.client = client
         self.events: list[Event] = []
         self.on_event: Callable[[Event], object] = self.events.append
+        self.on_arrival: Callable[[bytes], object] | None = None
+        """Sees each datagram just before the client does."""
         self.running = True
         """Set it to False to crash the client: it sends and hears nothing until this is True again."""
         self._network = network
@@ -194,6 +206,8 @@ class Peer:
 
     def deliver(self, datagram: bytes, address: Address) -> None:
         if self.running and address == self.address:
+            if self.on_arrival:
+                self.on_arrival(datagram)
             self.client.receive(datagram, self.now)
             self.flush()
 
@@ -216,3 +230,13 @@ class Peer:
             if self.running:
                 self.client.advance(max(self.now, deadline))
                 self.flush()
+
+
+def describe_fates(sent: bytes, fates: list[Fate], now: float) -> str:
+    """For the last column of a trace."""
+    return " and ".join(
+        f"dropped by {drop}"
+        if drop
+        else f"{'delivered' if data == sent else 'corrupted'} after {(time - now) * 1000:.1f} ms"
+        for time, data, drop in fates
+    )

@@ -1,0 +1,58 @@
+"""A sweep's chart: what the player feels, and what it costs, under each strategy."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
+
+from netsim.lab.sweep import MEASURES, Row, spreads
+
+# Okabe and Ito's colours, which stay apart for colour-blind readers. The markers do so in grey.
+STYLES = {
+    "once": ("#D55E00", "s", "once: send everything once"),
+    "repeat": ("#E69F00", "^", "repeat: repeat each command"),
+    "adaptive": ("#0072B2", "o", "adaptive: copy snapshots too, as loss demands"),
+}
+
+
+def draw_chart(rows: Sequence[Row], link: str, axis: str, path: Path) -> None:
+    """`link` is the text that was swept, and `axis` the label for the values."""
+    figure = Figure(figsize=(12, 4.6), dpi=110, layout="constrained")
+    panels = [figure.add_subplot(1, len(MEASURES), number + 1) for number in range(len(MEASURES))]
+    for panel, (column, title) in zip(panels, MEASURES, strict=True):
+        _draw_panel(panel, rows, column)
+        panel.set_title(title, loc="left", fontsize=11, fontweight="bold")
+        panel.set_xlabel(axis, parse_math=False)
+
+    latency, ticks, traffic = panels
+    times = [time for row in rows if (time := row[MEASURES[0].column])]
+    if times and max(times) > 10 * min(times):
+        latency.set_yscale("log")
+        latency.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        latency.yaxis.set_minor_formatter(NullFormatter())
+    else:
+        latency.set_ylim(bottom=0)
+    latency.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    ticks.set_ylim(0, 103)
+    traffic.set_ylim(bottom=0)
+
+    seeds = len({row["seed"] for row in rows})
+    setting = "{game}, {players} players, period {period:g} s, {seconds:g} s a run".format(**rows[0])
+    spread = f"Lines are the median of {seeds} seeds; bands span them all."
+    figure.suptitle(f"{link}\n{setting}. {spread}", fontsize=10, parse_math=False, wrap=True)
+    figure.legend(*latency.get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False)
+    figure.savefig(path)
+
+
+def _draw_panel(panel: Axes, rows: Sequence[Row], column: str) -> None:
+    for delivery, found in spreads(rows, column).items():
+        colour, marker, label = STYLES[delivery]
+        least, median, most = ([spread[index] for spread in found.values()] for index in range(3))
+        panel.fill_between(list(found), least, most, color=colour, alpha=0.2, linewidth=0)
+        # Where two strategies coincide, the one beneath must still show.
+        size = 8 if delivery == "once" else 5
+        panel.plot(list(found), median, color=colour, marker=marker, markersize=size, label=label)
+    panel.grid(alpha=0.25)
+    panel.spines[["top", "right"]].set_visible(False)

@@ -1,0 +1,172 @@
+"""One experiment: players behind a link, against the real server, in virtual time."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from random import Random
+
+from netsim.command import CommandError
+from netsim.lab.meter import Meter, Samples
+from netsim.lab.network import Network, Peer, describe_fates
+from netsim.lab.report import Report, Traffic, summarize
+from netsim.lab.typist import KEYSTROKE_SECONDS, Typist
+from netsim.link import Fate
+from netsim.spec import TwoWaySpec
+from udpgame.client.events import ConnectError, Event
+from udpgame.games import Moment
+from udpgame.games.registry import DEFAULT_GAME, find_game
+from udpgame.protocol.handshake import Request
+from udpgame.protocol.messages import Goodbye, Welcome
+from udpgame.protocol.redundancy import Delivery
+from udpgame.protocol.trace import Direction, Trace
+from udpgame.server.events import Departed, RoomFailed
+from udpgame.server.settings import Settings
+
+REJOIN_SECONDS = 1.0
+SETTLE_SECONDS = 5.0
+"""After the last keystroke, players wait up to this long, and a period, for it to be confirmed."""
+FAREWELL_SECONDS = 60.0
+"""Longer than any client waits for a welcome and then a goodbye."""
+
+
+@dataclass(frozen=True)
+class Experiment:
+    link: TwoWaySpec
+    game: str = DEFAULT_GAME
+    players: int = 4
+    period: float | None = None
+    """By default, the game's own."""
+    seconds: float = 60.0
+    seed: int = 1
+    delivery: Delivery = Delivery.ADAPTIVE
+    back_off: bool = True
+    options: Mapping[str, object] = field(default_factory=dict)
+
+    def run(self, trace: Trace | None = None) -> Report:
+        return _Run(self, trace).finish()
+
+
+class _Run:
+    def __init__(self, experiment: Experiment, trace: Trace | None) -> None:
+        self.experiment = experiment
+        self.game = game = find_game(experiment.game)
+        self.period = experiment.period or game.period
+        settings = Settings(
+            seed=str(experiment.seed),
+            game=game.name,
+            options={game.name: {**experiment.options, "period": self.period}},
+            delivery=experiment.delivery,
+            back_off=experiment.back_off,
+        )
+        self.network = Network(settings, experiment.link, experiment.seed)
+        self.network.taps.append(self._tap)
+        self.samples = Samples()
+        self.typing = True
+        self.leaving = False
+        self.meters: dict[Peer, tuple[int, Meter]] = {}
+        self._kinds: dict[Direction, Counter[int]] = {"up": Counter(), "down": Counter()}
+        self._trace = trace
+        self._players = [_Player(self, number + 1) for number in range(experiment.players)]
+
+    def finish(self) -> Report:
+        experiment, network, players = self.experiment, self.network, self._players
+        network.run(experiment.seconds)
+        self.typing = False
+        settled_by = network.now + SETTLE_SECONDS + self.period
+        while network.now < settled_by and any(player.waiting for player in players):
+            network.run(self.period)
+        self.leaving = True
+        for player in players:
+            player.leave()
+        seconds = network.now
+        network.run(FAREWELL_SECONDS)
+
+        for event in network.server_events:
+            if isinstance(event, RoomFailed):
+                raise CommandError(f"the game {self.game.name} failed: {event.error!r}")
+        endings = [event.goodbye for event in network.server_events if isinstance(event, Departed)]
+        setting = {
+            "seed": experiment.seed,
+            "game": self.game.name,
+            "players": experiment.players,
+            "period": self.period,
+            "seconds": experiment.seconds,
+            "delivery": str(experiment.delivery),
+            "back_off": experiment.back_off,
+        }
+        up = Traffic(experiment.link.up, network.up, self._kinds["up"])
+        down = Traffic(experiment.link.down, network.down, self._kinds["down"])
+        return summarize(setting, self.samples, endings, up, down, seconds * experiment.players)
+
+    def _tap(self, peer: Peer, direction: Direction, datagram: bytes, fates: list[Fate]) -> None:
+        now = self.network.now
+        player, meter = self.meters[peer]
+        meter.carried(datagram, fates, now)
+        self._kinds[direction][datagram[0]] += 1
+        if self._trace:
+            self._trace.add(now, direction, datagram, player, describe_fates(datagram, fates, now))
+
+
+class _Player:
+    """Somebody who plays again, over the same link, whenever their game ends."""
+
+    def __init__(self, run: _Run, number: int) -> None:
+        self._run = run
+        self._network = run.network
+        self._number = number
+        self._pace = Random(f"{run.experiment.seed}/player {number} pace")
+        self._choices = Random(f"{run.experiment.seed}/player {number} keys")
+        self._peer: Peer | None = None
+        self._playing = False
+        self._join()
+        self._plan_keystroke()
+
+    @property
+    def waiting(self) -> bool:
+        commands = self._peer.session.commands if self._peer and self._playing else None
+        return bool(commands and commands.pending)
+
+    def leave(self) -> None:
+        if self._peer and self._playing:
+            self._peer.leave()
+
+    def _join(self) -> None:
+        run = self._run
+        if not run.typing:
+            return
+        peer = self._network.join(Request(f"bot-{self._number}", delivery=run.experiment.delivery))
+        if self._peer:
+            peer.up, peer.down = self._peer.up, self._peer.down
+        self._peer, peer.on_event = peer, self._notice
+        self._typist = Typist(run.game, self._choices)
+        self._meter = Meter(run.samples, run.game.input, self._network.now)
+        run.meters[peer] = self._number, self._meter
+
+    def _plan_keystroke(self) -> None:
+        self._network.at(self._network.now + self._pace.uniform(*KEYSTROKE_SECONDS), self._press)
+
+    def _press(self) -> None:
+        if not self._run.typing:
+            return
+        if (peer := self._peer) and self._playing and (action := self._typist.press()):
+            self._meter.pressed(peer.session.act(action, peer.now), self._network.now)
+            peer.flush()
+        self._plan_keystroke()
+
+    def _notice(self, event: Event) -> None:
+        now = self._network.now
+        if isinstance(event, Moment):
+            self._meter.shown(event, now)
+            self._typist.see(event)
+        elif isinstance(event, Welcome):
+            self._meter.welcomed(now)
+            self._playing = True
+            if self._run.leaving:
+                self.leave()
+        elif isinstance(event, Goodbye):
+            self._meter.ended(event, now)
+            self._playing = False
+            self._network.at(now + REJOIN_SECONDS, self._join)
+        elif isinstance(event, ConnectError):
+            self._run.samples.failed_joins += 1
+            self._network.at(now + REJOIN_SECONDS, self._join)

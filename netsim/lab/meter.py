@@ -1,0 +1,85 @@
+"""Watches one connection, on the wire and on the screen, and adds what it sees to a run's samples."""
+
+from collections import Counter, deque
+from dataclasses import dataclass, field
+from typing import Any
+
+from netsim.link import Fate
+from udpgame.games import Input, Moment
+from udpgame.protocol.channel import HEADER
+from udpgame.protocol.messages import NUMBER, Goodbye
+from udpgame.protocol.snapshots import HEAD
+from udpgame.protocol.wire import Kind
+
+_COMMAND, _SNAPSHOT = int(Kind.COMMAND), int(Kind.SNAPSHOT)
+
+
+@dataclass
+class Samples:
+    """Times are in seconds."""
+
+    confirmations: list[float] = field(default_factory=list)
+    ages: list[float] = field(default_factory=list)
+    joins: list[float] = field(default_factory=list)
+    failed_joins: int = 0
+    longest_freeze: float = 0.0
+    ticks_sent: int = 0
+    commands: Counter[str] = field(default_factory=Counter)
+    scores_delivered: int = 0
+
+
+class Meter:
+    def __init__(self, samples: Samples, input: Input, now: float) -> None:
+        self._samples = samples
+        self._restated = input is Input.EVERY
+        self._started = self._shown_at = now
+        self._pressed = 0
+        self._unconfirmed: deque[tuple[int, float]] = deque()
+        self._arrived: set[int] = set()
+        self._ran = {0}
+        self._tick_times: dict[int, float] = {}
+
+    def carried(self, datagram: bytes, fates: list[Fate], now: float) -> None:
+        if datagram[0] == _SNAPSHOT:
+            ack, tick, _, _, _ = HEAD.unpack_from(datagram, HEADER.size)
+            self._ran.add(ack)
+            self._tick_times.setdefault(tick, now)
+        elif datagram[0] == _COMMAND:
+            for _, data, drop in fates:
+                if not drop and data == datagram:
+                    self._arrived.update(NUMBER.unpack_from(datagram, HEADER.size))
+
+    def welcomed(self, now: float) -> None:
+        self._samples.joins.append(now - self._started)
+        self._shown_at = now
+
+    def pressed(self, number: int, now: float) -> None:
+        self._pressed = number
+        self._unconfirmed.append((number, now))
+
+    def shown(self, moment: Moment[Any], now: float) -> None:
+        self._samples.ages.append(now - self._tick_times[moment.tick])
+        self._thaw(now)
+        # A key whose command was lost is not forgotten: its wait ends only when a later one is confirmed.
+        while self._unconfirmed and self._unconfirmed[0][0] <= moment.ack:
+            self._samples.confirmations.append(now - self._unconfirmed.popleft()[1])
+
+    def ended(self, goodbye: Goodbye, now: float) -> None:
+        samples, last_run = self._samples, max(self._ran)
+        samples.scores_delivered += not goodbye.link_lost
+        samples.ticks_sent += len(self._tick_times)
+        if goodbye.reason == "timeout":
+            self._thaw(now)
+        for number in range(1, self._pressed + 1):
+            if number in self._ran or (self._restated and number < last_run):
+                samples.commands["run"] += 1
+            elif number > last_run and goodbye.reason in ("killed", "finished"):
+                samples.commands["after_the_end"] += 1
+            else:
+                samples.commands[
+                    "superseded" if number < last_run and number in self._arrived else "lost"
+                ] += 1
+
+    def _thaw(self, now: float) -> None:
+        self._samples.longest_freeze = max(self._samples.longest_freeze, now - self._shown_at)
+        self._shown_at = now

@@ -1,0 +1,152 @@
+"""What an experiment found: as nested plain values, which `--json` prints, and as text."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from netsim.lab.meter import Samples
+from netsim.link import CAUSES, Counters
+from netsim.spec import LinkSpec
+from udpgame.protocol.messages import Goodbye
+from udpgame.protocol.wire import Kind
+
+VERSION = 1
+"""Of the JSON's keys, and so of a sweep's columns."""
+
+Report = dict[str, Any]
+
+
+class Traffic(NamedTuple):
+    spec: LinkSpec
+    counters: Counters
+    kinds: Counter[int]
+
+
+def summarize(
+    setting: Mapping[str, object],
+    samples: Samples,
+    endings: Sequence[Goodbye],
+    up: Traffic,
+    down: Traffic,
+    player_seconds: float,
+) -> Report:
+    commands = {fate: samples.commands[fate] for fate in ("run", "superseded", "lost", "after_the_end")}
+    sent, shown = sum(commands.values()), len(samples.ages)
+    return {
+        "version": VERSION,
+        **setting,
+        "confirmation_ms": percentiles(samples.confirmations),
+        "commands": {
+            "sent": sent,
+            **commands,
+            "run_percent": _percent(commands["run"], sent - commands["after_the_end"]),
+        },
+        "ticks": {
+            "sent": samples.ticks_sent,
+            "shown": shown,
+            "shown_percent": _percent(shown, samples.ticks_sent),
+        },
+        "snapshot_age_ms": percentiles(samples.ages),
+        "longest_freeze_ms": _milliseconds(samples.longest_freeze) if samples.joins else None,
+        "join_ms": percentiles(samples.joins),
+        "failed_joins": samples.failed_joins,
+        # No player in an experiment ever stops, so every eviction is false.
+        "false_evictions": sum(goodbye.reason == "timeout" for goodbye in endings),
+        "final_scores": {"owed": len(endings), "delivered": samples.scores_delivered},
+        "up": _traffic(up, player_seconds),
+        "down": _traffic(down, player_seconds),
+    }
+
+
+def percentiles(seconds: Sequence[float]) -> dict[str, float | None]:
+    """In milliseconds, by nearest rank: each is a time that really occurred."""
+    ordered = sorted(seconds)
+    ranks = {f"p{share}": math.ceil(len(ordered) * share / 100) for share in (50, 95, 99)}
+    found = {name: _milliseconds(ordered[rank - 1]) if rank else None for name, rank in ranks.items()}
+    return {"count": len(ordered), **found}
+
+
+def _traffic(traffic: Traffic, player_seconds: float) -> dict[str, object]:
+    spec, counters, kinds = traffic
+    return {
+        "link": str(spec),
+        "datagrams": counters.sent,
+        "bytes": counters.sent_bytes,
+        "kbit_per_second_each": round(counters.sent_bytes * 8 / 1000 / player_seconds, 2),
+        "dropped": dict(counters.dropped),
+        "duplicated": counters.duplicated,
+        "corrupted": counters.corrupted,
+        "measured_loss_percent": round(100 * counters.measured_loss, 2),
+        "configured_loss_percent": round(100 * spec.configured_loss, 2),
+        "kinds": {kind.name.lower(): kinds[kind] for kind in Kind if kinds[kind]},
+    }
+
+
+def _milliseconds(seconds: float) -> float:
+    return round(seconds * 1000, 1)
+
+
+def _percent(part: int, whole: int) -> float | None:
+    return round(100 * part / whole, 2) if whole else None
+
+
+def as_text(report: Report) -> str:
+    return "\n".join(_lines(report))
+
+
+def _lines(report: Report) -> Iterator[str]:
+    up, down, commands, ticks = report["up"], report["down"], report["commands"], report["ticks"]
+    yield f"up   (client to server): {up['link']}\ndown (server to client): {down['link']}"
+    yield (
+        "{game}, players {players}, period {period:g} s, {seconds:g} s, seed {seed}, delivery {delivery}"
+    ).format(**report) + ("" if report["back_off"] else " without back-off")
+
+    yield "\n" + _row("milliseconds", "p50", "p95", "p99", "samples")
+    for label, key in (
+        ("keystroke to confirmation", "confirmation_ms"),
+        ("snapshot age when shown", "snapshot_age_ms"),
+        ("time to join", "join_ms"),
+    ):
+        yield _row(label, *(figure(report[key][name]) for name in ("p50", "p95", "p99", "count")))
+    yield _row("longest freeze", figure(report["longest_freeze_ms"]))
+
+    yield ""
+    for label, text in (
+        ("commands run", _share(commands["run"], commands["sent"] - commands["after_the_end"])),
+        ("  superseded", figure(commands["superseded"])),
+        ("  lost", figure(commands["lost"])),
+        ("keys after a game's end", figure(commands["after_the_end"])),
+        ("ticks shown", _share(ticks["shown"], ticks["sent"])),
+        ("failed joins", figure(report["failed_joins"])),
+        ("false evictions", figure(report["false_evictions"])),
+        ("final scores delivered", "{delivered:,} of {owed:,}".format(**report["final_scores"])),
+    ):
+        yield f"{label:<26} {text}"
+
+    yield "\n" + _row("", "up", "down")
+    for label, key, style in (
+        ("datagrams", "datagrams", "{:,}"),
+        ("bytes", "bytes", "{:,}"),
+        ("kbit/s for each player", "kbit_per_second_each", "{:,.1f}"),
+        ("loss, configured", "configured_loss_percent", "{:.1f}%"),
+        ("loss, measured", "measured_loss_percent", "{:.1f}%"),
+    ):
+        yield _row(label, style.format(up[key]), style.format(down[key]))
+    for cause in CAUSES:
+        yield _row(f"dropped by {cause}", figure(up["dropped"][cause]), figure(down["dropped"][cause]))
+    for key in "duplicated", "corrupted":
+        if up[key] or down[key]:
+            yield _row(key, figure(up[key]), figure(down[key]))
+
+
+def figure(value: float | None, decimals: int = 0) -> str:
+    return "-" if value is None else f"{value:,.{decimals}f}"
+
+
+def _row(label: str, *cells: str) -> str:
+    return f"{label:<26}" + "".join(f" {cell:>10}" for cell in cells)
+
+
+def _share(part: int, whole: int) -> str:
+    return f"{part:,} of {whole:,}" + (f" ({part / whole:.2%})" if whole else "")

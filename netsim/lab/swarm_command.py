@@ -1,0 +1,58 @@
+"""`netsim swarm`."""
+
+import argparse
+import sys
+from collections import Counter
+
+from netsim.command import UsageError
+from netsim.lab.cores import on_all_cores
+from netsim.lab.run_command import tracing
+from netsim.lab.swarm.stage import Verdict, perform
+from netsim.lab.swarm.story import draw_story
+from udpgame.games.registry import find_game, game_names
+
+DEFAULT_SEEDS = 200
+FAILURES_TOLD = 20
+PROGRESS_EVERY = 500
+
+
+def main(args: argparse.Namespace) -> int:
+    try:
+        games = [find_game(name).name for name in ([args.game] if args.game else game_names())]
+    except ValueError as error:
+        raise UsageError(str(error)) from None
+    first = 1 if args.seed is None else args.seed
+    seeds = range(first, first + (args.seeds or (DEFAULT_SEEDS if args.seed is None else 1)))
+    if len(seeds) == 1:
+        game = find_game(games[first % len(games)])
+        print(story := draw_story(game, first))
+        with tracing(args.trace) as trace:
+            breach = perform(story, game, trace).breach
+        print(f"\nFAILED {breach}" if breach else "\nEvery promise held.")
+        return 1 if breach else 0
+    if args.trace:
+        raise UsageError("--trace is for one seed; choose it with --seed N, and leave out --seeds")
+    return _swarm(games, seeds)
+
+
+def _swarm(games: list[str], seeds: range) -> int:
+    failures, seen = 0, Counter[str]()
+    verdicts = on_all_cores(_perform, ((games[seed % len(games)], seed) for seed in seeds))
+    for done, (seed, verdict) in enumerate(zip(seeds, verdicts, strict=True), 1):
+        seen += verdict.seen
+        if verdict.breach and (failures := failures + 1) <= FAILURES_TOLD:
+            replay = f"netsim swarm --game {games[seed % len(games)]} --seed {seed}"
+            print(f"FAILED seed {seed} {verdict.breach}\n  replay it: {replay}", flush=True)
+        if done % PROGRESS_EVERY == 0 and done < len(seeds):
+            print(f"{done:,} of {len(seeds):,} seeds, {failures:,} failed", file=sys.stderr)
+
+    totals = ", ".join(f"{seen.pop(what, 0):,} {what}" for what in ("datagrams", "ticks", "actions"))
+    endings = ", ".join(f"{count:,} {reason}" for reason, count in seen.most_common())
+    print(f"Seeds {seeds[0]} to {seeds[-1]} of {', '.join(games)}: {totals}.\nGoodbyes: {endings}.")
+    print(f"{failures:,} of {len(seeds):,} seeds failed." if failures else "Every promise held.")
+    return 1 if failures else 0
+
+
+def _perform(job: tuple[str, int]) -> Verdict:
+    game = find_game(job[0])
+    return perform(draw_story(game, job[1]), game)

@@ -1,0 +1,73 @@
+"""`netsim sweep`."""
+
+import argparse
+import os
+import re
+from pathlib import Path
+
+from tqdm import tqdm
+
+from netsim.arguments import read_link_arguments
+from netsim.command import CommandError, UsageError
+from netsim.lab.chart import draw_chart
+from netsim.lab.run_command import read_experiment
+from netsim.lab.sweep import as_table, sweep, write_csv
+from udpgame.protocol.redundancy import Delivery
+
+BLANK = "{}"
+CHART_FORMATS = (".png", ".svg", ".pdf")
+
+
+def main(args: argparse.Namespace) -> int:
+    texts = {option: text for option in ("link", "up", "down") if (text := getattr(args, option))}
+    in_use = [args.link if text is None else text for text in (args.up, args.down)]
+    if not any(BLANK in text for text in in_use):
+        raise UsageError('put {} where the link should vary, as in --link "delay 50ms loss {}%"')
+    if args.chart.suffix.lower() not in CHART_FORMATS:
+        raise UsageError(f"--chart must end in one of {', '.join(CHART_FORMATS)}")
+    for path in args.csv, args.chart:
+        _check_writable(path)
+
+    filled = {
+        value: argparse.Namespace(
+            **vars(args) | {key: text.replace(BLANK, word) for key, text in texts.items()}
+        )
+        for value, word in _read_values(args.values)
+    }
+    links = {value: read_link_arguments(arguments)[0] for value, arguments in filled.items()}
+    base = read_experiment(next(iter(filled.values())))
+    deliveries = [Delivery(name) for name in dict.fromkeys(args.delivery)]
+    for value, link in links.items():
+        print(f"{BLANK} = {value:g}\n{link}")
+
+    runs = sweep(base, links, deliveries, args.seeds)
+    rows = list(tqdm(runs, total=len(links) * len(deliveries) * args.seeds, unit="run", disable=None))
+    with args.csv.open("w") as file:
+        write_csv(rows, file)
+    title = f"{in_use[0]}, each way" if in_use[0] == in_use[1] else "up: {}; down: {}".format(*in_use)
+    swept = next(text for text in in_use if BLANK in text)
+    draw_chart(rows, title.replace(BLANK, "x"), _axis_label(swept), args.chart)
+    print(f"{as_table(rows)}\n\nSeeds {base.seed} to {rows[-1]['seed']}. Wrote {args.csv} and {args.chart}.")
+    return 0
+
+
+def _read_values(arguments: list[str]) -> list[tuple[float, str]]:
+    words = " ".join(arguments).replace(",", " ").split() or [""]
+    for word in words:
+        if not re.fullmatch(r"[0-9]*\.?[0-9]+", word):
+            raise UsageError(
+                f'--values: {word!r} is not a number; the unit goes in the link, as in "delay {{}}ms"'
+            )
+    return sorted((float(word), word) for word in words)
+
+
+def _axis_label(link: str) -> str:
+    """The phrase that holds the blank: from "delay 50ms loss {}%", "loss x%"."""
+    phrases = re.findall(r"(?:[a-zA-Z]\S*\s*)+(?:[^a-zA-Z\s]\S*\s*)*", link)
+    return next((phrase for phrase in phrases if BLANK in phrase), BLANK).strip().replace(BLANK, "x")
+
+
+def _check_writable(path: Path) -> None:
+    """Before the runs, which may take minutes, and without touching an earlier result."""
+    if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise CommandError(f"cannot write {path}; name a file in a folder that exists and is writable")
