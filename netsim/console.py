@@ -6,8 +6,11 @@ The terminal stays in its ordinary line mode, so it does the editing and there i
 import os
 import select
 import shutil
+import signal
 import sys
 import textwrap
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from netsim.grammar import LinkError
 from netsim.proxy import Proxy
@@ -21,6 +24,10 @@ _SAVE_CURSOR, _RESTORE_CURSOR = "\x1b7", "\x1b8"
 _HOME, _ERASE_LINE, _ERASE_BELOW = "\x1b[H", "\x1b[K", "\x1b[J"
 
 
+class _Suspended(Exception):
+    """Ctrl-Z: the shell must get its screen back before we stop."""
+
+
 def owns_terminal() -> bool:
     """False for a pipe, and for a job in the background, which must leave the screen to the shell."""
     try:
@@ -30,16 +37,30 @@ def owns_terminal() -> bool:
 
 
 def run_console(proxy: Proxy, title: str) -> None:
-    """Returns if the proxy fails or goes to the background. Every way to quit raises KeyboardInterrupt."""
-    _write(_ENTER_SCREEN)
+    """Returns if the proxy fails, or after a suspension. Every way to quit raises KeyboardInterrupt."""
     try:
-        complaint = ""
-        while _await_line(proxy, title, complaint):
-            typed = os.read(0, 4096).decode(errors="replace")
-            if not typed or typed.strip().lower() in ("q", "quit", "exit"):
-                raise KeyboardInterrupt
-            complaint = _obey(proxy, typed)
+        with _own_screen():
+            complaint = ""
+            while _await_line(proxy, title, complaint):
+                typed = os.read(0, 4096).decode(errors="replace")
+                if not typed or typed.strip().lower() in ("q", "quit", "exit"):
+                    raise KeyboardInterrupt
+                complaint = _obey(proxy, typed)
+    except _Suspended:
+        signal.raise_signal(signal.SIGTSTP)
+
+
+@contextmanager
+def _own_screen() -> Iterator[None]:
+    def suspend(*_: object) -> None:
+        raise _Suspended
+
+    handler = signal.signal(signal.SIGTSTP, suspend)
+    try:
+        _write(_ENTER_SCREEN)
+        yield
     finally:
+        signal.signal(signal.SIGTSTP, handler)
         _write(_LEAVE_SCREEN)
 
 
@@ -50,7 +71,7 @@ def _await_line(proxy: Proxy, title: str, complaint: str) -> bool:
             drawn_for = size
             _write(f"{_HOME}{_ERASE_BELOW}{title[: size.columns]}\n{_HINT[: size.columns]}\nlink> ")
         text = f"{complaint}\n\n" * bool(complaint) + proxy.summary(earlier_links=False)
-        rows = [row for line in text.split("\n") for row in textwrap.wrap(line, size.columns - 1) or [""]]
+        rows = [row for line in text.split("\n") for row in _wrap(line, size.columns - 1)]
         body = f"{_ERASE_LINE}\n".join(rows[: max(0, size.lines - _PROMPT_ROWS)])
         _write(f"{_SAVE_CURSOR}\x1b[{_PROMPT_ROWS + 1}H{body}{_ERASE_BELOW}{_RESTORE_CURSOR}")
         if select.select([0], [], [], _REDRAW_SECONDS)[0] and owns_terminal():
@@ -74,6 +95,10 @@ def _obey(proxy: Proxy, typed: str) -> str:
     except LinkError as error:
         return f"Not changed: {error}"
     return ""
+
+
+def _wrap(line: str, width: int) -> list[str]:
+    return textwrap.wrap(line, max(width, 10), subsequent_indent="    ") or [""]
 
 
 def _write(text: str) -> None:

@@ -20,7 +20,12 @@ _HOP_LIMIT = 64
 
 class Capture:
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        self._file = open(path, "wb")  # noqa: SIM115 (closed by close)
+        try:
+            self._file = open(path, "wb")  # noqa: SIM115 (closed by close)
+        except OSError as error:
+            raise OSError(
+                f"cannot write {os.fspath(path)!r}: {error.strerror}; choose another file"
+            ) from None
         self._file.write(struct.pack("<IHHIIII", _MAGIC, 2, 4, 0, 0, _LONGEST_PACKET, _LINKTYPE_RAW))
 
     def record(self, source: Address, destination: Address, payload: bytes) -> None:

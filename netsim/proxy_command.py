@@ -60,9 +60,9 @@ def _run(args: argparse.Namespace) -> int:
     with proxy, suppress(KeyboardInterrupt):
         title = f"listening on {format_address(proxy.address)} for {format_address(args.to)}, seed {seed}"
         print(title, link, sep="\n", flush=True)
-        if owns_terminal():
-            run_console(proxy, f"netsim proxy: {title}")
         while proxy.running:
+            if owns_terminal():
+                run_console(proxy, f"netsim proxy: {title}")
             time.sleep(0.25)
     print(f"\n{proxy.summary()}")
     return 0

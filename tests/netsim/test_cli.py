@@ -133,6 +133,9 @@ def test_on_a_terminal_the_proxy_shows_counters_and_takes_a_new_link():
             client.sendto(b"lost", address)
             wait_until(lambda: "100.00% measured" in shown())
             assert "(server to client): clean" in shown() and "Not changed" not in shown()
+            screen.reset()
+            os.write(keyboard, b"\x1a")  # Ctrl-Z; with no shell above it, the job goes straight on
+            wait_until(lambda: "link>" in shown())
             os.write(keyboard, b"quit\n")
             wait_until(lambda: "earlier, up" in shown())
             assert proxy.wait(PATIENCE) == 0

@@ -131,7 +131,7 @@ def test_nothing_stays_open_after_an_end_or_a_failed_start(client, server, tmp_p
     before = open_files()
     with lossy_link(server.getsockname(), pcap=tmp_path / "a.pcap") as proxy:
         round_trip(client, server, proxy.address)
-    with pytest.raises(FileNotFoundError), lossy_link(server.getsockname(), pcap=tmp_path / "no" / "a.pcap"):
+    with pytest.raises(OSError, match="cannot write"), lossy_link(server.getsockname(), pcap=tmp_path):
         pass
     assert open_files() <= before
 
