@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -96,7 +97,7 @@ def test_a_missing_program_is_named(host):
 
 
 @pytest.mark.usefixtures("host")
-def test_from_python_each_direction_has_its_own_link_and_carries_only_our_packets():
+def test_from_python_each_direction_has_its_own_link():
     with (
         Namespace(parse_two_way(up="delay 100ms", down="mtu 40")) as namespace,
         udp(namespace.host_address) as server,
@@ -108,6 +109,23 @@ def test_from_python_each_direction_has_its_own_link_and_carries_only_our_packet
         server.sendto(bytes(13), source)
         wait_until(lambda: namespace.down.dropped["mtu"])
     assert (namespace.up.sent, namespace.up.sent_bytes) == (1, 20 + 8 + len("ping"))
+
+
+@pytest.mark.usefixtures("host")
+@pytest.mark.skipif(not os.path.exists("/proc/net/if_inet6"), reason="needs IPv6")
+def test_ipv6_chatter_does_not_use_up_the_links_choices():
+    def chatter():
+        with socket.socket(socket.AF_INET6, socket.SOCK_DGRAM) as sender, suppress(OSError):
+            return sender.sendto(b"x", ("ff02::1", 9, 0, socket.if_nameindex()[-1][0]))
+
+    with (
+        Namespace(parse_two_way()) as namespace,
+        udp(namespace.host_address) as server,
+        namespace.call(lambda: udp(namespace.address)) as client,
+    ):
+        wait_until(lambda: namespace.call(chatter))  # it fails until the device has its IPv6 address
+        round_trip(client, server, server.getsockname())
+    assert namespace.up.sent == 1
 
 
 def test_without_linux_it_says_so(monkeypatch, capsys):
