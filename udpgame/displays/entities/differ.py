@@ -33,6 +33,8 @@ class Differ:
         events: list[Event] = [Dead(id) for id in before if id not in self._shown]
         for id, entity in self._shown.items():
             old = before.get(id)
+            if old == entity:
+                continue
             if old is None or _looks(old) != _looks(entity):
                 events.append(self._create(entity))
             elif old.x != entity.x or old.y != entity.y:

@@ -46,7 +46,7 @@ async def lobby(
 ) -> Goodbye | None:
     """The server's rooms or, if `solo`, a menu of games against bots."""
     require()
-    from udpgame.displays.window.lobby import Lobby
+    from udpgame.displays.window.front_page import Lobby
     from udpgame.displays.window.screen import Screen
 
     with Screen() as screen:

@@ -6,8 +6,10 @@ from pathlib import Path
 
 import pygame
 
+from udpgame.displays.entities import Create
 from udpgame.displays.window import WindowError
-from udpgame.displays.window.palette import Rgb
+from udpgame.displays.window.palette import Rgb, ink
+from udpgame.games import Style
 from udpgame.games.sprites import Sprite, load_sprites
 
 FLOOR = "floor"
@@ -27,13 +29,14 @@ class Images:
         self._pixels = 0
         self.floor = lru_cache(maxsize=1)(self._floor)
 
-    def frame(self, name: str, age: float, size: tuple[int, int], rotation: int, ink: Rgb) -> pygame.Surface:
-        sprite = self.sprites[name]
-        key = (name, sprite.frame_at(age), size, rotation, ink if sprite.tint else None)
+    def frame(self, looks: Create, frame: int, zoom: float, style: Style) -> pygame.Surface:
+        key = (looks.object_type, frame, looks.scale_x, looks.scale_y, looks.rotation, zoom, style)
         if (image := self._made.get(key)) is None:
             if self._pixels > CACHED_PIXELS:  # Dragging a window's corner asks for every size there is.
                 self._made, self._pixels = {}, 0
-            image = self._made[key] = self._make(*key)
+            size = round(looks.scale_x * zoom), round(looks.scale_y * zoom)
+            tint = ink(style) if self.sprites[looks.object_type].tint else None
+            image = self._made[key] = self._make(looks.object_type, frame, size, looks.rotation, tint)
             self._pixels += image.width * image.height
         return image
 

@@ -63,12 +63,12 @@ class Life:
         self.connection = connection
         self.problem = ""
         self._screen = screen
-        self._stage = Stage(screen, connection.game)
+        self.stage = Stage(screen, connection.game)
         self._playing = bool(connection.welcome.id)
         self._tells: deque[tuple[float, str]] = deque(maxlen=3)
         self._leaving: asyncio.Task[Goodbye] | None = None
         # A game that never hears of releases gets a held key again and again, as from a terminal.
-        self._wants_repeats = type(self._stage.frontend).release is Frontend.release
+        self._wants_repeats = type(self.stage.frontend).release is Frontend.release
 
     async def run(self) -> None:
         self._screen.name(self.connection.game.name)
@@ -86,7 +86,7 @@ class Life:
 
     async def offer_another(self) -> bool:
         since = time.monotonic()
-        self._stage.helping = False
+        self.stage.helping = False
         while not (self._leaving or self._screen.closed):
             inputs = await self._screen.inputs()
             if Press("x") in inputs or Press("esc") in inputs:
@@ -99,13 +99,13 @@ class Life:
     async def _listen(self) -> None:
         async for event in self.connection.events():
             if isinstance(event, Moment):
-                self._stage.observe(event, time.monotonic())
+                self.stage.observe(event, time.monotonic())
             elif isinstance(event, Told):
                 self._tells.append((time.monotonic() + TELL_SECONDS, event.text))
-            self._stage.stale = True
+            self.stage.stale = True
 
     def _obey(self, input: Input) -> None:
-        stage, moment, action = self._stage, self.connection.moment, None
+        stage, moment, action = self.stage, self.connection.moment, None
         match input:
             case Press("x", repeat=False):
                 self._leave()
@@ -130,9 +130,9 @@ class Life:
 
     def _draw(self) -> None:
         if self._screen.begin_frame():
-            keys = self._stage.frontend.help if self._playing else (("tab", "follow"), ("arrows", "look"))
+            keys = self.stage.frontend.help if self._playing else (("tab", "follow"), ("arrows", "look"))
             now = time.monotonic()
-            self._stage.draw(
+            self.stage.draw(
                 self.connection.moment, now, self._trim(now), () if self.connection.goodbye else keys
             )
             self._screen.show()

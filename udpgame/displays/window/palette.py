@@ -1,5 +1,7 @@
 """The window's colours."""
 
+from functools import cache
+
 from udpgame.games import Color, Style
 
 Rgb = tuple[int, int, int]
@@ -24,6 +26,7 @@ _INKS: dict[Color, Rgb] = {
 }
 
 
+@cache
 def ink(style: Style) -> Rgb:
     if style.dim:
         return _mix(_INKS[style.color], BACKGROUND, 0.38)

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import signal
 import time
 from collections.abc import Iterator
 from typing import NamedTuple, Self
@@ -19,6 +20,7 @@ POLL_SECONDS = 0.004
 REPEAT_MILLISECONDS = (300, 50)
 COLUMNS, ROWS = 90, 28
 """Text grows with the window, so that about this much always fits."""
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 INVISIBLE_DRIVERS = ("offscreen", "dummy", "evdev")
 KEY_NAMES = {
     pygame.K_UP: "up",
@@ -89,9 +91,13 @@ class Screen:
         self._window.minimum_size = SMALLEST
         self.surface = self._window.get_surface()
         pygame.key.set_repeat(*REPEAT_MILLISECONDS)
+        for number in STOP_SIGNALS:
+            asyncio.get_running_loop().add_signal_handler(number, self.close)
         return self
 
     def __exit__(self, *exception: object) -> None:
+        for number in STOP_SIGNALS:
+            asyncio.get_running_loop().remove_signal_handler(number)
         self._window.destroy()
         pygame.display.quit()
 
@@ -99,6 +105,9 @@ class Screen:
     def letters(self) -> Lettering:
         width, height = self.surface.get_size()
         return lettering(min(max(min(2 * width // COLUMNS, height // ROWS), 14), 56) // 2 * 2)
+
+    def close(self) -> None:
+        self.closed = True
 
     def resize(self, size: tuple[int, int]) -> None:
         self._window.size = size
@@ -126,7 +135,7 @@ class Screen:
 
     def _translate(self, event: pygame.Event) -> Iterator[Input]:
         if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
-            self.closed = True
+            self.close()
         elif event.type == pygame.KEYDOWN:
             yield from self._press(event)
         elif event.type == pygame.KEYUP and event.scancode in self._held:
@@ -148,7 +157,7 @@ class Screen:
         if event.scancode in self._held:
             yield Press(self._held[event.scancode], repeat=True)
         elif event.key == pygame.K_c and event.mod & pygame.KMOD_CTRL:
-            self.closed = True
+            self.close()
         elif (key := KEY_NAMES.get(event.key) or event.unicode.lower()) and key.isprintable():
             self._held[event.scancode] = key
             yield Press(key)

@@ -75,20 +75,17 @@ class World:
         self._origin = corner + (0.5 + 0.5j) * self.zoom
         surface.set_clip(area)
         self._draw_floor(surface, corner)
-        zoom, actors, sprites = self.zoom, self._cast.actors, self._images.sprites
         # The events say what there is and where. Order, colour and text are not in them.
         for entity in self.scene.entities:
-            actor = actors[entity.id]
-            looks, point = actor.looks, self._origin + actor.position(now) * zoom
-            if entity.sprite not in sprites:
+            actor = self._cast.actors[entity.id]
+            point = self._origin + actor.position(now) * self.zoom
+            if sprite := self._images.sprites.get(entity.sprite):
+                frame = sprite.frame_at(now - actor.born) if sprite.frames > 1 else 0
+                image = self._images.frame(actor.looks, frame, self.zoom, entity.style)
+                place = (point.real - image.width / 2 + 0.5) // 1, (point.imag - image.height / 2 + 0.5) // 1
+                surface.blit(image, place, None, pygame.BLEND_PREMULTIPLIED)
+            else:
                 self._draw_art(surface, entity, point)
-                continue
-            size = round(looks.scale_x * zoom), round(looks.scale_y * zoom)
-            if area.inflate(2 * max(size), 2 * max(size)).collidepoint(point.real, point.imag):
-                ink = palette.ink(entity.style)
-                image = self._images.frame(looks.object_type, now - actor.born, size, looks.rotation, ink)
-                place = round(point.real - image.width / 2), round(point.imag - image.height / 2)
-                surface.blit(image, place, special_flags=pygame.BLEND_PREMULTIPLIED)
         surface.set_clip(None)
 
     def _aim(self, now: float) -> complex:

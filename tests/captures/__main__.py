@@ -1,0 +1,103 @@
+"""The README's pictures: `python -m tests.captures [GAME...]` writes docs/images/GAME-{terminal,window}.png.
+
+For each game a real server runs, and two real clients play on it through a link that loses a tenth of
+the datagrams: gameclient379 on a pseudo-terminal, and the window. Both are captured at the same instant.
+"""
+
+import asyncio
+import os
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from unittest import mock
+
+os.environ |= {"SDL_VIDEODRIVER": "dummy", "PYGAME_HIDE_SUPPORT_PROMPT": "1"}
+
+import pygame
+from PIL import Image
+
+import netsim
+from tests.captures.autopilot import connect_with_pilot
+from tests.captures.terminal import photograph
+from tests.client_urwid import pty_client
+from tests.real_server import real_server
+from udpgame.displays.window.live import Life
+from udpgame.displays.window.screen import Screen
+
+FOLDER = Path(__file__).parents[2] / "docs" / "images"
+LINK = "delay 20ms loss 10%"
+WINDOW = (936, 572)
+SEEDS = range(1, 13)
+PATIENCE_SECONDS = 20
+
+
+@dataclass
+class Shoot:
+    flags: str
+    after_seconds: float
+    worth_it: Callable[[list[str]], object]
+    """Given the object type of each entity in the window."""
+
+
+SHOOTS = {
+    "grid": Shoot("--bots 9", 1.5, lambda types: "shot" in types),
+    "crash": Shoot("--set crash.wait=3", 9, lambda types: {"explosion", "bomb"} <= set(types)),
+    "maze": Shoot("", 15, lambda types: types.count("wall") > 150),
+    "henry": Shoot("--bots 4 --set henry.wait=4", 5, lambda types: "waypoint" in types),
+    "shooter": Shoot("--bots 1", 25, lambda types: "blast" in types and types.count("bullet") > 2),
+}
+
+
+async def capture(game, shoot, seed):
+    """Both pictures, or None if either player was out before the moment came."""
+    with ExitStack() as stack:
+        server = stack.enter_context(real_server("--game", game, *shoot.flags.split(), period=0.2, seed=seed))
+        address = stack.enter_context(netsim.lossy_link(server.address, LINK, seed=seed)).address
+        terminal = stack.enter_context(pty_client.pty_client(*address, "--name", "terminal"))
+        terminal.until("help")
+        loop = asyncio.get_running_loop()
+        loop.add_reader(terminal.master, lambda: terminal.feed(os.read(terminal.master, 65536)))
+        stack.callback(loop.remove_reader, terminal.master)
+        screen = stack.enter_context(Screen())
+        screen.resize(WINDOW)
+        async with connect_with_pilot(*address, name="window") as connection:
+            life = Life(screen, connection)
+            playing = asyncio.create_task(life.run())
+            stack.callback(playing.cancel)
+            start = time.monotonic() + shoot.after_seconds
+            while not (
+                playing.done() or "again" in terminal.text or time.monotonic() > start + PATIENCE_SECONDS
+            ):
+                await asyncio.sleep(0.05)
+                types = [entity.sprite for entity in life.stage.world.scene.entities]
+                if time.monotonic() > start and shoot.worth_it(types) and "again" not in terminal.text:
+                    pixels = pygame.image.tobytes(screen.surface, "RGB")
+                    return photograph(terminal.emulator), Image.frombytes("RGB", screen.surface.size, pixels)
+    return None
+
+
+def main(games):
+    for game in games:
+        tries = (asyncio.run(capture(game, SHOOTS[game], seed)) for seed in SEEDS)
+        if (pictures := next(filter(None, tries), None)) is None:
+            sys.exit(f"{game}: no moment worth a picture came in {len(SEEDS)} tries")
+        for display, picture in zip(("terminal", "window"), pictures, strict=True):
+            path = FOLDER / f"{game}-{display}.png"
+            picture.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(
+                path, optimize=True
+            )
+            print(f"{path.name}: {path.stat().st_size // 1000} kB")
+
+
+if __name__ == "__main__":
+    if unknown := set(sys.argv[1:]) - set(SHOOTS):
+        sys.exit(f"no capture of {min(unknown)}; choose from: {', '.join(SHOOTS)}")
+    autopilot = [sys.executable, "-m", "tests.captures.autopilot"]
+    with tempfile.TemporaryDirectory() as home, mock.patch.object(pty_client, "COMMAND", autopilot):
+        os.environ |= {f"XDG_{kind}_HOME": home for kind in ("CONFIG", "DATA", "STATE")}
+        os.environ["XDG_RUNTIME_DIR"] = home
+        main(sys.argv[1:] or SHOOTS)

@@ -1,0 +1,28 @@
+"""The real client with the game's own bot at the controls: `python -m tests.captures.autopilot ARGUMENTS`."""
+
+import random
+import sys
+from contextlib import asynccontextmanager
+
+import client_urwid.cli
+from udpgame import Moment, connect
+
+
+@asynccontextmanager
+async def connect_with_pilot(*address, **options):
+    async with connect(*address, **options) as connection:
+        events, bot = connection.events, connection.game.bot(random.Random(options["name"]))
+
+        async def piloted_events():
+            async for event in events():
+                if isinstance(event, Moment) and (action := bot(event)):
+                    connection.send(action)
+                yield event
+
+        connection.events = piloted_events
+        yield connection
+
+
+if __name__ == "__main__":
+    client_urwid.cli.connect = connect_with_pilot
+    sys.exit(client_urwid.cli.main())
