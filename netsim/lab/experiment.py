@@ -119,7 +119,6 @@ class _Player:
         self._peer: Peer | None = None
         self._playing = False
         self._join()
-        self._plan_keystroke()
 
     @property
     def waiting(self) -> bool:
@@ -143,15 +142,14 @@ class _Player:
         run.meters[peer] = self._number, self._meter
 
     def _plan_keystroke(self) -> None:
-        self._network.at(self._network.now + self._pace.uniform(*KEYSTROKE_SECONDS), self._press)
+        self._network.at(self._network.now + self._pace.uniform(*KEYSTROKE_SECONDS), self._press, self._peer)
 
-    def _press(self) -> None:
-        if not self._run.typing:
-            return
-        if (peer := self._peer) and self._playing and (action := self._typist.press()):
-            self._meter.pressed(peer.session.act(action, peer.now), self._network.now)
-            peer.flush()
-        self._plan_keystroke()
+    def _press(self, peer: Peer) -> None:
+        if self._run.typing and not peer.session.goodbye:
+            if action := self._typist.press():
+                self._meter.pressed(peer.session.act(action, peer.now), self._network.now)
+                peer.flush()
+            self._plan_keystroke()
 
     def _notice(self, event: Event) -> None:
         now = self._network.now
@@ -161,6 +159,7 @@ class _Player:
         elif isinstance(event, Welcome):
             self._meter.welcomed(now)
             self._playing = True
+            self._plan_keystroke()
             if self._run.leaving:
                 self.leave()
         elif isinstance(event, Goodbye):

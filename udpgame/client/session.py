@@ -24,8 +24,8 @@ from udpgame.protocol.serial import ahead_by
 from udpgame.protocol.snapshots import Assembler
 from udpgame.protocol.wire import Kind
 
-LOSSY_HEARTBEAT_SECONDS = 0.15
-"""Heartbeats carry the reports that steer the server's copies, so under loss they come faster."""
+REPORT_SECONDS = 0.15
+"""Heartbeats carry the reports that steer the server's copies, so on a new or lossy link they come faster."""
 LEAVE_SECONDS = 0.1
 GRACE_SECONDS = 5.0
 """How long a client outwaits the server's timeout, in case the goodbye that evicts it gets through."""
@@ -55,8 +55,9 @@ class Session:
         self._views = Views(game, welcome) if game else None
         self._assembler = Assembler()
         self._channel = channel
-        self._redundancy = Redundancy(back_off=back_off)
+        self._redundancy = Redundancy(now, back_off=back_off)
         self._delivery = delivery
+        self._steers_copies = delivery is Delivery.ADAPTIVE and game is not None
         self._outbox = outbox
         self._events = events
         self._round_trip = round_trip
@@ -127,6 +128,7 @@ class Session:
             self._finish(self._awaited[0] if self._awaited else lost)
 
     def receive_untrusted(self, datagram: bytes, now: float) -> None:
+        was_lossy = self._lossy
         body = self._channel.open_untrusted(datagram, now)
         kind = datagram[0]
         if self.goodbye:
@@ -135,6 +137,8 @@ class Session:
             return
         self._heard_at = now
         self._redundancy.update(self._channel, now)
+        if self._steers_copies and self._lossy and not was_lossy:
+            self._react_to_loss(now)
         if (sample := self._channel.round_trip) is not None:
             self._round_trip += (sample - self._round_trip) / 8
 
@@ -151,6 +155,12 @@ class Session:
 
         if self._awaited:
             self._accept_goodbye(*self._awaited, now)
+
+    def _react_to_loss(self, now: float) -> None:
+        """The first loss is news: the server is told at once, and a command in doubt waits no longer."""
+        self._heartbeat_at = now
+        if self.commands and self.commands.repeat_at < math.inf:
+            self.commands.repeat_at = now
 
     def _receive_snapshot(self, views: Views, body: bytes, now: float) -> None:
         if (snapshot := self._assembler.add_untrusted(body)) is None:
@@ -204,10 +214,8 @@ class Session:
 
     def _send_command(self, commands: Commands, now: float) -> None:
         self._send(Kind.COMMAND, commands.body, now)
-        if self._delivery is Delivery.ONCE:
-            return
-        brisk = self._delivery is Delivery.REPEAT or (self._lossy and not self._redundancy.congested)
-        commands.plan_repeat(REPEAT_SECONDS if brisk else self._overdue_seconds, now)
+        if self._delivery is not Delivery.ONCE:
+            commands.plan_repeat(self._repeat_seconds, now)
 
     def _send_asks(self, now: float) -> None:
         asks = list(self.queries.asks())
@@ -228,7 +236,9 @@ class Session:
         # Any datagram proves that the client lives, so a busy one sends no heartbeats.
         if not self._leaving:
             interval = heartbeat_seconds(self.welcome.timeout)
-            self._heartbeat_at = now + (min(interval, LOSSY_HEARTBEAT_SECONDS) if self._lossy else interval)
+            if self._steers_copies and (self._lossy or now < self._redundancy.young_until):
+                interval = min(interval, REPORT_SECONDS)
+            self._heartbeat_at = now + interval
         elif kind is Kind.LEAVE:
             self._heartbeat_at = now + LEAVE_SECONDS
 
@@ -238,5 +248,15 @@ class Session:
         return bool(self._channel.loss_out or self._channel.loss_in)
 
     @property
+    def _repeat_seconds(self) -> float:
+        if self._delivery is Delivery.REPEAT:
+            return REPEAT_SECONDS
+        if not self._lossy:
+            return self._overdue_seconds
+        # Twice a round trip slows down by itself as a queue grows, which a fixed pace does not.
+        return max(REPEAT_SECONDS, self._round_trip / 2) if self._redundancy.congested else REPEAT_SECONDS
+
+    @property
     def _overdue_seconds(self) -> float:
+        """A round trip and a margin, plus the wait for a snapshot that may stand in for the receipt."""
         return 1.25 * self._round_trip + RECEIPT_SECONDS + REPEAT_SECONDS

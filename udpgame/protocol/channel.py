@@ -26,7 +26,8 @@ WINDOW = 256
 """How far behind the newest a datagram may be and still count, and the span over which loss is measured."""
 _WINDOW_MASK = (1 << WINDOW) - 1
 _IN_FLIGHT = 3
-"""A gap this recent may be mere reordering. TCP waits for as many before it calls a segment lost."""
+_REORDER_SECONDS = 0.05
+"""A gap may be mere reordering until that many datagrams have overtaken it, or it is this old, as in QUIC."""
 _NOTHING_HEARD = 255
 """In the loss field, which otherwise counts 256ths: `transit` means nothing yet."""
 
@@ -35,6 +36,7 @@ class Channel:
     """One end of a connection's sealed traffic."""
 
     __slots__ = (
+        "_gap_at",
         "_gaps",
         "_highest",
         "_loss_seen",
@@ -55,6 +57,7 @@ class Channel:
         self._sent = 0
         self._highest = 0
         self._gaps = 0  # Bit n is set while counter `_highest - n` has not come.
+        self._gap_at = 0.0
         self._loss_seen = _NOTHING_HEARD
         self._loss_told = 0
         self.in_order = False
@@ -84,6 +87,8 @@ class Channel:
         step = counter - self._highest
         if step > 0:
             self._highest = counter
+            if step > 1:
+                self._gap_at = now
             if step > 1 or self._gaps:
                 step = min(step, WINDOW)
                 self._gaps = (self._gaps << step | (1 << step) - 2) & _WINDOW_MASK
@@ -95,12 +100,13 @@ class Channel:
         else:
             raise Rejected("replay")
         self.in_order = step > 0
-        self._loss_seen = self._measure_loss() if self._gaps else 0
+        self._loss_seen = self._measure_loss(now) if self._gaps else 0
         return data[HEADER.size :]
 
-    def _measure_loss(self) -> int:
-        lost = (self._gaps >> _IN_FLIGHT).bit_count()
-        return lost and min(lost * 256 // (min(self._highest, WINDOW) - _IN_FLIGHT), _NOTHING_HEARD - 1)
+    def _measure_loss(self, now: float) -> int:
+        in_doubt = _IN_FLIGHT if now - self._gap_at < _REORDER_SECONDS else 0
+        lost = (self._gaps >> in_doubt).bit_count()
+        return lost and min(lost * 256 // (min(self._highest, WINDOW) - in_doubt), _NOTHING_HEARD - 1)
 
     @property
     def loss_in(self) -> float:

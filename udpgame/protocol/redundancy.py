@@ -1,8 +1,12 @@
-"""How much to repeat. A copy repairs loss without a round trip, but feeds the loss that a queue causes."""
+"""How much to repeat. A copy repairs loss without a round trip, but feeds the loss that a queue causes.
+
+docs/netsim.md has the measurements behind these constants, and the command that repeats them.
+"""
 
 from enum import StrEnum
 
-from udpgame.protocol.channel import Channel, milliseconds_between
+from udpgame.protocol.channel import Channel
+from udpgame.protocol.congestion import QueueGauge
 
 
 class Delivery(StrEnum):
@@ -21,17 +25,18 @@ COPY_SECONDS = 0.015
 RECEIPT_SECONDS = 0.05
 """On a clean link, a command gets no receipt if a snapshot will acknowledge it within this long."""
 MAX_COPIES = 3
+"""With the original, these leave 0.8% of ticks unseen at 30% loss, just under the 1% that p99 sees."""
 TOLERATED_LOSS = 0.003
 """The share of snapshots that may go missing with all their copies: well under the 1% that p99 sees."""
-
-QUEUE_MILLISECONDS = 20
-"""Delay above the path's least, beyond its jitter, that is taken for a queue."""
-FLOOR_DRIFT = 2.0
-"""Milliseconds a second by which the least delay is forgotten, since clocks drift and routes change."""
 RAMP_SECONDS = 0.5
 """One more copy is tried only when the last one has had this long to show up as delay."""
 HOLD_OFF_SECONDS = (4.0, 128.0)
 """No copies for this long after they built a queue: the first time, and at most, doubling in between."""
+PROVEN_SECONDS = 10.0
+"""Copies that ran this long without a queue did not cause the next one, and the doubling starts afresh."""
+YOUNG_SECONDS = 2.0
+"""Too few datagrams have crossed a connection this new to call either direction clean, so loss in one is
+taken for loss in both. A game can be over in ten seconds: its first keystrokes decide the p99."""
 
 
 def heartbeat_seconds(timeout: float) -> float:
@@ -50,55 +55,50 @@ class Redundancy:
     """Reads the peer's reports on what we send, and decides what the path can take."""
 
     __slots__ = (
-        "_back_off",
-        "_floor",
-        "_heard_at",
+        "_copying_since",
         "_hold_off",
-        "_jitter",
+        "_queue",
         "_raise_at",
-        "_samples",
-        "_transit",
+        "_resume_at",
         "congested",
         "copies",
+        "young_until",
     )
 
-    def __init__(self, *, back_off: bool = True) -> None:
-        self._back_off = back_off
-        self._transit: int | None = None
-        self._heard_at = 0.0
-        self._floor = 0.0  # The least delay, relative to the latest.
-        self._jitter = 0.0
-        self._samples = 0
-        self._raise_at = 0.0
+    def __init__(self, now: float, *, back_off: bool = True) -> None:
+        self._queue = QueueGauge() if back_off else None
+        self._raise_at = self._resume_at = self._copying_since = now
         self._hold_off = HOLD_OFF_SECONDS[0]
+        self.young_until = now + YOUNG_SECONDS
         self.congested = False
+        """There is a queue, or our extra datagrams built one not long ago."""
         self.copies = 0
 
     def update(self, channel: Channel, now: float) -> None:
         if (transit := channel.transit_out) is None:
             return
-        if transit != self._transit or self.congested:
-            self._measure_queue(transit, now)
-        if self.congested:
-            if self.copies:
-                self.copies = 0
-                self._raise_at = now + self._hold_off
-                self._hold_off = min(2 * self._hold_off, HOLD_OFF_SECONDS[1])
-        elif (loss := channel.loss_out) or self.copies:
-            wanted = copies_for(loss)
-            if wanted < self.copies:
-                self.copies = wanted
-            elif wanted > self.copies and now >= self._raise_at:
-                self.copies += 1
-                self._raise_at = now + RAMP_SECONDS
+        queued = self._queue is not None and self._queue.measure(transit, now)
+        if queued and self.copies:
+            self._back_off(now)
+        self.congested = queued or now < self._resume_at
+        loss = channel.loss_out or (channel.loss_in if now < self.young_until else 0.0)
+        if (loss or self.copies) and not self.congested:
+            self._approach(copies_for(loss), now)
 
-    def _measure_queue(self, transit: int, now: float) -> None:
-        if self._transit is not None:
-            change = milliseconds_between(transit, self._transit)
-            self._floor = min(0.0, self._floor - change + FLOOR_DRIFT * (now - self._heard_at))
-            if change:
-                # RFC 3550's jitter. Three times this mean spans the whole range of a uniform one.
-                self._samples += 1
-                self._jitter += (abs(change) - self._jitter) / min(self._samples, 16)
-            self.congested = self._back_off and -self._floor > QUEUE_MILLISECONDS + 3 * self._jitter
-        self._transit, self._heard_at = transit, now
+    def _approach(self, wanted: int, now: float) -> None:
+        if wanted < self.copies:
+            self.copies = wanted
+        elif wanted > self.copies and now >= self._raise_at:
+            if not self.copies:
+                self._copying_since = now
+            elif self._queue and self._queue.suspected:
+                return
+            self.copies += 1
+            self._raise_at = now + RAMP_SECONDS
+
+    def _back_off(self, now: float) -> None:
+        if now - self._copying_since > PROVEN_SECONDS:
+            self._hold_off = HOLD_OFF_SECONDS[0]
+        self.copies = 0
+        self._resume_at = now + self._hold_off
+        self._hold_off = min(2 * self._hold_off, HOLD_OFF_SECONDS[1])

@@ -179,7 +179,7 @@ class Server:
             pass
         channel = Channel(id, applicant.keys.server, applicant.keys.client)
         adaptive = settings.delivery == request.delivery == Delivery.ADAPTIVE
-        redundancy = Redundancy(back_off=settings.back_off) if adaptive else None
+        redundancy = Redundancy(now, back_off=settings.back_off) if adaptive else None
         connection = Connection(channel, redundancy, request.name, address, applicant.host, self._outbox, now)
         if request.role == "browse":
             connection.welcome = Welcome(0, "", "", 1.0, settings.timeout, 0, {}).encode()

@@ -173,7 +173,7 @@ class Actor:
     def _resume(self) -> None:
         if not (self.crashed or self.peer.running):
             self.peer.running = True
-            if self.audit:
+            if self.audit and self.peer.client.session:
                 self.audit.client_busy_at = self._network.now
             self.peer.flush()
             if self.leaving:

@@ -95,7 +95,11 @@ def draw_story(game: AnyGame, seed: int) -> Story:
     )
     link = parse_two_way(_draw_link(draw), up=_draw_link(draw) if draw.random() < 0.3 else None)
     ballast = draw.randrange(MAX_DATAGRAM - 100, 3 * MAX_DATAGRAM) if draw.random() < 0.2 else 0
-    visitors = tuple(_draw_visitor(draw, n + 1, seconds, timeout) for n in range(draw.randint(1, 5)))
+    times = [
+        0.0,
+        *sorted(draw.choice((0.0, draw.uniform(0, 0.7 * seconds))) for _ in range(draw.randint(0, 4))),
+    ]
+    visitors = tuple(_draw_visitor(draw, n, time, seconds, timeout) for n, time in enumerate(times, 1))
     pause = None
     if draw.random() < 0.25:
         pause = draw.uniform(0, seconds), draw.uniform(0, 2 * timeout)
@@ -125,8 +129,7 @@ def _draw_link(draw: Random) -> str:
     )
 
 
-def _draw_visitor(draw: Random, number: int, seconds: float, timeout: float) -> Visitor:
-    time = draw.uniform(0, 0.7 * seconds) if number > 1 and draw.random() < 0.5 else 0.0
+def _draw_visitor(draw: Random, number: int, time: float, seconds: float, timeout: float) -> Visitor:
     request = Request(
         name=f"client-{number}",
         room=draw.choice(("", "", "", "den")),
