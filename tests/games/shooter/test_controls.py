@@ -111,7 +111,7 @@ def test_a_window_moves_and_fires_for_exactly_as_long_as_keys_are_down():
 
     room.act(down("right"), down("space"))
     room.wait(19)
-    assert (room.ship.x, len(room.view.things)) == (30, 4)
+    assert (room.ship.x, len(room.view.things)) == (30, 3)
     room.act(down("left"))
     assert room.ship.x == 29
     room.act(up("left"), down("up"))

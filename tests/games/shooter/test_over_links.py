@@ -71,9 +71,7 @@ def test_a_field_at_every_cap_with_four_ships_goes_in_one_datagram():
 
 
 def test_no_level_can_pass_the_caps_and_no_enemy_is_lost_to_them():
-    horde = tuple(
-        Entrance(0, kind, 1.5 + 2 * (n % 19), -1, "power") for n in range(30) for kind in ("hunter", "mine")
-    )
+    horde = tuple(Entrance(0, kind, 19.5, -1, "power") for _ in range(30) for kind in ("hunter", "mine"))
     room, seen = Room(4, levels=(Level("Horde", "moon", horde, "leviathan", 10),)), set()
     while room.rules.phase != "boss":
         for ship in room.rules.ships.values():

@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 from itertools import pairwise
 
 import pytest
@@ -6,6 +7,7 @@ import pytest
 from tests.games.shooter.cockpit import DUEL, Room, quiet_room
 from udpgame.games import Ended, Refusal, Result
 from udpgame.games.shooter.enemies import SCRIPTS, launch
+from udpgame.games.shooter.levels import Entrance
 from udpgame.games.shooter.world import Thing
 
 
@@ -131,6 +133,14 @@ def test_a_player_joins_mid_game_apart_from_the_crew_with_their_gun_and_a_moment
     hit(room, late)
     ship = room.view.ship(late)
     assert (room.view.phase, ship.health, ship.gun, ship.y) == ("waves", 100, 2, 12.5)
+
+
+@pytest.mark.parametrize(("players", "ys"), [(1, [5.5]), (2, [5.5, 33.5])])
+def test_a_crew_meets_the_mirror_image_of_each_wave(players, ys):
+    room = Room(players, levels=(replace(DUEL, entrances=(Entrance(0, "dart", 5.5, -1, "power"),)),))
+    room.wait_for("waves")
+    room.wait(1)
+    assert [(thing.y, thing.laden) for thing in room.view.things] == [(y, y == 5.5) for y in ys]
 
 
 def test_a_fifth_person_is_sent_elsewhere_but_fillers_give_way():

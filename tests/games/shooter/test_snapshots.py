@@ -107,7 +107,7 @@ def test_every_scene_of_a_whole_game_keeps_the_contract():
 
 def test_the_defeat_screen_offers_a_retry():
     room = Room(levels=(DUEL,))
-    assert banner(room) == "LEVEL 1\nDuel"
+    assert banner(room).startswith("LEVEL 1\nDuel")
     room.rules.ships[1].health = 0
     room.wait(61)
     assert "DEFEAT" in banner(room)

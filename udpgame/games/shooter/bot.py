@@ -15,8 +15,10 @@ LOOK_AHEAD = (2, 4, 6, 9, 12, 15, 18, 22)
 STRIDES = (3, 10)
 """A plan is to steer one way for this many ticks, and then to stay."""
 PLANS = [(0, 0, 0)] + [(x, y, n) for x in (-1, 0, 1) for y in (-1, 0, 1) for n in STRIDES if x or y]
-RANGE = 40
+RANGE = 36
 """How far from its prey it likes to stay."""
+NOTICE = 8
+"""It goes after an enemy only this far into the field, which leaves people the first shot."""
 MARGIN = 0.8
 
 
@@ -28,7 +30,7 @@ class Track(NamedTuple):
 
 class ShooterBot:
     def __init__(self, generator: random.Random) -> None:
-        self._range = RANGE + generator.uniform(-6, 10)
+        self._range = RANGE + generator.uniform(-6, 8)
         self._home_y = generator.uniform(0.3, 0.7) * HEIGHT
         self._before: dict[int, ThingView] = {}
         self._thought = LONG_AGO
@@ -88,7 +90,7 @@ class ShooterBot:
             behind = (thing.x < me.x) != (me.facing == "left")
             return abs(thing.y - me.y) + 0.2 * abs(thing.x - me.x) + 15 * behind - 15 * thing.laden
 
-        enemies = [t for t in tracks if KINDS[t.thing.kind].points and 0 < t.thing.x < WIDTH]
+        enemies = [t for t in tracks if KINDS[t.thing.kind].points and NOTICE < t.thing.x < WIDTH - NOTICE]
         place, facing = (WIDTH / 5, self._home_y), "right"
         if enemies:
             prey, _, dy = min(enemies, key=effort)

@@ -39,7 +39,9 @@ def headline(moment: Moment[ShooterView], viewport: Viewport) -> Line:
 def banner(moment: Moment[ShooterView], viewport: Viewport) -> tuple[Line, ...]:
     view = moment.view
     if view.phase == "intro":
-        return (Span(f"LEVEL {view.level}", Style("cyan", bold=True)),), (Span(view.level_name),)
+        title = (Span(f"LEVEL {view.level}", Style("cyan", bold=True)),), (Span(view.level_name),)
+        teach = view.level == 1 and not (viewport.pixels or moment.spectator)
+        return (*title, BLANK, (Span("Fire, then move: the gun stays on", GRAY),)) if teach else title
     if view.phase == "warning":
         return ((Span("WARNING", Style("red", bold=view.phase_age // 8 % 2 == 0)),),)
     if view.phase == "cleared" and view.phase_age > 3 * SECOND // 2:
@@ -66,7 +68,7 @@ def _gauges(me: ShipView, view: ShooterView, viewport: Viewport) -> Line:
     elif me.recharge:
         shield = Span(f"shield {_seconds(me.recharge)}s".ljust(10), GRAY)
     else:
-        shield = Span("Shield ok ", Style("cyan"))
+        shield = Span("Shield (s)", Style("cyan"))
     lock = Span(" auto" if me.locked else "     ", Style("yellow"))
     return (
         Span(f"{me.health:>3} ", Style(color)),

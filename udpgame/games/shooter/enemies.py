@@ -29,7 +29,7 @@ def ring(enemy: Enemy, field: Field, bullets: int, turn: float = 0) -> None:
 def dart(me: Enemy, field: Field, chance: random.Random) -> Iterator[None]:
     """Flies straight, and fires once straight ahead."""
     me.dx = 0.6 * me.facing
-    fire_at = chance.randrange(SECOND // 2, 3 * SECOND)
+    fire_at = chance.randrange(SECOND // 3, 2 * SECOND)
     while True:
         if me.age == fire_at:
             field.add_bullet(me.x, me.y + chance.choice((-1, 1)), ahead(me), 1.1)
@@ -61,7 +61,7 @@ def zigzag(me: Enemy, field: Field, chance: random.Random) -> Iterator[None]:
 def hunter(me: Enemy, field: Field, chance: random.Random) -> Iterator[None]:
     """Stands off, closes on the nearest ship's row and fires aimed shots; in the end, it rams."""
     me.dx = 0.5 * me.facing
-    margin = chance.uniform(6, 16)
+    margin = chance.uniform(10, 20)
     while not margin < me.x < WIDTH - margin:
         yield
     me.dx = 0

@@ -23,7 +23,7 @@ class ShooterFrontend(Frontend[ShooterView]):
         "r": "flip",
         "s": "shield",
     }
-    help = (("ijkl/arrows", "move"), ("space", "fire"), ("r", "flip"), ("s", "shield"))
+    help = (("arrows", "move"), ("space", "fire"), ("r", "flip"), ("s", "shield"), ("ijkl", "move"))
     has_panels = False
 
     def __init__(self) -> None:

@@ -29,19 +29,17 @@ SIZES: dict[str, tuple[float, float]] = {
     "star": (1, 1),
 }
 COLORS: dict[str, Color] = {
-    "bullet": "red",
-    "blast": "yellow",
     "power": "green",
     "repair": "green",
     "dart": "yellow",
     "weaver": "magenta",
-    "zigzag": "yellow",
+    "zigzag": "blue",
     "hunter": "red",
-    "mine": "white",
+    "mine": "red",
     "warden": "magenta",
     "leviathan": "red",
 }
-MATE_COLORS: tuple[Color, ...] = ("blue", "white", "green", "magenta")
+MATE_COLORS: tuple[Color, ...] = ("white", "blue", "green", "magenta")
 MIRROR = str.maketrans("<>()[]{}/\\◄►▌▐▖▗▘▝▙▟▛▜▚▞╭╮╰╯«»╞╡", "><)(][}{\\/►◄▐▌▗▖▝▘▟▙▜▛▞▚╮╭╯╰»«╡╞")
 STAR_COUNT = 26
 BLAST_TICKS = SECOND // 2
@@ -104,7 +102,7 @@ class Picture:
             yield self._draw(STAR, int(lap) * STAR_COUNT + index, sprite, WIDTH - 0.5 - travelled, y, style)
         lap, travelled = divmod(30 + tick * 0.03, WIDTH + 20)
         x, y = WIDTH + 10 - travelled, (31.5, 7.5)[int(lap) % 2]
-        yield self._draw(BACKDROP, int(lap), self._moment.view.backdrop, x, y, Style("blue", dim=True))
+        yield self._draw(BACKDROP, int(lap), self._moment.view.backdrop, x, y, Style("gray", dim=True))
 
     def _crew(self) -> Iterator[Entity]:
         """The others' names and health, along the bottom row and behind the fight."""

@@ -14,7 +14,7 @@ from udpgame.games.shooter.bosses import summon
 from udpgame.games.shooter.enemies import launch
 from udpgame.games.shooter.levels import MAX_LEVELS, Entrance, Level, load_levels
 from udpgame.games.shooter.ship import FULL_HEALTH, RESPAWN_HEALTH, RESPAWN_TICKS, Ship
-from udpgame.games.shooter.world import KINDS, MAX_SHIPS, SECOND, Enemy, Field
+from udpgame.games.shooter.world import HEIGHT, KINDS, MAX_SHIPS, SECOND, Enemy, Field
 from udpgame.games.sprites import ASSETS
 
 LEVELS = Option(
@@ -132,6 +132,10 @@ class ShooterRules(Rules):
             if not enemy:
                 break
             enemy.drop = self._due.popleft().drop
+            # A crew meets each wave's mirror image too, so that there is work for everyone.
+            mirrored = HEIGHT - 1 - entrance.y
+            if len(self.ships) > 1 and abs(mirrored - entrance.y) > KINDS[entrance.kind].height:
+                launch(self.field, entrance.kind, mirrored, entrance.facing, self._chance)
         self.progress = min(self.phase_age / (self._due[-1].tick + 1), 1) if self._due else 1
         if not (self._due or self.field.enemies):
             self._enter("warning")

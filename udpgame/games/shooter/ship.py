@@ -17,8 +17,9 @@ RESPAWN_HEALTH = 50
 BEST_GUN = 3
 RELOAD_TICKS = 6
 SHOT_SPEED = 3
-SHOT_TICKS = 4 * RELOAD_TICKS
-"""A shot crosses the field in this time. Four volleys of three from four ships make MAX_SHOTS."""
+SHOT_TICKS = 3 * RELOAD_TICKS
+"""Two thirds of the field, so that enemies get in, and standing back has a price.
+Three volleys of three from four ships make MAX_SHOTS."""
 
 
 class Ship:

@@ -18,10 +18,10 @@ OFFSTAGE = 20
 
 # These caps are what keeps a snapshot within one datagram; see codec.py.
 MAX_SHIPS = 4
-MAX_ENEMIES = 28
+MAX_ENEMIES = 32
 """Blasts included: each takes the place of the enemy that it was."""
-MAX_BULLETS = 48
-MAX_SHOTS = 48
+MAX_BULLETS = 56
+MAX_SHOTS = 36
 MAX_PICKUPS = 4
 
 BOSS_ID = 0
