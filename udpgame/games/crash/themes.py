@@ -24,7 +24,9 @@ class Theme:
     spark: str = "**"
     wreck_badge: str = "xx"
     faces: str = ""
-    """If given, these replace the number on a car, from the most battered to the healthiest."""
+    """If given, the badge of one's own car, from the most battered to the healthiest."""
+    rival_badges: str = ""
+    """If given, a bot's badge and a human's, in place of their numbers."""
 
 
 ASCII = Theme(
@@ -40,14 +42,16 @@ ASCII = Theme(
 )
 BLOCKS = Theme(
     cars={
-        "up": ("◢██◣", "█@@█", "█▀▀█"),
-        "down": ("█▄▄█", "█@@█", "◥██◤"),
-        "left": ("◢█@@█▀", "◥████▄"),
-        "right": ("▀█@@█◣", "▄████◤"),
+        "up": ("▄██▄", "█@@█", "█▀▀█"),
+        "down": ("█▄▄█", "█@@█", "▀██▀"),
+        "left": ("▄█@@█▀", "▀████▄"),
+        "right": ("▀█@@█▄", "▄████▀"),
     },
     arrows={"up": "↑", "down": "↓", "left": "←", "right": "→"},
     rubble="▒",
     gauge=("■", "·"),
 )
 # One code point each, and two columns wide in every terminal: joined emoji are neither.
-EMOJI = replace(BLOCKS, bomb="💣", heart="💖", spark="💥", wreck_badge="🔥", faces="😱😬🙂😎")
+EMOJI = replace(
+    BLOCKS, bomb="💣", heart="💖", spark="💥", wreck_badge="🔥", faces="😱😬🙂😎", rival_badges="🤖🚗"
+)

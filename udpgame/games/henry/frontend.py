@@ -1,7 +1,7 @@
 """What a henry player sees, and how the mouse and the keyboard cursor set waypoints."""
 
 from collections.abc import Iterator
-from itertools import count, pairwise
+from itertools import pairwise
 
 from udpgame.games import Color, Entity, Frontend, Line, Moment, Panel, Scene, Span, Style, Viewport
 from udpgame.games.henry.codec import EaterView, HenryView
@@ -21,7 +21,8 @@ TABLE_ROWS = 8
 FIRST_LABEL_ID = 1 << 32
 FIRST_CUPCAKE_ID = 2 << 32
 CURSOR_ID = 3 << 32
-FIRST_ROUTE_ID = CURSOR_ID + 1
+FIRST_WAYPOINT_ID = 4 << 32
+FIRST_DOT_ID = 5 << 32
 
 
 class HenryFrontend(Frontend[HenryView]):
@@ -60,7 +61,7 @@ class HenryFrontend(Frontend[HenryView]):
         eaters = sorted(view.eaters, key=lambda eater: (eater is me, -eater.score))
         entities = [
             *(entity for eater in eaters for entity in _body(moment, eater, scale, viewport)),
-            *(_route(moment, me, viewport) if me else ()),
+            *({part.id: part for part in _route(moment, me, viewport)}.values() if me else ()),
             *(_cupcake(cupcake, scale, viewport) for cupcake in dict.fromkeys(view.cupcakes)),
         ]
         if me and self._cursor is not None:
@@ -93,7 +94,7 @@ def _cupcake(point: complex, scale: float, viewport: Viewport) -> Entity:
         art = disc_art(point, CUPCAKE_RADIUS, scale, viewport.unicode)
     else:
         art = ("●" if viewport.unicode else "*",)
-    id, across = FIRST_CUPCAKE_ID + (int(point.imag) << 16) + int(point.real), 2 * CUPCAKE_RADIUS
+    id, across = _id_at(FIRST_CUPCAKE_ID, point), 2 * CUPCAKE_RADIUS
     return Entity(id, point.real, point.imag, art, CUPCAKE, "cupcake", across, across)
 
 
@@ -101,17 +102,23 @@ def _route(moment: Moment[HenryView], me: EaterView, viewport: Viewport) -> Iter
     """The waypoints joined by dots. A click shows at once, dimly until the server has it."""
     clicked = [complex(*action.args) for action in moment.pending if action.name == "goto"]
     stops = [*me.waypoints, *filter(on_field, clicked)][:MAX_WAYPOINTS]
-    ids, dot = count(FIRST_ROUTE_ID + MAX_WAYPOINTS), "·" if viewport.unicode else "."
+    dot = "·" if viewport.unicode else "."
     for start, end in pairwise([me.position, *stops]):
         # Measured back from the end, so that the dots hold still as the player comes on.
         for distance in range(ROUTE_DOT_SPACING, int(abs(start - end)), ROUTE_DOT_SPACING):
             point = end + (start - end) * distance / abs(start - end)
             if abs(point - me.position) > me.radius + CUPCAKE_RADIUS:
-                yield Entity(next(ids), point.real, point.imag, (dot,), Style("green"), "dot", 6, 6)
+                id = _id_at(FIRST_DOT_ID, point)
+                yield Entity(id, point.real, point.imag, (dot,), Style("green"), "dot", 6, 6)
     for index, stop in enumerate(stops):
         style = Style("green", bold=index < len(me.waypoints), dim=index >= len(me.waypoints))
         art = (str(index + 1) if index < 9 else "+",)
-        yield Entity(FIRST_ROUTE_ID + index, stop.real, stop.imag, art, style, "waypoint", 16, 16)
+        yield Entity(_id_at(FIRST_WAYPOINT_ID, stop), stop.real, stop.imag, art, style, "waypoint", 16, 16)
+
+
+def _id_at(first: int, point: complex) -> int:
+    """What never moves is known by its place, or a display would slide one thing to where the next is."""
+    return first + (round(point.imag) << 16) + round(point.real)
 
 
 def _headline(moment: Moment[HenryView], me: EaterView | None) -> Line:

@@ -13,6 +13,8 @@ from udpgame.games.maze.rules import GEMS_WANTED, SYNONYMS
 GEM_SECONDS = 1.5
 MARGIN = 5
 """The map scrolls when the player is this many cells from its edge, and otherwise holds still."""
+MOST_CELLS_AT_ONCE = 2500
+"""A spectator with pixels sees a maze up to this size whole. Every wall is an entity in every scene."""
 ME = Style("green", bold=True)
 GEM = Style("magenta", bold=True)
 CONFIRM_FOUND: tuple[Line, ...] = (
@@ -98,7 +100,8 @@ class MazeFrontend(Frontend[MazeView]):
     def _overview(self, moment: Moment[MazeView], view: Overview, viewport: Viewport) -> Scene:
         layout, room = view.layout, _cells_in(viewport)
         whole = layout.width, len(layout.rows)
-        size = whole if viewport.pixels else (min(room[0], whole[0]), min(room[1], whole[1]))
+        at_once = viewport.pixels and whole[0] * whole[1] <= MOST_CELLS_AT_ONCE
+        size = whole if at_once else (min(room[0], whole[0]), min(room[1], whole[1]))
         followed = next((player for player in view.players if player.id == moment.me), None)
         left, top = self._follow(followed.cell, size) if followed else self._corner or (0, 0)
         left, top = self._corner = max(0, min(left, whole[0] - size[0])), max(0, min(top, whole[1] - size[1]))
