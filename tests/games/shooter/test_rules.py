@@ -126,6 +126,16 @@ def test_each_enemy_moves_and_shoots_in_its_own_way():
         assert y + dy * (10 - x) / dx == pytest.approx(20.5)
 
 
+def test_hugging_a_boss_does_not_silence_it():
+    room = Room(levels=(DUEL,))
+    room.wait_for("boss")
+    helm = room.rules.ships[1].helm
+    for _ in range(200):
+        helm.x.at, helm.y.at = room.rules.boss.x - 10, room.rules.boss.y
+        room.wait(1)
+    assert room.ship.health <= 70
+
+
 def test_a_player_joins_mid_game_apart_from_the_crew_with_their_gun_and_a_moment_of_grace():
     room = quiet_room()
     room.rules.ships[1].gun = 2

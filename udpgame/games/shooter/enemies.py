@@ -10,6 +10,8 @@ from udpgame.games.shooter.world import HEIGHT, OFFSTAGE, SECOND, WIDTH, Enemy, 
 Script = Callable[[Enemy, Field, random.Random], Iterator[None]]
 
 TOP, BOTTOM = 1.5, HEIGHT - 2.5
+SAFE_DISTANCE = 12
+"""A small enemy holds its fire this close to a ship, which could not dodge. A boss does not."""
 
 
 def ahead(enemy: Enemy) -> float:
@@ -26,13 +28,19 @@ def ring(enemy: Enemy, field: Field, bullets: int, turn: float = 0) -> None:
         field.add_bullet(enemy.x, enemy.y, turn + math.tau * index / bullets, 0.5)
 
 
+def _fire(enemy: Enemy, field: Field, angle: float, speed: float, offset: float = 0) -> None:
+    target = field.nearest_target(enemy)
+    if math.hypot(target.x - enemy.x, target.y - enemy.y) >= SAFE_DISTANCE:
+        field.add_bullet(enemy.x, enemy.y + offset, angle, speed)
+
+
 def dart(me: Enemy, field: Field, chance: random.Random) -> Iterator[None]:
     """Flies straight, and fires once straight ahead."""
     me.dx = 0.6 * me.facing
     fire_at = chance.randrange(SECOND // 3, 2 * SECOND)
     while True:
         if me.age == fire_at:
-            field.add_bullet(me.x, me.y + chance.choice((-1, 1)), ahead(me), 1.1)
+            _fire(me, field, ahead(me), 1.1, offset=chance.choice((-1, 1)))
         yield
 
 
@@ -44,7 +52,7 @@ def weaver(me: Enemy, field: Field, chance: random.Random) -> Iterator[None]:
         me.dy = clamp(middle + 6 * math.sin(me.age / 14) - me.y, -0.5, 0.5)
         if tick % (4 * SECOND) == 0:
             for fork in (-0.3, 0.3):
-                field.add_bullet(me.x, me.y, ahead(me) + fork, 0.7)
+                _fire(me, field, ahead(me) + fork, 0.7)
         yield
 
 
@@ -54,7 +62,7 @@ def zigzag(me: Enemy, field: Field, chance: random.Random) -> Iterator[None]:
     while True:
         for _ in range(SECOND):
             yield
-        field.add_bullet(me.x, me.y, math.atan2(me.dy / 3, me.dx), 0.8)
+        _fire(me, field, math.atan2(me.dy / 3, me.dx), 0.8)
         me.dy = -me.dy
 
 
@@ -69,7 +77,7 @@ def hunter(me: Enemy, field: Field, chance: random.Random) -> Iterator[None]:
         me.dy = clamp(clamp(field.nearest_target(me).y, TOP, BOTTOM) - me.y, -0.08, 0.08)
         me.charging = tick > 7 * SECOND
         if tick % 45 == 15:
-            field.add_bullet(me.x, me.y, aim(me, field), 0.85)
+            _fire(me, field, aim(me, field), 0.85)
         yield
     me.dx, me.dy = 1.1 * me.facing, 0
 

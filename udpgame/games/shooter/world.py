@@ -25,8 +25,6 @@ MAX_SHOTS = 36
 MAX_PICKUPS = 4
 
 BOSS_ID = 0
-SAFE_DISTANCE = 12
-"""Nothing fires from closer to a ship than this, since nobody could dodge it."""
 
 
 class Kind(NamedTuple):
@@ -135,8 +133,7 @@ class Field:
             self.shots.append(Thing(next(self._ids), kind, x, y, dx, dy, owner=owner))
 
     def add_bullet(self, x: float, y: float, angle: float, speed: float) -> None:
-        fair = all(math.hypot(ship.x - x, ship.y - y) >= SAFE_DISTANCE for ship in self.targets)
-        if fair and 0 <= x < WIDTH and len(self.bullets) < MAX_BULLETS:
+        if 0 <= x < WIDTH and len(self.bullets) < MAX_BULLETS:
             dx, dy = speed * math.cos(angle), speed * math.sin(angle)
             self.bullets.append(Thing(next(self._ids), "bullet", x, y, dx, dy))
 
