@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from client_urwid.menus.forms import ask_name, ask_room, ask_secret, wait
 from client_urwid.menus.lobby import Lobby, Place
+from client_urwid.parting import Parting
 from client_urwid.play.live import LivePage
-from client_urwid.play.reports import failure, farewell
 from client_urwid.screen.cells import ALARM, BOLD, DIM
 from client_urwid.screen.terminal import Interrupted, Terminal
 from client_urwid.seat import Dial, Seat
@@ -25,9 +25,8 @@ class Arcade:
     def __init__(self, terminal: Terminal, dial: Dial, seat: Seat, invitation: str = "") -> None:
         self.terminal = terminal
         self.seat = seat
-        self.farewell: list[str] = []
+        self.parting = Parting()
         """What to print about the last game, once the terminal is restored."""
-        self.failure = ""
         self._dial = dial
         self._invitation = invitation
 
@@ -40,9 +39,7 @@ class Arcade:
                     has_tally = seat.room.casefold() not in ("", MAIN)
                     again = await LivePage(self.terminal, connection, has_tally, self._invitation).run()
                     goodbye = connection.goodbye
-                    assert goodbye
-                    self.farewell = farewell(goodbye, played=seat.role == "play")
-                    self.failure = failure(goodbye)
+                    self.parting = Parting.after(goodbye, played=seat.role == "play")
                 # The room may be gone by the rematch, and must then reopen with the same game.
                 seat = replace(seat, game=connection.game.name)
         return goodbye
@@ -73,9 +70,11 @@ class Arcade:
                 except ConnectError as error:
                     news = (Span(str(error), ALARM),)
                     continue
-                if goodbye and (self.failure or (goodbye.reason == "shutdown" and not goodbye.detail)):
+                if goodbye and (
+                    self.parting.failure or (goodbye.reason == "shutdown" and not goodbye.detail)
+                ):
                     return
-                news = (Span("  ".join(self.farewell) if goodbye else "", BOLD),)
+                news = (Span("  ".join(self.parting.lines) if goodbye else "", BOLD),)
 
     async def ask_secret(self) -> None:
         """Ask for the secret, if the server turns out to have one."""
@@ -108,5 +107,5 @@ async def visit(terminal: Terminal, dial: Dial, *, name: str = "guest", title: s
     except Interrupted:
         pass
     except ConnectError as error:
-        arcade.failure = str(error)
-    return "".join(f"{line}\n" for line in [arcade.failure, *arcade.farewell] if line)
+        arcade.parting = replace(arcade.parting, failure=str(error))
+    return "".join(f"{line}\n" for line in [arcade.parting.failure, *arcade.parting.lines] if line)

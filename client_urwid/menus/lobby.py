@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 import urwid
 
 from client_urwid.menus.widgets import Hints, heading, highlighted, hint_line, text
-from client_urwid.play.reports import ranking
+from client_urwid.play.wording import ranking
 from client_urwid.screen.cells import ACCENT, BOLD, DIM
 from client_urwid.screen.keys import Click
 from client_urwid.screen.terminal import Interrupted, Page, Terminal

@@ -61,6 +61,15 @@ class ScenePage(Page[T], ABC):
     @abstractmethod
     def act(self, key: str) -> None: ...
 
+    @property
+    def speed(self) -> float:
+        """How fast `game_time` passes."""
+        return 1
+
+    def game_time(self) -> float:
+        """The clock that the game's frontend goes by."""
+        return self.now()
+
     def help_notes(self) -> Sequence[Line]:
         return ()
 
@@ -69,7 +78,7 @@ class ScenePage(Page[T], ABC):
         self.terminal.redraw()
 
     def observe(self, moment: Moment[Any]) -> None:
-        self.frontend.observe(self._as_followed(moment), self.now())
+        self.frontend.observe(self._as_followed(moment), self.game_time())
         self.terminal.redraw()
 
     def press(self, key: str) -> None:
@@ -89,7 +98,8 @@ class ScenePage(Page[T], ABC):
     def paint(self, columns: int, rows: int) -> Cells:
         now, trim = self.now(), self.trim()
         if moment := self.newest():
-            scene = self.frontend.scene(self._as_followed(moment), self.stage.viewport(columns, rows), now)
+            viewport = self.stage.viewport(columns, rows)
+            scene = self.frontend.scene(self._as_followed(moment), viewport, self.game_time())
         else:
             scene = Scene(16, 16, (), banner=((Span("Waiting for the first tick", DIM),),))
         notices = [(line, until) for line, until in self._notices if until > now]
@@ -98,9 +108,10 @@ class ScenePage(Page[T], ABC):
 
         if moment and moment.spectator and not self._followed and self.stage.camera.scrolls:
             self._follow_next(1)  # With nobody to follow, most of a large world would stay out of sight.
-        for deadline in [scene.expires, *(until for _, until in notices)]:
-            if deadline is not None:
-                self.terminal.redraw(deadline - now)
+        if scene.expires is not None and self.speed:
+            self.terminal.redraw((scene.expires - self.game_time()) / self.speed)
+        for _, until in notices:
+            self.terminal.redraw(until - now)
         return screen
 
     def hints(self) -> Hints:

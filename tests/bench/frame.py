@@ -1,0 +1,83 @@
+"""What a frame of the terminal client costs at 80x24: `python -m tests.bench.frame`.
+
+A bot plays each game against the real server on a virtual network. Each frame is everything from the
+newest view to the bytes for the terminal, through the page that a player sees.
+"""
+
+import asyncio
+import random
+import statistics
+import time
+
+from client_urwid.play.live import LivePage
+from client_urwid.screen.diff import Differ, Look
+from client_urwid.screen.terminal import FRAME_SECONDS, Terminal
+from netsim.grammar import parse_two_way
+from netsim.lab.network import Network
+from udpgame import Moment
+from udpgame.games.registry import find_game, game_names
+from udpgame.protocol.handshake import Request
+from udpgame.server.settings import Settings
+
+FRAMES = 1500
+SIZE = (80, 24)
+NO_WAITING = {"crash": {"wait": 0.1}, "henry": {"wait": 0.1}}
+DOOR_FRAME_SECONDS = 1 / 15
+
+
+class VirtualConnection:
+    """As much of a Connection as a page reads while it draws."""
+
+    def __init__(self, peer):
+        self._peer = peer
+        self.game, self.welcome = peer.session.game, peer.session.welcome
+
+    @property
+    def moment(self):
+        return self._peer.session.moment
+
+    @property
+    def link(self):
+        return self._peer.session.link(self._peer.now)
+
+
+def frames(name, count, interval=FRAME_SECONDS, bots=None, options=None):
+    """(CPU seconds, bytes) of each frame, over as many lives or rounds as it takes. Needs a running loop."""
+    game = find_game(name)
+    options = {name: {**NO_WAITING.get(name, {}), **(options or {})}}
+    settings = Settings(game=name, bots=bots or game.solo_fillers, options=options)
+    network = Network(settings, parse_two_way("delay 20ms"))
+    terminal, differ = Terminal(len, SIZE, Look()), Differ(Look())
+    while count:
+        peer = network.join(Request(name="ada"))
+        network.run(5, until=lambda: peer.client.session)  # noqa: B023
+        page = LivePage(terminal, VirtualConnection(peer), has_tally=False, invitation="")
+        page.now = lambda: network.now
+        bot = game.bot(random.Random(count))
+        while count and not peer.session.goodbye:
+            network.run(max(interval, game.period))
+            moments = [event for event in peer.events if isinstance(event, Moment)]
+            peer.events.clear()
+            started = time.process_time()
+            for moment in moments:
+                page.observe(moment)
+            sent = differ.update(page.widget.render(SIZE))
+            yield time.process_time() - started, len(sent)
+            count -= 1
+            if moments and (action := bot(peer.session.moment)):
+                peer.act(action)
+
+
+async def main():
+    cases = [(name, name, {}) for name in game_names()]
+    cases.append(("crash, 15 frames/s", "crash", {"interval": DOOR_FRAME_SECONDS}))
+    cases.append(("grid 200x200", "grid", {"bots": 8, "options": {"size": 200}}))
+    print(f"{'game':<20}{'mean ms':>9}{'p99 ms':>9}{'mean bytes':>12}")
+    for label, name, how in cases:
+        seconds, sizes = zip(*frames(name, FRAMES, **how), strict=True)
+        mean, p99 = statistics.mean(seconds), statistics.quantiles(seconds, n=100)[98]
+        print(f"{label:<20}{mean * 1000:>9.2f}{p99 * 1000:>9.2f}{statistics.mean(sizes):>12.0f}")
+
+
+if __name__ == "__main__":
+    asyncio.run(main())

@@ -1,0 +1,85 @@
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from client_urwid.screen.cells import PLAIN, SELECTED, Cells, cells_of
+from client_urwid.screen.diff import Differ, Look
+from client_urwid.screen.keys import Click, KeyDecoder
+from tests.client_urwid.screens import Screen, shown
+from udpgame.games import Style
+
+INKS = [PLAIN, Style("red"), Style("green", bold=True), SELECTED]
+strokes = st.tuples(
+    st.integers(-3, 13), st.integers(-1, 4), st.text("ab 漢é", max_size=6), st.sampled_from(INKS)
+)
+
+
+def row(text, ink=PLAIN, columns=20):
+    cells = Cells(columns, 1)
+    cells.put(0, 0, cells_of(text, ink))
+    return cells
+
+
+@given(st.lists(st.lists(strokes, max_size=8), min_size=1, max_size=5))
+def test_after_any_frames_the_terminal_shows_the_last(frames):
+    differ, screen = Differ(Look()), Screen(12, 4)
+    screen.feed(b"\x1b[?7l")
+    for frame in frames:
+        cells = Cells(12, 4)
+        for x, y, text, ink in frame:
+            cells.put(x, y, cells_of(text, ink))
+        screen.feed(differ.update(cells))
+        for y, line in enumerate(cells.lines):
+            assert len(line) == 12
+            for x, (text, ink) in enumerate(line):
+                seen = screen.cell(x, y)
+                assert seen.data == text
+                assert seen.reverse == (ink == SELECTED)
+                if text != " " and ink != SELECTED:
+                    assert (seen.fg, seen.bold) == (ink.color or "default", ink.bold)
+
+
+def test_only_changed_cells_are_sent():
+    differ = Differ(Look())
+    differ.update(row("the quick brown fox"))
+    assert differ.update(row("the quick brown fox")) == b""
+    assert differ.update(row("the quack brown fox")) == b"\x1b[1;7Ha"
+
+
+def test_without_colour_bold_remains():
+    screen = shown(row("me", Style("green", bold=True)), Look(color=False))
+    assert screen.cell(0, 0).bold
+    assert not re.search(rb"[;\[][39]\dm", screen.received)
+
+
+def test_without_unicode_every_byte_is_ascii_and_columns_hold():
+    screen = shown(row("┌─é漢字|"), Look(unicode=False))
+    assert screen.received.isascii()
+    assert screen.text.rstrip() == "+-e????|"
+
+
+def test_text_cannot_command_the_terminal():
+    assert shown(row("a\x1b[2J\u202eb\x9b\n\u200dc")).text.rstrip() == "a[2Jbc"
+
+
+def test_a_combining_mark_takes_no_column():
+    assert cells_of("x\u0301y") == (("x\u0301", PLAIN), ("y", PLAIN))
+
+
+@pytest.mark.parametrize(
+    ("data", "keys"),
+    [
+        (b"\x1b[A\x1bOB", ["up", "down"]),
+        (b"\r\0\r\n\r\r\n\n", ["enter"] * 5),
+        (b"\x1b", []),
+        (b"\x1bi\x1b\x1b[D\x1b[1;2C", ["i", "left", "right"]),
+        ("é漢".encode(), ["é", "漢"]),
+        (b"\x1b[<0;3;4M\x1b[<0;3;4m", [Click(1, 2, 3)]),
+    ],
+)
+def test_keys_are_the_same_however_the_bytes_are_split(data, keys):
+    assert KeyDecoder().feed(data) == keys
+    decoder = KeyDecoder()
+    assert [key for byte in data for key in decoder.feed(bytes([byte]))] == keys
