@@ -196,7 +196,7 @@ def test_clearing_a_level_refills_health_and_the_last_one_is_victory():
         Ended(1, "finished", 3300, "victory"),
         Ended(2, "finished", 3000, "victory"),
     ]
-    assert room.view.phase == "victory"
+    assert (room.view.phase, [ship.score for ship in room.view.ships]) == ("victory", [3300, 3000])
 
 
 def test_defeat_ends_the_crew_and_whoever_joined_meanwhile_starts_a_new_game():

@@ -19,7 +19,7 @@ LETTERS = {
     "O": ("▄▀▄", "█ █", " ▀ "),
     "R": ("█▀▄", "█▀▄", "▀ ▀"),
     "T": ("▀█▀", " █ ", " ▀ "),
-    "V": ("█ █", "█ █", " ▀ "),
+    "V": ("█   █", " █ █ ", "  ▀  "),
     "Y": ("█ █", " █ ", " ▀ "),
 }
 BOLD, GRAY = Style(bold=True), Style("gray")
@@ -41,7 +41,9 @@ def banner(moment: Moment[ShooterView], viewport: Viewport) -> tuple[Line, ...]:
     if view.phase == "intro":
         title = (Span(f"LEVEL {view.level}", Style("cyan", bold=True)),), (Span(view.level_name),)
         teach = view.level == 1 and not (viewport.pixels or moment.spectator)
-        return (*title, BLANK, (Span("Fire, then move: the gun stays on", GRAY),)) if teach else title
+        return (
+            (*title, BLANK, (Span("Fire, then move: the gun stays on", Style("yellow")),)) if teach else title
+        )
     if view.phase == "warning":
         return ((Span("WARNING", Style("red", bold=view.phase_age // 8 % 2 == 0)),),)
     if view.phase == "cleared" and view.phase_age > 3 * SECOND // 2:

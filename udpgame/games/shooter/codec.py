@@ -81,20 +81,20 @@ class ShooterView:
 
 class ShooterCodec(Codec[ShooterRules, ShooterView]):
     def encode(self, rules: ShooterRules) -> bytes:
-        field, boss = rules.field, rules.boss
+        field, boss, ships = rules.field, rules.boss, [*rules.retired, *rules.ships.values()]
         header = HEADER.pack(
             PHASES.index(rules.phase),
             rules.level_index + 1,
             min(rules.phase_age, 0xFFFF),
             int(100 * rules.progress),
             math.ceil(100 * max(boss.health, 0) / boss.full_health) if boss else 0,
-            len(rules.ships),
+            len(ships),
         )
-        owners = list(rules.ships)
+        owners = [ship.id for ship in ships]
         return b"".join(
             [
                 header,
-                *map(_pack_ship, rules.ships.values()),
+                *map(_pack_ship, ships),
                 *(_pack_thing(blast, blast.age) for blast in field.blasts),
                 *(_pack_thing(shot, owners.index(shot.owner)) for shot in field.shots),
                 *(_pack_thing(enemy, _enemy_flags(enemy)) for enemy in field.enemies),

@@ -37,6 +37,8 @@ class ShooterRules(Rules):
         super().__init__(setup)
         self.levels = setup.option(LEVELS)
         self.ships: dict[int, Ship] = {}
+        self.retired: list[Ship] = []
+        """The crew of the game that has just ended, who stay in the picture until the next begins."""
         self.field = Field()
         self.boss: Enemy | None = None
         self.progress = 0.0
@@ -167,7 +169,7 @@ class ShooterRules(Rules):
         reason: Literal["finished", "killed"] = "finished" if self.phase == "victory" else "killed"
         detail = "victory" if self.phase == "victory" else f"defeated in level {self.level_index + 1}"
         # The next game begins a tick later, so that the crew's last snapshot is still this screen.
-        self._over = True
+        self._over, self.retired = True, crew
         return results + [Ended(ship.id, reason, self._remove(ship.id).score, detail) for ship in crew]
 
     def _remove(self, player: int) -> Ship:
@@ -187,7 +189,7 @@ class ShooterRules(Rules):
         self.level_index = level_index
         self.boss, self.progress = None, 0
         self._due = deque(self.level.entrances)
-        self._over = False
+        self._over, self.retired = False, []
         self._enter("intro")
 
     def _enter(self, phase: str) -> None:
