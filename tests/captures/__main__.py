@@ -41,13 +41,14 @@ class Shoot:
     after_seconds: float
     worth_it: Callable[[list[str]], object]
     """Given the object type of each entity in the window."""
+    terminal_shows: str = ""
 
 
 SHOOTS = {
-    "grid": Shoot("--bots 9", 1.5, lambda types: "shot" in types),
+    "grid": Shoot("--bots 9", 1.5, lambda types: "shot" in types, "oooo"),
     "crash": Shoot("--set crash.wait=3", 9, lambda types: {"explosion", "bomb"} <= set(types)),
     "maze": Shoot("", 15, lambda types: types.count("wall") > 150),
-    "henry": Shoot("--bots 4 --set henry.wait=4", 5, lambda types: "waypoint" in types),
+    "henry": Shoot("--bots 4 --set henry.wait=4", 8, lambda types: types.count("dot") > 1),
     "shooter": Shoot("--bots 1", 25, lambda types: "blast" in types and types.count("bullet") > 2),
 }
 
@@ -74,7 +75,8 @@ async def capture(game, shoot, seed):
             ):
                 await asyncio.sleep(0.05)
                 types = [entity.sprite for entity in life.stage.world.scene.entities]
-                if time.monotonic() > start and shoot.worth_it(types) and "again" not in terminal.text:
+                ready = shoot.worth_it(types) and shoot.terminal_shows in terminal.text
+                if time.monotonic() > start and ready and "again" not in terminal.text:
                     pixels = pygame.image.tobytes(screen.surface, "RGB")
                     return photograph(terminal.emulator), Image.frombytes("RGB", screen.surface.size, pixels)
     return None
@@ -87,9 +89,7 @@ def main(games):
             sys.exit(f"{game}: no moment worth a picture came in {len(SEEDS)} tries")
         for display, picture in zip(("terminal", "window"), pictures, strict=True):
             path = FOLDER / f"{game}-{display}.png"
-            picture.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(
-                path, optimize=True
-            )
+            picture.save(path, optimize=True)
             print(f"{path.name}: {path.stat().st_size // 1000} kB")
 
 

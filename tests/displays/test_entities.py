@@ -9,14 +9,16 @@ from hypothesis import strategies as st
 from netsim.grammar import parse_two_way
 from netsim.lab.network import Network
 from tests.client_urwid.pty_client import COMMAND
+from tests.displays.recording import record
 from tests.real_server import PATIENCE, real_server
 from tests.virtual import join
-from udpgame.displays.entities import Create, Dead, Differ, Move, apply, parse_untrusted
+from udpgame.displays.entities import Create, Dead, Differ, Move, apply, parse_untrusted, replay
 from udpgame.displays.entities.stream import VIEWPORT, Writer
 from udpgame.games import Entity, Moment, Scene, Style
 from udpgame.games.registry import find_game, game_names
 from udpgame.games.sprites import ASSETS, load_sprites
 from udpgame.server.settings import Settings
+from udpgame.storage.replay import Replay
 
 GRID = find_game("grid")
 TANK = Entity(7, 3, 4, ("^",), sprite="player")
@@ -164,3 +166,11 @@ def test_the_command_prints_events_and_takes_actions():
     read(run.stdout, entities := {})
     assert (entities[1].object_type, entities[1].rotation) == ("player", 90)
     assert " grid/shot.png 270 " in run.stdout
+
+
+def test_a_replay_streams_to_its_last_scene(tmp_path, capfd):
+    with Replay(record(tmp_path, "shooter", 6, bots=2)) as file:
+        replay(file.game, file.moments())
+        [last] = file.moments(start=file.last_tick)
+    read(capfd.readouterr().out, entities := {})
+    assert_shows(entities, file.game.frontend().scene(last, VIEWPORT, 0))

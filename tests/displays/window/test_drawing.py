@@ -79,13 +79,15 @@ def test_a_sprite_is_turned_clockwise_and_tinted():
 def test_a_large_world_scrolls_to_its_focus_and_stops_at_its_edge():
     for focus, middle in [((500, 300), 500 + 300j), ((0, 1023), 7.83 + 1015.17j)]:
         drawn(world := World(GRID), Scene(1024, 1024, (), focus=focus))
-        assert world.scrolls and world.point_at(200, 200) == pytest.approx(middle, abs=0.1)
+        assert world.point_at(200, 200) == pytest.approx(middle, abs=0.1)
 
 
 def test_a_game_without_sprites_is_drawn_from_its_art():
     pygame.font.init()
     scene = Scene(10, 10, (Entity(1, 2, 5, ("██",), Style("red")),))
-    assert drawn(World(replace(GRID, sprites=None)), scene).get_at((90, 220))[:3] == palette.ink(Style("red"))
+    assert drawn(World(replace(GRID, sprites=None)), scene).get_at((90, 220))[:3] == palette.ink(
+        Style("red", bold=True)
+    )
 
 
 def test_images_are_read_once_however_many_lives_and_sizes(monkeypatch):

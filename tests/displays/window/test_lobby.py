@@ -1,5 +1,5 @@
 from tests.real_server import real_server
-from udpgame import connect
+from udpgame import ConnectError, connect
 from udpgame.displays import window
 
 
@@ -82,3 +82,23 @@ def test_alone_enter_plays_grid_against_bots(desk):
 
     with real_server("--game", "maze", size=64) as server:
         assert desk.visit(window.lobby(desk.dial(server), "guest", solo=True), story).reason == "left"
+
+
+def test_the_lobby_outlives_its_server(desk):
+    async def story():
+        desk.press("enter")
+        await desk.until("main")
+        server.process.terminate()
+        await desk.until("The server has gone")
+        desk.press("enter")
+        await desk.until("try again")
+        assert "no answer" in desk.text
+        desk.press("x")
+
+    def dial(**options):
+        if desk.connections:
+            raise ConnectError("no answer", "silence")
+        return desk.dial(server)(**options)
+
+    with real_server() as server:
+        assert desk.visit(window.lobby(dial, "guest"), story) is None

@@ -14,12 +14,19 @@ from udpgame.protocol.messages import Goodbye
 VIEWPORT = Viewport(78, 20, pixels=True)
 
 
+class StreamError(Exception):
+    """The game's sprite file is unusable. The message is one line, which names the file and the key."""
+
+
 class Writer:
     """Turns each view into lines."""
 
     def __init__(self, game: AnyGame) -> None:
         self._frontend = game.frontend()
-        self._differ = Differ(game)
+        try:
+            self._differ = Differ(game)
+        except ValueError as error:
+            raise StreamError(str(error)) from None
 
     def lines(self, moment: Moment[Any], now: float) -> str:
         self._frontend.observe(moment, now)

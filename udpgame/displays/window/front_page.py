@@ -42,6 +42,7 @@ class Lobby:
         self._name = name
         self._remember = remember
         self._games: dict[str, str] = {}
+        self._rooms: dict[str, Row] = {}
 
     async def offer_games(self) -> None:
         games = {}
@@ -50,6 +51,7 @@ class Lobby:
                 games[name] = find_game(name)
         menu = Menu("Play against bots", (("enter", "play"), ("n", "name"), ("x", "quit")))
         menu.rows = {name: _game_line(name, game.summary) for name, game in games.items()}
+        menu.games = {name: name for name in games}
         while (key := await self._ask(menu)) != "x":
             if key == "n":
                 await self._ask_name()
@@ -57,13 +59,23 @@ class Lobby:
                 await self._play(menu, game=menu.chosen, bots=games[menu.chosen].solo_fillers)
 
     async def offer_rooms(self) -> None:
-        """ConnectError if the server cannot be reached."""
+        """ConnectError if the server cannot be reached at first."""
         if not await self._ask_name():
             return
         menu = Menu("Rooms", ROOM_HINTS, header=ROOM_HEADER, empty="Asking the server…")
-        while (choice := await self._browse(menu)) is not None:
-            if choice:
-                await self._play(menu, **choice)
+        while not self._screen.closed:
+            try:
+                if (choice := await self._browse(menu)) is None:
+                    return
+            except ConnectError as error:
+                if not self._games:
+                    raise
+                gone = Menu("No server", (("r", "try again"), ("x", "quit")), problem=str(error))
+                if await self._ask(gone) == "x":
+                    return
+            else:
+                if choice:
+                    await self._play(menu, **choice)
 
     async def _browse(self, menu: Menu) -> dict[str, Any] | None:
         """What to join; nothing, to browse anew; or None to quit. No connection outlasts the choice."""
@@ -74,10 +86,10 @@ class Lobby:
             refresher = asyncio.create_task(self._refresh(connection, menu))
             stack.callback(refresher.cancel)
             while (key := await self._ask(menu)) != "x":
-                if key in ("enter", "w") and menu.rows:
-                    return {"room": menu.chosen, "watch": key == "w"}
                 if connection.goodbye:
                     return {}
+                if key in ("enter", "w") and (room := self._rooms.get(menu.chosen)):
+                    return {"room": menu.chosen, "game": str(room.get("game")), "watch": key == "w"}
                 if key == "n":
                     await self._ask_name()
                 elif key == "s":
@@ -91,7 +103,9 @@ class Lobby:
             games = await connection.fetch("games")
             self._games = {str(row.get("name")): str(row.get("summary")) for row in games}
             while True:
-                menu.rows = {str(row.get("name")): _room_line(row) for row in await connection.fetch("rooms")}
+                self._rooms = {str(row.get("name")): row for row in await connection.fetch("rooms")}
+                menu.rows = {name: _room_line(row) for name, row in self._rooms.items()}
+                menu.games = {name: str(row.get("game")) for name, row in self._rooms.items()}
                 await asyncio.sleep(REFRESH_SECONDS)
         menu.problem = "The server has gone. Enter tries again."
 
@@ -112,6 +126,7 @@ class Lobby:
     async def _ask_game(self, heading: str) -> str | None:
         menu = Menu(heading, (("enter", "choose"), ("x", "back")))
         menu.rows = {name: _game_line(name, summary) for name, summary in self._games.items()}
+        menu.games = {name: name for name in self._games}
         return menu.chosen if await self._ask(menu) == "enter" else None
 
     async def _ask_new_room(self) -> dict[str, Any] | None:

@@ -40,6 +40,14 @@ class Images:
             self._pixels += image.width * image.height
         return image
 
+    def emblem(self, side: int) -> pygame.Surface | None:
+        """The game's first sprite, to stand for it in a list."""
+        if (name := next((name for name in self.sprites if name != FLOOR), None)) is None:
+            return None
+        width, height = self.sprites[name].frame_size
+        looks = Create(0, 0, 0, "", 0, width, height, object_type=name)
+        return self.frame(looks, 0, side / max(width, height), Style("green"))
+
     def _make(
         self, name: str, frame: int, size: tuple[int, int], rotation: int, tint: Rgb | None
     ) -> pygame.Surface:

@@ -51,6 +51,7 @@ async def play_lives(
                 continue
             if connection is None:
                 break
+            game = connection.game.name if room else game  # The room may close before the next life.
             life = Life(screen, connection)
             await life.run()
     return life.connection.goodbye if life else None

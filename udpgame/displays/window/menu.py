@@ -7,16 +7,19 @@ from typing import Any, TypeVar
 
 import pygame
 
-from udpgame.displays.window import palette
+from udpgame.displays.window import WindowError, palette
+from udpgame.displays.window.images import images_of
 from udpgame.displays.window.lettering import lettering, shorten, wrap
 from udpgame.displays.window.screen import Click, Press, Screen, Typed
 from udpgame.displays.window.trim import ALARM, BOLD, DIM, TITLE, Hint, Trim, body_of, draw_bars, draw_card
 from udpgame.games import Line, Span, Style
+from udpgame.games.registry import find_game
 
 T = TypeVar("T")
 
-COLUMNS = 68
-ROW_SPACING = 1.5
+COLUMNS = 72
+ROW_SPACING = 2
+EMBLEM_COLUMNS = 5
 LONGEST_TEXT = 100
 STEPS = {"up": -1, "i": -1, "wheel up": -1, "down": 1, "k": 1, "wheel down": 1}
 
@@ -28,6 +31,8 @@ class Menu:
     heading: str
     hints: Sequence[Hint]
     rows: dict[str, Line] = field(default_factory=dict)
+    games: dict[str, str] = field(default_factory=dict)
+    """For each row, the game whose emblem it gets."""
     header: str = ""
     empty: str = ""
     title: Line = ()
@@ -70,12 +75,11 @@ class Menu:
         surface, letters = screen.surface, screen.letters
         remark = Span(self.problem, ALARM) if self.problem else Span(self.note, Style("green"))
         area = _draw_page(screen, self.heading, Trim(self.title, hints=self.hints), remark)
-        room, height = area.width // letters.column - 2, round(ROW_SPACING * letters.row)
+        room, height = area.width // letters.column - EMBLEM_COLUMNS - 1, ROW_SPACING * letters.row
+        left = area.x + EMBLEM_COLUMNS * letters.column
         if header := self.header if self.rows else self.empty:
-            letters.put(
-                surface, shorten((Span(header, DIM),), room), topleft=(area.x + letters.column, area.y)
-            )
-            area = pygame.Rect(area.x, area.y + height, area.width, area.height - height)
+            top = letters.put(surface, shorten((Span(header, DIM),), room), topleft=(left, area.y)).bottom + 4
+            area = pygame.Rect(area.x, top, area.width, area.bottom - top)
         keys, fit = list(self.rows), max(area.height // height, 1)
         index = keys.index(self.chosen) if self.chosen in self.rows else 0
         first = min(max(index - fit // 2, 0), max(len(keys) - fit, 0))
@@ -85,9 +89,10 @@ class Menu:
             draw_card(screen, card, palette.RAISED if key == self.chosen else palette.CARD)
             if key == self.chosen:
                 draw_card(screen, pygame.Rect(card.topleft, (4, card.height)), palette.ACCENT)
-            letters.put(
-                surface, shorten(self.rows[key], room), midleft=(card.x + letters.column, card.centery)
-            )
+            if emblem := _emblem(self.games.get(key, ""), 3 * letters.column):
+                place = emblem.get_rect(center=((area.x + left) // 2, card.centery))
+                surface.blit(emblem, place, None, pygame.BLEND_PREMULTIPLIED)
+            letters.put(surface, shorten(self.rows[key], room), midleft=(left, card.centery))
             places.append((card, key))
         if len(keys) > fit:
             letters.put(surface, (Span(f"{index + 1} of {len(keys)}", DIM),), topright=area.bottomright)
@@ -141,6 +146,13 @@ async def wait_for(screen: Screen, work: Coroutine[Any, Any, T], heading: str) -
         await asyncio.wait([task])
 
 
+def _emblem(game: str, side: int) -> pygame.Surface | None:
+    try:
+        return images_of(find_game(game).sprites).emblem(side)
+    except (ValueError, WindowError):  # The server may have games that this client has not.
+        return None
+
+
 def _draw_page(screen: Screen, heading: str, trim: Trim, remark: Span) -> pygame.Rect:
     """Returns the area that is left for the page's own content."""
     surface, letters, body = screen.surface, screen.letters, body_of(screen)
@@ -154,6 +166,7 @@ def _draw_page(screen: Screen, heading: str, trim: Trim, remark: Span) -> pygame
     ).bottom
     for line in wrap((remark,), area.width // letters.column):
         y = letters.put(surface, line, topleft=(area.x, y)).bottom
+    y += letters.column
     return pygame.Rect(area.x, y, area.width, area.bottom - y)
 
 

@@ -56,7 +56,7 @@ class Playback:
 
     async def run(self) -> None:
         screen, drawn_at = self._screen, time.monotonic()
-        screen.name(f"{self._replay.game.name} replay")
+        screen.name(f"replay of {self._replay.header.room}")
         while not screen.closed:
             for input in await screen.inputs():
                 if input == Press("x"):
@@ -133,7 +133,7 @@ class Playback:
         )
         state = "the end" if self._next is None else "paused" if self.paused else f"{self.speed:g}x"
         trim = Trim(
-            title=(Span(replay.game.name, TITLE), Span(f"  replay of {replay.header.room}", DIM)),
+            title=(Span(replay.game.name, TITLE), Span("  replay", DIM)),
             status=(Span(state, BOLD), Span(f"  {_minutes(played)} / {_minutes(whole)}", DIM)),
             hints=(("?", "help"), ("x", "leave")),
             notes=[(Span(str(self.damage), ALARM),)] if self.damage and not self._next else (),

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import signal
+import sys
 import time
 from collections.abc import Iterator
 from typing import NamedTuple, Self
@@ -21,7 +22,7 @@ REPEAT_MILLISECONDS = (300, 50)
 COLUMNS, ROWS = 90, 28
 """Text grows with the window, so that about this much always fits."""
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-INVISIBLE_DRIVERS = ("offscreen", "dummy", "evdev")
+DESKTOPS = {"x11": "DISPLAY", "wayland": "WAYLAND_DISPLAY"}
 KEY_NAMES = {
     pygame.K_UP: "up",
     pygame.K_DOWN: "down",
@@ -61,14 +62,15 @@ Input = Press | Release | Typed | Click
 
 def find_screen() -> None:
     advice = "run it on a desktop or over `ssh -X`, or leave out --display window"
+    # Left to itself SDL would settle for a driver that shows nothing, and the game would seem to hang.
+    if sys.platform == "linux" and not os.environ.get("SDL_VIDEODRIVER"):
+        if not (drivers := [driver for driver, variable in DESKTOPS.items() if os.environ.get(variable)]):
+            raise WindowError(f"no screen for a window (DISPLAY is not set); {advice}")
+        os.environ["SDL_VIDEODRIVER"] = ",".join(drivers)
     try:
         pygame.display.init()
     except pygame.error as error:
         raise WindowError(f"no screen for a window ({error}); {advice}") from None
-    # Without a desktop SDL settles for a driver that shows nothing, and the game would seem to hang.
-    if pygame.display.get_driver() in INVISIBLE_DRIVERS and not os.environ.get("SDL_VIDEODRIVER"):
-        pygame.display.quit()
-        raise WindowError(f"no screen for a window; {advice}")
 
 
 class Screen:
@@ -83,6 +85,9 @@ class Screen:
     def __enter__(self) -> Self:
         find_screen()
         pygame.font.init()
+        if pygame.display.get_driver() == "x11":
+            # Going through OpenGL only adds a copy, and without a graphics card it costs most of a frame.
+            os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
         desktop = pygame.display.get_desktop_sizes()[0]
         try:
             self._window = pygame.Window("udpgame", _within(SIZE, desktop), resizable=True)

@@ -21,7 +21,7 @@ from udpgame.displays.window.world import World
 from udpgame.games import Line, Moment, Span, Viewport
 from udpgame.games.game import AnyGame
 
-PANEL_COLUMNS = 24
+PANEL_COLUMNS = 26
 PANS = {"up": -1j, "down": 1j, "left": -1, "right": 1, "i": -1j, "k": 1j, "j": -1, "l": 1}
 
 
@@ -102,7 +102,7 @@ class Stage:
     def _clear_of_focus(self, area: pygame.Rect) -> dict[str, Any]:
         """A box goes at the bottom of the world, unless it would hide the player there."""
         margin, scene = self._screen.letters.row, self.world.scene
-        if scene.focus and not self.world.scrolls and scene.focus[1] > scene.height / 2:
+        if scene.focus and self.world.pixel_at(complex(*scene.focus)).imag > area.centery:
             return {"midtop": (area.centerx, area.top + margin)}
         return {"midbottom": (area.centerx, area.bottom - margin)}
 

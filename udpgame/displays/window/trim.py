@@ -11,7 +11,7 @@ from udpgame.displays.window.screen import Press, Screen
 from udpgame.games import Line, Panel, Span, Style
 
 BOLD, DIM, TITLE, ALARM = Style(bold=True), Style(dim=True), Style("cyan", bold=True), Style("red", bold=True)
-BAR_ROWS = 1.75
+BAR_ROWS = 2
 BOX_OPACITY = 232
 
 Hint = tuple[str, str]
@@ -33,7 +33,7 @@ class Trim:
 def body_of(screen: Screen) -> pygame.Rect:
     """The window, less its header, its footer and its margins."""
     letters = screen.letters
-    return screen.surface.get_rect().inflate(-2 * letters.row, -2 * round(BAR_ROWS * letters.row))
+    return screen.surface.get_rect().inflate(-2 * letters.row, -2 * BAR_ROWS * letters.row)
 
 
 def draw_bars(screen: Screen, headline: Line, trim: Trim, game_hints: Sequence[Hint] = ()) -> None:

@@ -54,15 +54,13 @@ class World:
         self.zoom = math.floor(zoom) if zoom >= WHOLE_ZOOM and not scene.smooth else zoom
         return min(room[0], round(scene.width * self.zoom)), min(room[1], round(scene.height * self.zoom))
 
-    @property
-    def scrolls(self) -> bool:
-        whole = round(self.scene.width * self.zoom), round(self.scene.height * self.zoom)
-        return self.area.size != whole
-
     def pan(self, direction: complex) -> None:
         if self._centre is not None:
             start = self._centre if self.panned is None else self.panned
             self.panned = self._within(start + direction * PAN_PIXELS / self.zoom)
+
+    def pixel_at(self, point: complex) -> complex:
+        return self._origin + point * self.zoom
 
     def point_at(self, x: int, y: int) -> complex | None:
         """The point of the world that the last frame showed at this pixel."""
@@ -122,7 +120,8 @@ class World:
 
     def _draw_art(self, surface: pygame.Surface, entity: Entity, point: complex) -> None:
         letters = lettering(2 * round(self.zoom / self.scene.scale[0]))
+        style = entity.style._replace(bold=True)  # Thin strokes are lost against sprites.
         for index, row in enumerate(entity.art):
-            image = letters.outlined((Span(row, entity.style),))
+            image = letters.outlined((Span(row, style),))
             y = point.imag + (index - (len(entity.art) - 1) / 2) * letters.row
             surface.blit(image, image.get_rect(center=(point.real, y)))
