@@ -1,4 +1,5 @@
 import json
+import random
 from contextlib import suppress
 
 import pytest
@@ -8,6 +9,8 @@ from hypothesis import strategies as st
 from tests.games.shooter.cockpit import DUEL, Room, quiet_room
 from udpgame.games import Moment, Viewport
 from udpgame.games.shooter import GAME, world
+from udpgame.games.shooter.enemies import SCRIPTS
+from udpgame.games.shooter.levels import Entrance, Level
 from udpgame.games.shooter.picture import SPRITES
 
 VIEWPORTS = [Viewport(78, 20), Viewport(78, 20, unicode=False), Viewport(pixels=True)]
@@ -133,3 +136,38 @@ def test_the_background_only_ever_scrolls_left(sprite):
                 assert entity.x < places.get(entity.id, 100)
                 places[entity.id] = entity.x
     assert len(places) > 1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_players_who_come_go_and_mash_keys_in_every_phase_never_break_a_snapshot(seed):
+    chance, phases = random.Random(seed), set()
+    entrances = tuple(Entrance(5 * n, kind, 19.5, (-1) ** n, "power") for n, kind in enumerate(SCRIPTS))
+    room = Room(0, levels=(Level("Brief", "moon", entrances, "leviathan", 3),))
+    words = [
+        "up",
+        "down",
+        "left",
+        "right",
+        "fire",
+        "flip",
+        "shield",
+        "steer -1 0.3",
+        "trigger 1",
+        "trigger 0",
+    ]
+    for _ in range(5000):
+        ships = list(room.rules.ships)
+        if chance.random() < 0.006 and len(ships) < 4:
+            room.join(filler=chance.random() < 0.3)
+        elif ships and chance.random() < 0.003:
+            room.rules.leave(chance.choice(ships))
+        elif chance.random() < 0.001:
+            for ship in room.rules.ships.values():
+                ship.health = 0
+        room.step({id: chance.choices(words, k=chance.random() < 0.2) for id in room.rules.ships})
+        view = room.view
+        phases.add(view.phase)
+        assert len(view.ships) <= 4
+        assert len({thing.id for thing in view.things}) == len(view.things)
+        assert all(0 <= ship.x < 78 and 0 <= ship.y < 40 and ship.health <= 100 for ship in view.ships)
+    assert {"victory", "defeat"} <= phases
