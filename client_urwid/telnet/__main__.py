@@ -1,6 +1,7 @@
 """The door's process. The daemon starts it with sockets that already listen, and holds its standard input."""
 
 import asyncio
+import logging
 import signal
 import socket
 import sys
@@ -38,6 +39,7 @@ def main() -> None:
     arguments = parser.parse_args()
     listeners = [socket.socket(fileno=fd) for fd in arguments.listen_fd]
     limits = Limits(**{name: getattr(arguments, name) for name in LIMITS})
+    logging.basicConfig(level=logging.INFO, format="%(message)s")
     asyncio.run(_serve_until_told(listeners, arguments.server_port, limits))
 
 

@@ -1,6 +1,7 @@
 """Letting peers in, and seeing all of them out when the door closes."""
 
 import asyncio
+import logging
 import socket
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,7 +16,9 @@ from udpgame.gateways.tcp import Dismissal, Peer, serve_peers
 from udpgame.server.hosts import host_of
 from udpgame.server.settings import Limits
 
-MAX_PEERS = 256
+log = logging.getLogger(__name__)
+
+MAX_PEERS = 128
 """One core draws for all of them, so the door stops far short of the server's own limit."""
 CLOSING_SECONDS = 0.25
 """Leaving takes a round trip on loopback, and the daemon does not wait long for the door."""
@@ -31,7 +34,9 @@ async def serve(
     callers: set[Caller] = set()
 
     async def attend(peer: Peer) -> None:
-        dial = partial(dialer.dial, host_of(peer.transport.get_extra_info("peername")[0]))
+        ip = peer.transport.get_extra_info("peername")[0]
+        log.info("a peer came from %s", ip)  # The server's own lines can only say 127.0.0.1.
+        dial = partial(dialer.dial, host_of(ip))
         # Names differ, or two friends who both just press Enter would be sent to different rounds of crash.
         stay = partial(visit, dial=dial, name=f"guest{next(guest_numbers)}")
         callers.add(caller := Caller(peer, frames, patience or Patience()))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 FRAME_SECONDS = 1 / 15
 UNTIL_CALLED_SECONDS = 1.0
-KEY_BYTES_A_SECOND = 300
+KEY_BYTES_A_SECOND = 200
 """A held arrow key sends about 100."""
 KEY_BURST_BYTES = 1024
 """Enough to paste a secret."""

@@ -12,7 +12,7 @@ GLANCE_SECONDS = (0.09, 0.24)
 """From one look at the arena to the next."""
 STALK_SECONDS = (4.0, 12.0)
 CHARGE_SECONDS = 3.0
-"""It circles, gathering speed, then charges. Four bots that always charged won every round in 15 s."""
+"""It circles, gathering speed, then charges. Four bots that always charged could not be beaten."""
 COMMIT_COLUMNS = 12
 COMMIT_SECONDS = 0.7
 """Once it has its prey lined up this close, it sees nothing else: a dodge sends it into what is behind."""

@@ -100,10 +100,10 @@ def _car(car: CarView, moment: Moment[CrashView], theme: Theme) -> Entity:
     if not car.health:
         rows = tuple("".join(cell if cell in BADGE else theme.rubble for cell in row) for row in rows)
         badge = theme.wreck_badge
-    elif theme.faces:
-        badge = theme.faces[(car.health - 1) * len(theme.faces) // FULL_HEALTH]
+    elif car.id == moment.me and not moment.spectator:
+        badge = theme.faces[(car.health - 1) * len(theme.faces) // FULL_HEALTH] if theme.faces else "ME"
     else:
-        badge = "ME" if car.id == moment.me and not moment.spectator else f"{car.number:02}"
+        badge = theme.rival_badges[car.human] if theme.rival_badges else f"{car.number:02}"
     art = tuple(row.replace(BADGE, badge) for row in rows)
     entity = _entity(
         car.id, car.box, art, captions.car_style(car, moment.me), "car" if car.health else "wreck"

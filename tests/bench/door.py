@@ -1,0 +1,104 @@
+"""The telnet door under load: `python -m tests.bench.door [PEERS ...]`.
+
+This process is the door and nothing else. The server, and the peers, who play crash at 80x24 and turn
+three times a second, each have their own. "key wait" is the round trip of a telnet option sent among the
+keys: the door reads and answers it in the same step in which it puts those keys on the wire.
+"""
+
+import asyncio
+import os
+import random
+import socket
+import statistics
+import sys
+import tempfile
+import time
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
+from multiprocessing import get_context
+from unittest.mock import patch
+
+from client_urwid.screen.diff import Differ
+from client_urwid.telnet.door import serve
+from tests.client_urwid.telnet.peer import DO, DOWN, IAC, LEFT, RIGHT, UP, WONT
+from tests.real_server import real_server
+from udpgame.games.registry import game_names
+from udpgame.server.settings import Limits
+
+WARM_UP_SECONDS = 9
+MEASURED_SECONDS = 12
+UNKNOWN_OPTION = b"\x63"
+
+
+async def drive(port, seed, start, waits):
+    reader, writer = await asyncio.open_connection("127.0.0.1", port, limit=1 << 20)
+    writer.write(b"\x1b[1;2R")  # As a UTF-8 terminal answers the door's probe.
+    await reader.readuntil(b"accept")
+    writer.write(b"\r")
+    await reader.readuntil(b"Rooms")
+    writer.write(UP * len(game_names()) + DOWN * game_names().index("crash") + b"\r")
+    await reader.readuntil(b"steer")  # The footer of crash, and of no other page.
+    generator, turns = random.Random(seed), [(UP, DOWN), (LEFT, RIGHT)]
+    while time.time() < start + MEASURED_SECONDS:
+        await asyncio.sleep(generator.uniform(0.2, 0.45))
+        turns.reverse()
+        sent = time.time()
+        writer.write(generator.choice(turns[0]) + generator.choice([b" ", b"\r"]) + IAC + DO + UNKNOWN_OPTION)
+        await reader.readuntil(IAC + WONT + UNKNOWN_OPTION)
+        if sent > start:
+            waits.append(time.time() - sent)
+    writer.close()
+
+
+def run_peers(port, peers, start):
+    async def everybody():
+        waits = []
+        await asyncio.gather(*(drive(port, seed, start, waits) for seed in range(peers)))
+        return waits
+
+    return asyncio.run(everybody())
+
+
+async def measure(server, pool, peers):
+    frames, sizes, update = Counter(), [], Differ.update
+
+    def counted(differ, *frame):
+        frames[differ] += 1
+        sizes.append(len(changes := update(differ, *frame)))
+        return changes
+
+    listener = socket.create_server(("127.0.0.1", 0))
+    door = asyncio.create_task(serve([listener], server.port, Limits()))
+    start = time.time() + WARM_UP_SECONDS
+    driving = asyncio.wrap_future(pool.submit(run_peers, listener.getsockname()[1], peers, start))
+    await asyncio.sleep(WARM_UP_SECONDS)
+    with patch.object(Differ, "update", counted):
+        cpu = time.process_time()
+        await asyncio.sleep(MEASURED_SECONDS)
+        cpu = time.process_time() - cpu
+    waits = await driving
+    door.cancel()
+    with suppress(asyncio.CancelledError):
+        await door
+    assert len(frames) == peers
+    slowest, fastest = (extreme(frames.values()) / MEASURED_SECONDS for extreme in (min, max))
+    size = statistics.mean(filter(None, sizes))  # Frames in which nothing changed would flatter it.
+    print(
+        f"{peers:5} {slowest:8.1f} {fastest:8.1f} {size:12.0f}"
+        f" {cpu / MEASURED_SECONDS:10.0%} {cpu / len(sizes) * 1e3:13.2f}"
+        f" {statistics.median(waits) * 1e3:16.1f} {statistics.quantiles(waits, n=100)[-1] * 1e3:7.1f}"
+    )
+
+
+def main():
+    print("peers  fps min  fps max  bytes/frame  of a core  CPU ms/frame  key wait ms p50     p99")
+    with tempfile.TemporaryDirectory() as home, ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        os.environ.update(XDG_STATE_HOME=home, XDG_DATA_HOME=home, XDG_RUNTIME_DIR=home)
+        for peers in map(int, sys.argv[1:] or (15, 30, 60)):
+            with real_server("--set", "crash.wait=2") as server:
+                asyncio.run(measure(server, pool, peers))
+
+
+if __name__ == "__main__":
+    main()
