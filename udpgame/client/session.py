@@ -25,7 +25,9 @@ from udpgame.protocol.snapshots import Assembler
 from udpgame.protocol.wire import Kind
 
 REPORT_SECONDS = 0.15
-"""Heartbeats carry the reports that steer the server's copies, so on a new or lossy link they come faster."""
+"""Heartbeats carry the reports that steer the server's copies, so under loss they come faster."""
+PROBES, PROBE_SECONDS = 16, 0.04
+"""A connection's first heartbeats come this fast, to find any loss before the first keystroke does."""
 LEAVE_SECONDS = 0.1
 GRACE_SECONDS = 5.0
 """How long a client outwaits the server's timeout, in case the goodbye that evicts it gets through."""
@@ -63,6 +65,7 @@ class Session:
         self._round_trip = round_trip
         self._heard_at = self._snapshot_at = now
         self._heartbeat_at = now
+        self._probing_until = now + PROBES * PROBE_SECONDS
         self._ask_at = math.inf
         self._leaving = False
         self._awaited: tuple[Goodbye, int] | None = None
@@ -235,12 +238,17 @@ class Session:
         self._outbox.append(self._channel.seal(kind, body, now))
         # Any datagram proves that the client lives, so a busy one sends no heartbeats.
         if not self._leaving:
-            interval = heartbeat_seconds(self.welcome.timeout)
-            if self._steers_copies and (self._lossy or now < self._redundancy.young_until):
-                interval = min(interval, REPORT_SECONDS)
-            self._heartbeat_at = now + interval
+            self._heartbeat_at = now + self._heartbeat_seconds(now)
         elif kind is Kind.LEAVE:
             self._heartbeat_at = now + LEAVE_SECONDS
+
+    def _heartbeat_seconds(self, now: float) -> float:
+        usual = heartbeat_seconds(self.welcome.timeout)
+        if not self._steers_copies:
+            return usual
+        if self._lossy:
+            return min(usual, REPORT_SECONDS)
+        return min(usual, PROBE_SECONDS) if now < self._probing_until else usual
 
     @property
     def _lossy(self) -> bool:

@@ -28,8 +28,8 @@ MAX_COPIES = 3
 """With the original, these leave 0.8% of ticks unseen at 30% loss, just under the 1% that p99 sees."""
 TOLERATED_LOSS = 0.003
 """The share of snapshots that may go missing with all their copies: well under the 1% that p99 sees."""
-RAMP_SECONDS = 0.5
-"""One more copy is tried only when the last one has had this long to show up as delay."""
+RAMP_SECONDS = 0.3
+"""One more copy is tried only when the last has had this long, and two round trips, to show up as delay."""
 HOLD_OFF_SECONDS = (4.0, 128.0)
 """No copies for this long after they built a queue: the first time, and at most, doubling in between."""
 PROVEN_SECONDS = 10.0
@@ -58,18 +58,18 @@ class Redundancy:
         "_copying_since",
         "_hold_off",
         "_queue",
-        "_raise_at",
+        "_raised_at",
         "_resume_at",
+        "_young_until",
         "congested",
         "copies",
-        "young_until",
     )
 
     def __init__(self, now: float, *, back_off: bool = True) -> None:
         self._queue = QueueGauge() if back_off else None
-        self._raise_at = self._resume_at = self._copying_since = now
+        self._raised_at = self._resume_at = self._copying_since = now
         self._hold_off = HOLD_OFF_SECONDS[0]
-        self.young_until = now + YOUNG_SECONDS
+        self._young_until = now + YOUNG_SECONDS
         self.congested = False
         """There is a queue, or our extra datagrams built one not long ago."""
         self.copies = 0
@@ -81,20 +81,20 @@ class Redundancy:
         if queued and self.copies:
             self._back_off(now)
         self.congested = queued or now < self._resume_at
-        loss = channel.loss_out or (channel.loss_in if now < self.young_until else 0.0)
+        loss = channel.loss_out or (channel.loss_in if now < self._young_until else 0.0)
         if (loss or self.copies) and not self.congested:
-            self._approach(copies_for(loss), now)
+            self._approach(copies_for(loss), channel, now)
 
-    def _approach(self, wanted: int, now: float) -> None:
-        if wanted < self.copies:
+    def _approach(self, wanted: int, channel: Channel, now: float) -> None:
+        if wanted <= self.copies:
             self.copies = wanted
-        elif wanted > self.copies and now >= self._raise_at:
-            if not self.copies:
-                self._copying_since = now
-            elif self._queue and self._queue.suspected:
-                return
-            self.copies += 1
-            self._raise_at = now + RAMP_SECONDS
+        elif not self.copies:
+            self.copies = 1
+            self._raised_at = self._copying_since = now
+        elif now - self._raised_at >= RAMP_SECONDS + 2 * (channel.round_trip or 0):
+            if not (self._queue and self._queue.suspected):
+                self.copies += 1
+                self._raised_at = now
 
     def _back_off(self, now: float) -> None:
         if now - self._copying_since > PROVEN_SECONDS:

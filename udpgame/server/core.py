@@ -218,10 +218,13 @@ class Server:
 
     def _pursue_goodbye(self, connection: Connection, now: float) -> None:
         """Repeat it until it is acknowledged: briskly while the client talks, and then for the timeout."""
-        timeout = self.settings.timeout
+        timeout, channel = self.settings.timeout, connection.channel
+        overdue = min((channel.round_trip or 0) + RECEIPT_SECONDS, self._heartbeat_seconds)
         silence = now - max(connection.ended_at, connection.heard_at)
         if now >= self._stop_at or silence > timeout or now - connection.ended_at > 3 * timeout:
             self._forget(connection)
+        elif now - connection.ended_at < overdue and not channel.loss_out:
+            return  # On a clean link, the acknowledgement is still on its way.
         elif silence < 1 or self._stop_at < math.inf or now - connection.sent_at >= self._heartbeat_seconds:
             connection.repeat_goodbye(now)
 
