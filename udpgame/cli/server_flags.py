@@ -120,8 +120,7 @@ def _services(arguments: argparse.Namespace) -> tuple[Service, ...]:
     services = []
     if arguments.telnet is not None:
         _require("telnetlib3", "--telnet", extra="telnet")
-        secret = [f"--secret-file={arguments.secret_file}"] if arguments.secret_file else []
-        door = ("client_urwid.telnet", *secret)
+        door = ("client_urwid.telnet",)
         services.append(Service("telnet", "--telnet", arguments.telnet, arguments.bind, door))
     for name, port in (("maze", arguments.maze_port), ("universe", arguments.universe_port)):
         if port is not None:

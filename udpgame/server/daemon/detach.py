@@ -13,6 +13,9 @@ _SERVING, _FAILED = b"+", b"-"
 
 def detach(serve: Callable[[Announce], None]) -> str:
     """Run `serve` as a daemon. Returns what it announces once it is serving, or raises its StartError."""
+    while (spare := os.open(os.devnull, os.O_RDWR)) <= 2:
+        pass  # A standard stream was closed, and no socket may be given its number.
+    os.close(spare)
     reading, writing = os.pipe()
     if child := os.fork():
         os.close(writing)
@@ -24,7 +27,8 @@ def detach(serve: Callable[[Announce], None]) -> str:
         return text
 
     try:
-        os.close(reading)
+        os.closerange(3, writing)  # Whatever else was inherited, somebody may be waiting for it to close.
+        os.closerange(writing + 1, os.sysconf("SC_OPEN_MAX"))
         os.setsid()
         if not os.fork():  # Not being the session's leader, the grandchild can never acquire a terminal.
             _be_daemon(serve, writing)

@@ -5,7 +5,7 @@ import os
 import queue
 import threading
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
@@ -19,14 +19,17 @@ WINDOW_SECONDS = 10
 LINES_PER_WINDOW = 50
 """Of each kind, so that a storm of joins cannot hide a failing disk."""
 BACKLOG = 1000
-CLOSE_SECONDS = 0.15
 
 log = logging.getLogger("udpgame")
+log.addHandler(logging.NullHandler())
 
 
 @contextmanager
-def logging_to(path: Path | None) -> Iterator[None]:
-    """Send the `udpgame` logger to a rotated file or, given None, to standard error."""
+def logging_to(path: Path | None, patience: Callable[[], float]) -> Iterator[None]:
+    """Send the `udpgame` logger to a rotated file or, given None, to standard error.
+
+    `patience` says, at the end, how long to wait for the last lines to be written.
+    """
     output: logging.Handler = logging.StreamHandler()
     if path:
         with explained(f"write the log {path}", "choose another with --log"):
@@ -43,7 +46,7 @@ def logging_to(path: Path | None) -> Iterator[None]:
         yield
     finally:
         log.removeHandler(handler)
-        handler.finish()
+        handler.finish(patience())
 
 
 class Throttle(logging.Handler):
@@ -68,10 +71,10 @@ class Throttle(logging.Handler):
         if self._seen[record.msg] > LINES_PER_WINDOW or not self._offer(record):
             self._left_out += 1
 
-    def finish(self) -> None:
+    def finish(self, patience: float) -> None:
         self._own_up()
         self._offer(None)
-        self._thread.join(CLOSE_SECONDS)
+        self._thread.join(patience)
 
     def _own_up(self) -> None:
         text = f"{self._left_out} lines came too fast and were left out"

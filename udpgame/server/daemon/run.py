@@ -1,23 +1,38 @@
 """A server's life: take what it needs, say that it is serving, serve, and give everything back."""
 
+import errno
 import gc
 import os
-import signal
-import socket
+import sys
+import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from time import monotonic
 
 from udpgame.games.registry import find_game, game_names
 from udpgame.server.core import Server
-from udpgame.server.daemon import pidfile
-from udpgame.server.daemon.config import Config
+from udpgame.server.daemon import pidfile, status
+from udpgame.server.daemon.children import Child, raise_descriptor_limit
+from udpgame.server.daemon.chronicle import chronicle
+from udpgame.server.daemon.config import Config, Service, StartError, explained
 from udpgame.server.daemon.log import log, logging_to
 from udpgame.server.daemon.loop import Loop
-from udpgame.server.daemon.sockets import bind_udp
+from udpgame.server.daemon.signals import stop_signals
+from udpgame.server.daemon.sockets import bind_udp, listen_tcp
 from udpgame.storage.folders import state_folder
+from udpgame.storage.recorder import Recorder
+from udpgame.storage.replay_folder import ReplayFolder
+from udpgame.storage.scorekeeper import Scorekeeper
+from udpgame.storage.scores import FILE_NAME, ScoresError
+
+STOP_SECONDS = 2.5
+"""From the signal. Goodbyes take up to 2 s of it; children and disks share what is left."""
+LEAST_PATIENCE_SECONDS = 0.05
+ORPHAN_SECONDS = 3.0
+"""How long the children of a server that was killed may still hold its TCP ports."""
 
 
 @dataclass(frozen=True)
@@ -32,45 +47,153 @@ class Serving:
 def run(config: Config, announce: Callable[[Serving], None]) -> None:
     """Serve until told to stop. StartError comes before `announce` or not at all."""
     with ExitStack() as stack:
-        signals = stack.enter_context(_stop_signals(config.foreground))
-        sockets = bind_udp(config.bind, config.port, also_loopback=False)
-        port = sockets[0].getsockname()[1]
-        stack.enter_context(pidfile.holding(config.pid_file or pidfile.usual_pid_file(port)))
-        for sock in sockets:
-            stack.enter_context(sock)
-        log_file = config.log_file or (None if config.foreground else state_folder() / f"{port}.log")
-        stack.enter_context(logging_to(log_file))
-        for name in game_names():
-            with suppress(ValueError):
-                find_game(name)
-        server = Server(config.settings, monotonic())
-        loop = Loop(server, sockets, lambda event: log.info("%s", event))
-
-        def stop() -> None:
-            loop.watched.clear()
-            server.shut_down(monotonic())
-
-        loop.watched[signals.fileno()] = stop
-        if config.attached:
-            loop.watched[0] = stop
-        gc.freeze()
-        announce(Serving(os.getpid(), port, log_file, {}))
-        loop.run()
+        Daemon(config, stack).serve(announce)
 
 
-@contextmanager
-def _stop_signals(foreground: bool) -> Iterator[socket.socket]:
-    """A socket that can be read once a signal has asked for a stop, so that none interrupts a tick."""
-    receiver, sender = socket.socketpair()
-    with receiver, sender:
-        sender.setblocking(False)
-        signal.set_wakeup_fd(sender.fileno(), warn_on_full_buffer=False)
-        for number in (signal.SIGTERM, signal.SIGINT):
-            signal.signal(number, lambda *_: None)
-        # A hang-up means that the terminal has gone, which is nothing to a daemon or under nohup.
-        has_terminal = foreground and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN
-        signal.signal(signal.SIGHUP, (lambda *_: None) if has_terminal else signal.SIG_IGN)
+class Daemon:
+    """Whatever it takes goes on the stack, and so is given back in reverse, however far the start got."""
+
+    def __init__(self, config: Config, stack: ExitStack) -> None:
+        self._config, self._stack = config, stack
+        self._started, self._stopped = monotonic(), 0.0
+        self._signals = stack.enter_context(stop_signals(config.foreground))
+        last_to_go = stack.enter_context(ExitStack())  # `udpgame stop` takes the pid file's lock for the end.
+        also_loopback = any(service.plays for service in config.services)
+        sockets = [
+            stack.enter_context(s) for s in bind_udp(config.bind, config.port, also_loopback=also_loopback)
+        ]
+        self._port: int = sockets[0].getsockname()[1]
+
+        pid_file = config.pid_file or pidfile.usual_pid_file(self._port)
+        self._status_socket, self._status_listener = status.socket_beside(pid_file), None
+        after_crash = os.path.exists(pid_file)
+        with self._dispensable():
+            last_to_go.enter_context(pidfile.holding(pid_file))
+            self._status_listener = stack.enter_context(status.listening(self._status_socket))
+        self._log_file = config.log_file or (
+            None if config.foreground else state_folder() / f"{self._port}.log"
+        )
+        with self._dispensable():
+            stack.enter_context(logging_to(self._log_file, self._patience))
+
+        self._children = [self._prepare(service, after_crash) for service in config.services]
+        scorekeeper = None
+        with self._dispensable():
+            scorekeeper = self._keep_scores()
+        recorder = self._record() if config.settings.record else None
+        self._server = self._make_server(scorekeeper)
+        self._loop = Loop(self._server, sockets, partial(chronicle, scorekeeper, recorder))
+
+    def serve(self, announce: Callable[[Serving], None]) -> None:
+        watched = self._loop.watched
+        watched[self._signals.fileno()] = self._stop
+        if self._config.attached:
+            watched[sys.stdin.fileno()] = self._stop
+        if listener := self._status_listener:
+            watched[listener.fileno()] = lambda: status.answer(listener, self._describe())
+        self._stack.callback(self._end_children)
+        raise_descriptor_limit()
+        for child in self._children:
+            child.start()
+        gc.freeze()  # What exists by now lives for ever, and need not lengthen the collector's pauses.
+
+        settings = self._config.settings
+        log.info(
+            "serving %s on UDP port %s, pid %s, seed %s",
+            settings.game,
+            self._port,
+            os.getpid(),
+            settings.seed,
+        )
+        announce(Serving(os.getpid(), self._port, self._log_file, {c.name: c.port for c in self._children}))
         try:
-            yield receiver
-        finally:
-            signal.set_wakeup_fd(-1)
+            self._loop.run()
+        except Exception:
+            log.exception("the server has failed")
+            raise
+        log.info("stopped")
+
+    def _stop(self) -> None:
+        log.info("stopping; connections to say goodbye to: %s", len(self._server.connections))
+        self._stopped = monotonic()
+        self._loop.watched = {fd: act for fd, act in self._loop.watched.items() if act != self._stop}
+        self._server.shut_down(self._stopped)
+
+    def _patience(self) -> float:
+        self._stopped = self._stopped or monotonic()
+        return max(LEAST_PATIENCE_SECONDS, self._stopped + STOP_SECONDS - monotonic())
+
+    def _describe(self) -> status.Status:
+        return status.describe(self._server, self._loop.meters, self._children, self._port, self._started)
+
+    @contextmanager
+    def _dispensable(self) -> Iterator[None]:
+        """Nobody should be kept from playing alone by a home folder that cannot be written."""
+        try:
+            yield
+        except StartError as error:
+            if not self._config.attached:
+                raise
+            log.warning("%s", error)
+
+    def _make_server(self, scorekeeper: Scorekeeper | None) -> Server:
+        for name in game_names():  # Now, because an import in the middle of play would delay a tick.
+            try:
+                find_game(name)
+            except ValueError as error:
+                log.warning("%s", error)
+        settings = self._config.settings
+        try:
+            return Server(
+                settings, monotonic(), high_scores=scorekeeper.best if scorekeeper else lambda _: ()
+            )
+        except Exception as error:  # A game can fail in any way.
+            raise StartError(f"{settings.game} cannot start: {error!r}; check its options") from error
+
+    def _keep_scores(self) -> Scorekeeper:
+        path = _writable(self._config.data_folder) / FILE_NAME
+        if path.exists() and not (path.is_file() and os.access(path, os.R_OK | os.W_OK)):
+            raise StartError(f"cannot write {path}; change its permissions, or choose another --data-dir")
+        try:
+            scorekeeper = Scorekeeper(path, game_names())
+        except ScoresError as error:
+            raise StartError(f"{error}, or choose another --data-dir") from None
+        self._stack.callback(lambda: scorekeeper.close(self._patience()))
+        return scorekeeper
+
+    def _record(self) -> Recorder:
+        folder = _writable(self._config.data_folder / "replays")
+        recorder = Recorder(ReplayFolder(folder, self._config.replay_budget))
+        self._stack.callback(lambda: recorder.close(self._patience()))
+        return recorder
+
+    def _prepare(self, service: Service, after_crash: bool) -> Child:
+        listeners = listen_tcp(service.bind, service.port, service.flag, ORPHAN_SECONDS if after_crash else 0)
+        for listener in listeners:
+            self._stack.enter_context(listener)
+        limits = self._config.settings.limits
+        as_client = [
+            f"--server-port={self._port}",
+            f"--connections={limits.connections}",
+            f"--connections-per-address={limits.connections_per_address}",
+            f"--rooms-per-address={limits.rooms_per_address}",
+        ]
+        arguments = as_client if service.plays else [f"--status-socket={self._status_socket}"]
+        return Child(service.name, [*service.command, *arguments], listeners)
+
+    def _end_children(self) -> None:
+        for child in self._children:
+            child.dismiss()
+        for child in self._children:
+            child.reap(self._patience())
+
+
+def _writable(folder: Path) -> Path:
+    with explained(f"write in {folder}", "choose another --data-dir"):
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=folder).close()
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT):  # Those may pass, and stop no game.
+                raise
+    return folder

@@ -4,6 +4,7 @@ import errno
 import socket
 import sys
 from contextlib import ExitStack, suppress
+from time import monotonic, sleep
 
 from udpgame.server.daemon.config import StartError
 
@@ -12,7 +13,6 @@ BUFFER_BYTES = 4 << 20
 """A few thousand datagrams. Linux grants no more than net.core.rmem_max and wmem_max."""
 ANCILLARY_BYTES = socket.CMSG_SPACE(20)
 _IP_PKTINFO = 8  # Linux's number, which Python names only from 3.12.
-_FREE_PORT_TRIES = 20
 
 Ancillary = tuple[int, int, bytes]
 
@@ -21,11 +21,12 @@ def bind_udp(host: str, port: int, *, also_loopback: bool) -> list[socket.socket
     addresses = _resolve(host)
     if also_loopback and not {LOOPBACK, "0.0.0.0"} & {address for _, address in addresses}:
         addresses.append((socket.AF_INET, LOOPBACK))
-    return _bind_all(addresses, port, socket.SOCK_DGRAM, "choose another PORT")
+    return _bind_all(addresses, port, socket.SOCK_DGRAM, "choose another port", patience=0)
 
 
-def listen_tcp(host: str, port: int, flag: str) -> list[socket.socket]:
-    return _bind_all(_resolve(host), port, socket.SOCK_STREAM, f"give {flag} another port")
+def listen_tcp(host: str, port: int, flag: str, patience: float) -> list[socket.socket]:
+    """`patience` is how long to wait for a port that is in use."""
+    return _bind_all(_resolve(host), port, socket.SOCK_STREAM, f"give {flag} another port", patience)
 
 
 def reply_source(received: Ancillary) -> Ancillary:
@@ -56,22 +57,31 @@ def _resolve(host: str) -> list[tuple[socket.AddressFamily, str]]:
 
 
 def _bind_all(
-    addresses: list[tuple[socket.AddressFamily, str]], port: int, kind: socket.SocketKind, cure: str
+    addresses: list[tuple[socket.AddressFamily, str]],
+    port: int,
+    kind: socket.SocketKind,
+    cure: str,
+    patience: float,
 ) -> list[socket.socket]:
-    # A port that is free in one family may be taken in the other.
-    for _ in range(1 if port else _FREE_PORT_TRIES):
+    until = monotonic() + (patience if port else 1)  # A free port of one family may be taken in the other.
+    while True:
         try:
             return _bind_each(addresses, port, kind)
         except OSError as error:
-            failure = error
+            if error.errno != errno.EADDRINUSE or monotonic() >= until:
+                raise StartError(_explain(error, addresses[0][1], port, kind, cure)) from None
+        sleep(0.02)
+
+
+def _explain(failure: OSError, host: str, port: int, kind: socket.SocketKind, cure: str) -> str:
     what = f"{'UDP' if kind == socket.SOCK_DGRAM else 'TCP'} port {port}"
     if failure.errno == errno.EADDRINUSE:
-        raise StartError(f"{what} is already in use; stop what is using it, or {cure}")
+        return f"{what} is already in use; stop what is using it, or {cure}"
     if failure.errno == errno.EADDRNOTAVAIL:
-        raise StartError(f"{addresses[0][1]} is not an address of this host; bind to one that is")
+        return f"{host} is not an address of this host; bind to one that is"
     if failure.errno == errno.EACCES:
-        raise StartError(f"{what} is reserved for root; {cure}, from 1024 up")
-    raise StartError(f"cannot listen on {what} of {addresses[0][1]}: {failure.strerror}")
+        return f"{what} is reserved for root; {cure}, from 1024 up"
+    return f"cannot listen on {what} of {host}: {failure.strerror}"
 
 
 def _bind_each(

@@ -1,0 +1,113 @@
+"""`udpgame status` and `udpgame stop`, for a server on this host."""
+
+import argparse
+import json
+import os
+import signal
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from pathlib import Path
+
+from udpgame.cli.command import CommandError, Subparsers, add_command, path, port
+from udpgame.server.daemon.meters import Histogram
+from udpgame.server.daemon.pidfile import is_held, running_pid, usual_pid_file
+from udpgame.server.daemon.status import Status, read_status, socket_beside
+from udpgame.storage.folders import state_folder
+
+STOP_SECONDS = 10.0
+
+
+def register(subparsers: Subparsers) -> None:
+    status = add_command(subparsers, "status", _status, "show how a server is doing", "udpgame status 8989")
+    summary = "give every player their score, and stop a server"
+    stop = add_command(subparsers, "stop", _stop, summary, "udpgame stop 8989")
+    for parser in (status, stop):
+        parser.add_argument("port", metavar="PORT", type=port, help="the server's UDP port")
+        parser.add_argument("--pidfile", metavar="F", type=path, help="the server's, if it was given one")
+    status.add_argument("--json", action="store_true", help="print every figure as one JSON object")
+
+
+def _status(arguments: argparse.Namespace) -> int:
+    with _server(arguments) as (pid_file, _):
+        status = _status_of(pid_file, arguments.port)
+    print(json.dumps(status) if arguments.json else _at_a_glance(status))
+    return 0
+
+
+def _stop(arguments: argparse.Namespace) -> int:
+    with _server(arguments) as (pid_file, pid), open(pid_file, "rb") as file:
+        if arguments.pidfile:
+            with suppress(OSError):  # One that does not answer needs stopping all the more.
+                _status_of(pid_file, arguments.port)
+        os.kill(pid, signal.SIGTERM)
+        deadline = time.monotonic() + STOP_SECONDS
+        while is_held(file):
+            if time.monotonic() > deadline:
+                raise CommandError(f"pid {pid} has not stopped in {STOP_SECONDS:g} s; try: kill -9 {pid}")
+            time.sleep(0.02)
+    print(f"Stopped the server on port {arguments.port}, pid {pid}.")
+    return 0
+
+
+@contextmanager
+def _server(arguments: argparse.Namespace) -> Iterator[tuple[Path, int]]:
+    """Its pid file and its pid."""
+    pid_file = arguments.pidfile or usual_pid_file(arguments.port)
+    try:
+        if not (pid := running_pid(pid_file)):
+            raise CommandError(f"no server is running on port {arguments.port}; {_hint(arguments.pidfile)}")
+        yield pid_file, pid
+    except PermissionError:
+        raise CommandError(f"{pid_file} is another user's; run this as the server's user") from None
+    except TimeoutError:
+        raise CommandError(f"the server, pid {pid}, does not answer; is it suspended?") from None
+    except OSError as error:
+        raise CommandError(f"cannot reach the server of {pid_file}: {error.strerror or error}") from None
+
+
+def _status_of(pid_file: Path, expected_port: int) -> Status:
+    status = read_status(socket_beside(pid_file))
+    if status["port"] != expected_port:
+        raise CommandError(f"{pid_file} belongs to the server on port {status['port']}, not {expected_port}")
+    return status
+
+
+def _hint(given: Path | None) -> str:
+    if given:
+        return f"none holds {given}"
+    if ports := sorted(file.stem for file in state_folder().glob("*.pid") if running_pid(file)):
+        return f"you have one on port {', '.join(ports)}"
+    return "if it was started with --pidfile, give that too"
+
+
+def _at_a_glance(status: Status) -> str:
+    def counts(figures: Status, *keys: str) -> str:
+        return ", ".join(f"{key} {figures[key]:,}" for key in keys or sorted(figures)) or "none"
+
+    megabytes = status["peak_memory_bytes"] / 1e6
+    lines = {
+        "now": counts(status, "players", "spectators", "bots", "rooms", "connections"),
+        "in all": counts(status, "joins", "evictions", "ticks") + f", skipped {status['ticks_skipped']:,}",
+        "tick time": _spread(Histogram(**status["tick_time"])),
+        "lateness": _spread(Histogram(**status["lateness"])),
+        "datagrams": counts(status["datagrams"]),
+        "rejected": counts(status["rejections"]),
+        "process": f"CPU {status['cpu_seconds']:.1f} s, peak memory {megabytes:.0f} MB",
+    }
+    for name, service in status["services"].items():
+        state = f"pid {service['pid']}" if service["pid"] else "DOWN (see the log)"
+        lines[name] = f"TCP port {service['port']}, {state}, restarts {service['restarts']}"
+    uptime = timedelta(seconds=int(status["uptime_seconds"]))
+    title = f"Serving {status['game']} on UDP port {status['port']}, pid {status['pid']}, up {uptime}."
+    return "\n".join([title, *(f"  {label + ':':11} {text}" for label, text in lines.items())])
+
+
+def _spread(times: Histogram) -> str:
+    if not (samples := sum(times.counts)):
+        return "no tick yet"
+    mean, p99, longest = (
+        1000 * seconds for seconds in (times.total / samples, times.quantile(0.99), times.longest)
+    )
+    return f"mean {mean:.2f} ms, 99% within {p99:.2f} ms, longest {longest:.2f} ms"

@@ -1,0 +1,100 @@
+"""The metrics' process, as the daemon starts it: the status socket, translated for Prometheus."""
+
+import argparse
+import socket
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import suppress
+from http import HTTPStatus
+from http.server import ThreadingHTTPServer
+from itertools import accumulate
+from pathlib import Path
+
+from prometheus_client import CollectorRegistry, Metric, MetricsHandler
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
+from prometheus_client.registry import Collector
+
+from udpgame.server.daemon.status import read_status
+
+_GAUGES = {
+    "players": "Players, not counting the server's bots.",
+    "spectators": "Spectators.",
+    "bots": "The server's own bots.",
+    "connections": "Connections, the lobby's included.",
+    "rooms": "Rooms, empty ones included.",
+    "uptime_seconds": "Time since the server started.",
+    "peak_memory_bytes": "The most memory that the server has held.",
+}
+_COUNTERS = {
+    "joins": "Connections made.",
+    "evictions": "Connections ended for silence.",
+    "ticks": "Ticks run, in all rooms.",
+    "ticks_skipped": "Ticks missed in a stall.",
+    "cpu_seconds": "The server's CPU time, without its children's.",
+}
+_LABELLED = {
+    "datagrams": ("fate", "Datagrams received, sent, and refused by the kernel."),
+    "rejections": ("cause", "Datagrams dropped and joins refused."),
+}
+_HISTOGRAMS = {
+    "tick_time": ("tick_seconds", "Time to run one room's tick and send its snapshots."),
+    "lateness": ("tick_lateness_seconds", "From a tick's deadline to its last snapshot sent."),
+}
+
+
+class StatusCollector(Collector):
+    def __init__(self, status_socket: Path) -> None:
+        self._status_socket = status_socket
+        self._one_at_a_time = threading.Lock()
+
+    def collect(self) -> Iterator[Metric]:
+        with self._one_at_a_time:
+            status = read_status(self._status_socket)
+        for key, meaning in _GAUGES.items():
+            yield GaugeMetricFamily(f"udpgame_{key}", meaning, status[key])
+        for key, meaning in _COUNTERS.items():
+            yield CounterMetricFamily(f"udpgame_{key}", meaning, status[key])
+        for key, (label, meaning) in _LABELLED.items():
+            family = CounterMetricFamily(f"udpgame_{key}", meaning, labels=[label])
+            for value, count in status[key].items():
+                family.add_metric([value], count)
+            yield family
+        bounds = [*map(str, status["bucket_bounds"]), "+Inf"]
+        for key, (name, meaning) in _HISTOGRAMS.items():
+            buckets = list(zip(bounds, accumulate(status[key]["counts"]), strict=True))
+            yield HistogramMetricFamily(f"udpgame_{name}", meaning, buckets, status[key]["total"])
+        family = CounterMetricFamily("udpgame_service_restarts", "Restarts of a child.", labels=["service"])
+        for name, service in status["services"].items():
+            family.add_metric([name], service["restarts"])
+        yield family
+
+
+class Handler(MetricsHandler):
+    registry = CollectorRegistry()
+    timeout = 10
+
+    def do_GET(self) -> None:
+        try:
+            super().do_GET()
+        except OSError:
+            with suppress(OSError):
+                self.send_error(HTTPStatus.SERVICE_UNAVAILABLE, "the game server does not answer")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--listen-fd", type=int, action="append", required=True)
+    parser.add_argument("--status-socket", type=Path, required=True)
+    arguments = parser.parse_args()
+    Handler.registry.register(StatusCollector(arguments.status_socket))
+    for fd in arguments.listen_fd:
+        server = ThreadingHTTPServer(("", 0), Handler, bind_and_activate=False)
+        server.socket.close()
+        server.socket = socket.socket(fileno=fd)
+        threading.Thread(target=server.serve_forever, args=(None,), daemon=True).start()
+    sys.stdin.read()
+
+
+if __name__ == "__main__":
+    main()

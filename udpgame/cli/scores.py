@@ -1,0 +1,83 @@
+"""`udpgame scores`: the score table, for people, scripts and spreadsheets."""
+
+import argparse
+import csv
+import io
+import json
+import os
+import re
+import sqlite3
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from udpgame.cli.command import CommandError, Subparsers, add_command, path
+from udpgame.cli.table import print_table
+from udpgame.games.registry import find_game
+from udpgame.protocol.text import printable
+from udpgame.storage.folders import data_folder
+from udpgame.storage.scores import FILE_NAME, ScoresError, Standing, read_standings
+
+
+def register(subparsers: Subparsers) -> None:
+    summary, example = (
+        "list the high scores stored on this host",
+        "udpgame scores --game grid --csv > grid.csv",
+    )
+    parser = add_command(subparsers, "scores", _run, summary, example)
+    parser.add_argument("--data-dir", metavar="D", type=path, help="the server's, if it was given one")
+    parser.add_argument("--game", metavar="G", default="", help="this game's only")
+    formats = parser.add_mutually_exclusive_group()
+    formats.add_argument("--json", action="store_true", help="print an array of objects")
+    formats.add_argument("--csv", action="store_true", help="print CSV in UTF-8")
+
+
+def _run(arguments: argparse.Namespace) -> int:
+    if arguments.data_dir and not os.path.isdir(arguments.data_dir):
+        raise CommandError(f"{arguments.data_dir} is not a folder; give --data-dir as the server had it")
+    folder, game = arguments.data_dir or data_folder(), arguments.game.strip().lower()
+    standings = _read(folder / FILE_NAME, game)
+    if game and not standings:  # A game that is no longer installed keeps its scores.
+        try:
+            find_game(game)
+        except ValueError as error:
+            raise CommandError(str(error)) from None
+
+    if arguments.json:
+        print(json.dumps([standing._asdict() for standing in standings]))
+    elif arguments.csv:
+        _print_csv(standings)
+    elif standings:
+        print_table(Standing._fields, map(_cells, standings), numbers=("score", "latest", "results"))
+    else:
+        print(f"No {game and game + ' '}scores yet in {folder}.")
+    return 0
+
+
+def _read(file: Path, game: str) -> list[Standing]:
+    try:
+        return read_standings(file, game) if file.exists() else []
+    except ScoresError as error:
+        raise CommandError(str(error)) from None
+    except (sqlite3.Error, OSError) as error:
+        raise CommandError(f"cannot read {file}: {error}; run this as the server's user") from None
+
+
+def _cells(standing: Standing) -> list[object]:
+    game, name, score, latest, results, challenges, updated = standing
+    completed = ", ".join(f"{challenge} ({points})" for challenge, points in challenges.items())
+    return [game, name, score, "" if latest is None else latest, results, completed, updated]
+
+
+def _print_csv(standings: Sequence[Standing]) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(Standing._fields)
+    for standing in standings:
+        writer.writerow(_inert(cell) if isinstance(cell, str) else cell for cell in _cells(standing))
+
+
+def _inert(text: str) -> str:
+    """A spreadsheet would run a name such as `=cmd()`, and many start a new cell at a semicolon."""
+    return re.sub(r"(^|;)(?=[\s\"]*[-=+@＝＋－＠])", r"\1'", printable(text))

@@ -1,0 +1,30 @@
+"""Where each of the core's events goes: to the log, the score table or a replay."""
+
+from udpgame.server.daemon.log import log
+from udpgame.server.events import Departed, Event, Joined, RoomFailed, RoomSlept, RoomWoke, Scored, Ticked
+from udpgame.storage.recorder import Recorder
+from udpgame.storage.scorekeeper import Scorekeeper
+
+
+def chronicle(scorekeeper: Scorekeeper | None, recorder: Recorder | None, event: Event) -> None:
+    match event:
+        case Ticked() if recorder:
+            recorder.add(event.room, event.snapshot, event.names)
+        case RoomWoke() if recorder:
+            recorder.start(event.room, event.game, event.codec, event.period)
+        case RoomSlept() if recorder:
+            recorder.stop(event.room)
+        case Scored() if scorekeeper:
+            scorekeeper.add(event.game, event.name, event.score, event.challenge)
+        case Joined():
+            log.info("%r joined %r as %s, from %s", event.name, event.room, _role(event.player), event.ip)
+        case Departed(name=name, room=room, player=player, goodbye=goodbye):
+            log.info(
+                "%r, %s, is out of %r: %s, score %s", name, _role(player), room, goodbye.reason, goodbye.score
+            )
+        case RoomFailed():
+            log.error("the game in %r failed, and that room is closed", event.room, exc_info=event.error)
+
+
+def _role(player: int) -> str:
+    return f"player {player}" if player else "a spectator"

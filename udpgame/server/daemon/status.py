@@ -1,0 +1,102 @@
+"""The status socket, beside the pid file. Whoever connects is sent one JSON object; nothing is read."""
+
+import json
+import os
+import resource
+import socket
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import chdir, contextmanager, suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from udpgame.server.core import Server
+from udpgame.server.daemon.children import Child
+from udpgame.server.daemon.config import explained
+from udpgame.server.daemon.meters import BOUNDS, Meters
+
+VERSION = 1
+ANSWER_SECONDS = 5.0
+_LONGEST_SOCKET_PATH = 100
+
+Status = dict[str, Any]
+
+
+def socket_beside(pid_file: Path) -> Path:
+    return pid_file.with_name(f"{pid_file.name}.sock")
+
+
+def describe(server: Server, meters: Meters, children: Sequence[Child], port: int, started: float) -> Status:
+    rooms, counters = server.rooms.numbers, server.counters
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return {
+        "version": VERSION,
+        "pid": os.getpid(),
+        "port": port,
+        "game": server.settings.game,
+        "uptime_seconds": time.monotonic() - started,
+        "cpu_seconds": time.process_time(),
+        "peak_memory_bytes": peak if sys.platform == "darwin" else peak * 1024,
+        "connections": len(server.connections),
+        "players": sum(len(room.players) for room in rooms),
+        "spectators": sum(len(room.spectators) for room in rooms),
+        "bots": sum(len(room.fillers.players) for room in rooms),
+        "rooms": len(rooms),
+        "joins": counters.joins,
+        "evictions": counters.evictions,
+        "ticks": counters.ticks,
+        "ticks_skipped": counters.ticks_skipped,
+        "rejections": dict(counters.rejections),
+        "datagrams": {"received": meters.received, "sent": meters.sent, "unsent": meters.unsent},
+        "bucket_bounds": BOUNDS,
+        "tick_time": asdict(meters.tick_time),
+        "lateness": asdict(meters.lateness),
+        "services": {child.name: child.describe() for child in children},
+    }
+
+
+@contextmanager
+def listening(path: Path) -> Iterator[socket.socket]:
+    """Only for the holder of the pid file, who knows that a socket left there is a dead server's."""
+    with socket.socket(socket.AF_UNIX) as listener:
+        with explained(f"make the status socket {path}", "choose another place with --pidfile"):
+            if path.is_socket():
+                path.unlink()
+            _by_short_path(listener.bind, path)
+        try:
+            listener.listen()
+            listener.setblocking(False)
+            yield listener
+        finally:
+            with suppress(OSError):
+                path.unlink()
+
+
+def answer(listener: socket.socket, status: Status) -> None:
+    """It fits the socket's buffer many times over, so a reader that never reads holds up nothing."""
+    with suppress(OSError), listener.accept()[0] as reader:
+        reader.send(json.dumps(status).encode() + b"\n", socket.MSG_DONTWAIT)
+
+
+def read_status(path: Path) -> Status:
+    """Raises OSError if no server answers."""
+    with socket.socket(socket.AF_UNIX) as sock:
+        sock.settimeout(ANSWER_SECONDS)
+        _by_short_path(sock.connect, path)
+        with sock.makefile("rb") as reader:
+            line = reader.readline()
+    if not line:
+        raise ConnectionResetError("it is stopping")
+    status: Status = json.loads(line)
+    return status
+
+
+def _by_short_path(use: Callable[[str], None], path: Path) -> None:
+    """A socket's address holds about a hundred bytes, and a path may be longer."""
+    if len(bytes(path)) <= _LONGEST_SOCKET_PATH:
+        use(str(path))
+    else:
+        with chdir(path.parent):
+            use(path.name)

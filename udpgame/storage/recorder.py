@@ -1,0 +1,110 @@
+"""Recording replays. The tick's thread only gathers bytes; another compresses and writes them."""
+
+import logging
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from queue import SimpleQueue
+
+from udpgame.games import Snapshot
+from udpgame.protocol.wire import encode_json
+from udpgame.storage.replay_folder import ReplayFolder
+from udpgame.storage.replay_format import SNAPSHOT, Header, Kind, block, record
+
+BLOCK_SECONDS = 2.0
+"""How much of a game kill -9 can lose, and how far apart the seek points are."""
+BLOCK_BYTES = 256 << 10
+BACKLOG_BYTES = 16 << 20
+"""With this much waiting for the disk, more is dropped, and the replay has a gap."""
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class _Recording:
+    header: Header
+    records: bytearray = field(default_factory=bytearray)
+    first_tick: int = 0
+    last_tick: int = 0
+    names: Mapping[int, str] | None = None
+    static: bytes | None = None
+    begun: bool = False
+    """A block of it has gone to the writing thread."""
+    file: Path | None = None
+    """That thread's alone."""
+
+
+class Recorder:
+    def __init__(self, folder: ReplayFolder) -> None:
+        self._folder = folder
+        self._recordings: dict[str, _Recording] = {}
+        self._queue: SimpleQueue[tuple[_Recording, int, int, bytes] | None] = SimpleQueue()
+        self._bytes_queued = self._bytes_taken = 0  # Each is changed by one thread, so neither needs a lock.
+        self._thread = threading.Thread(target=self._write_all, name="replays", daemon=True)
+        self._thread.start()
+
+    def start(self, room: str, game: str, codec: int, period: float) -> None:
+        self._recordings[room] = _Recording(Header(game, codec, room, period, started=""))
+
+    def add(self, room: str, snapshot: Snapshot, names: Mapping[int, str]) -> None:
+        recording = self._recordings[room]
+        if not recording.records:
+            recording.first_tick, recording.names, recording.static = snapshot.tick, None, None
+        if names is not recording.names:
+            recording.records += record(Kind.NAMES, encode_json(dict(names)))
+        if snapshot.static != recording.static:
+            recording.records += record(Kind.STATIC, snapshot.static)
+        body = SNAPSHOT.pack(snapshot.tick, len(snapshot.shared)) + snapshot.shared + snapshot.private
+        recording.records += record(Kind.SNAPSHOT, body)
+        recording.last_tick, recording.names, recording.static = snapshot.tick, names, snapshot.static
+
+        seconds = (snapshot.tick - recording.first_tick + 1) * recording.header.period
+        if seconds >= BLOCK_SECONDS or len(recording.records) >= BLOCK_BYTES:
+            self._hand_over(recording)
+
+    def stop(self, room: str) -> None:
+        recording = self._recordings.pop(room)
+        if recording.records:
+            self._hand_over(recording)
+        if recording.begun:
+            self._queue.put((recording, 0, 0, b""))
+
+    def close(self, patience: float) -> None:
+        for room in list(self._recordings):
+            self.stop(room)
+        self._queue.put(None)
+        self._thread.join(patience)
+
+    def _hand_over(self, recording: _Recording) -> None:
+        if self._bytes_queued - self._bytes_taken > BACKLOG_BYTES:
+            log.warning("the disk is too slow, so the replay of %s has a gap", recording.header.room)
+        else:
+            recording.begun = True
+            self._bytes_queued += len(recording.records)
+            self._queue.put((recording, recording.first_tick, recording.last_tick, bytes(recording.records)))
+        recording.records.clear()
+
+    def _write_all(self) -> None:
+        failing = False
+        while job := self._queue.get():
+            self._bytes_taken += len(job[-1])
+            try:
+                self._write(*job)
+                failing = False
+            except OSError as error:
+                if not failing:
+                    log.error("cannot write replays in %s: %s", self._folder.path, error.strerror)
+                failing = True
+
+    def _write(self, recording: _Recording, first_tick: int, last_tick: int, records: bytes) -> None:
+        # If the write fails the file may end in half a block, and nothing may follow that.
+        file, recording.file = recording.file, None
+        if records:
+            recording.file = self._folder.append(
+                file, recording.header, block(first_tick, last_tick, records)
+            )
+            if recording.file != file:
+                log.info("recording %s in %s", recording.header.room, recording.file)
+        elif file:
+            self._folder.finish(file)

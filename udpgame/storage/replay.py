@@ -1,0 +1,185 @@
+"""Reading a replay: any file may be offered, and memory does not grow with its length."""
+
+import json
+import os
+import struct
+import zlib
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from udpgame.games import Moment, Snapshot
+from udpgame.games.registry import find_game, parse_period
+from udpgame.protocol.text import printable
+from udpgame.storage import replay_format as layout
+from udpgame.storage.replay_format import BLOCK, MAX_BLOCK_BYTES, PREAMBLE, RECORD, SNAPSHOT, Header, Kind
+
+MAX_SEEK_POINTS = 1024
+_HEAD_SIZE = BLOCK.size + layout.CHECKSUM_SIZE
+_MALFORMED = (ValueError, TypeError, LookupError, AttributeError, RecursionError, struct.error, zlib.error)
+
+
+class ReplayError(ValueError):
+    """The message is one line, which names the file and what is wrong with it."""
+
+
+class _Block(NamedTuple):
+    first_tick: int
+    last_tick: int
+    offset: int
+    end: int
+
+    @property
+    def empty(self) -> bool:
+        return self.end == self.offset + _HEAD_SIZE
+
+
+class Replay:
+    """An open replay. Damage is reported when it is reached, so all that comes before it can be watched."""
+
+    def __init__(self, path: str | Path) -> None:
+        self._name = printable(str(path))
+        self.first_tick = self.last_tick = 0
+        self.complete = False
+        """False while the room is still being recorded, and if its server was killed."""
+        self._seek_points: list[_Block] = []
+        with ExitStack() as undo, self._blaming("in its header"):
+            if os.path.exists(path) and not os.path.isfile(path):
+                raise ReplayError(f"{self._name} is not a file; give a .replay file")
+            self._file = undo.enter_context(open(path, "rb"))
+            self._size = os.fstat(self._file.fileno()).st_size
+            self.header, start = self._read_header()
+            try:
+                self.game = find_game(self.header.game)
+            except ValueError as error:
+                raise ReplayError(f"{self._name} cannot be played: {error}") from None
+            if self.header.codec != (known := self.game.codec.version):
+                raise ReplayError(
+                    f"{self._name} holds version {self.header.codec} of {self.game.name}'s snapshots, and "
+                    f"this is version {known}; play it with the release that recorded it"
+                )
+            self._survey(start)
+            undo.pop_all()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._file.close()
+
+    def moments(self, start: int = 0) -> Iterator[Moment[Any]]:
+        """What a spectator saw, from the first tick that is not before `start`. To seek, call it again."""
+        earlier = bisect_right(self._seek_points, start, key=lambda block: block.first_tick)
+        point = self._seek_points[max(0, earlier - 1)]
+        blocks, reached = self._blocks(point.offset), point.first_tick - 1
+        while True:
+            with self._blaming(f"after tick {reached}" if reached > 0 else "at its start"):
+                if (block := next(blocks, None)) is None or block.empty:
+                    return
+                if block.last_tick >= start:
+                    yield from self._play(block, start)
+            reached = block.last_tick
+
+    def _play(self, block: _Block, start: int) -> Iterator[Moment[Any]]:
+        names: Mapping[int, str] = {}
+        static, previous = b"", block.first_tick - 1
+        for kind, body in _records(self._content(block)):
+            if kind == Kind.NAMES:
+                names = {int(player): printable(name) for player, name in json.loads(body).items()}
+            elif kind == Kind.STATIC:
+                static = body
+            elif kind == Kind.SNAPSHOT:
+                tick, length = SNAPSHOT.unpack_from(body)
+                split = SNAPSHOT.size + length
+                if not previous < tick <= block.last_tick or split > len(body):
+                    raise ValueError("a snapshot out of place")
+                previous = tick
+                if tick >= start:
+                    snapshot = Snapshot(
+                        tick, body[SNAPSHOT.size : split], body[split:], static, spectator=True
+                    )
+                    view = self.game.decode_untrusted(snapshot)
+                    yield Moment(view, tick, self.header.period, 0, names=names, spectator=True)
+
+    def _read_header(self) -> tuple[Header, int]:
+        preamble = self._file.read(PREAMBLE.size)
+        if not preamble.startswith(layout.MAGIC):
+            what = "not a udpgame replay" if preamble else "empty"
+            raise ReplayError(f"{self._name} is {what}; give a file that gameserver379 --record wrote")
+        if (version := PREAMBLE.unpack(preamble)[1]) != layout.VERSION:
+            raise ReplayError(f"{self._name} is a replay of version {version}; upgrade udpgame to play it")
+        if (block := next(self._blocks(PREAMBLE.size), None)) is None:
+            raise ValueError("cut off")
+        found = json.loads(self._content(block))
+        game, room, started = (printable(found[key])[:40] for key in ("game", "room", "started"))
+        codec, period = int(str(found["codec"])), parse_period(str(found["period"]))
+        return Header(game, codec, room, period, started), block.end
+
+    def _survey(self, offset: int) -> None:
+        """Find the last tick, and places to seek to, which are thinned out whenever they grow too many."""
+        stride = 1
+        try:
+            for number, block in enumerate(self._blocks(offset)):
+                self.complete = block.empty
+                if block.empty:
+                    break
+                self.last_tick = block.last_tick
+                if number % stride == 0:
+                    self._seek_points.append(block)
+                if len(self._seek_points) > MAX_SEEK_POINTS:
+                    del self._seek_points[1::2]
+                    stride *= 2
+        except ValueError:
+            if not self._seek_points:
+                raise
+        if not self._seek_points:
+            raise ReplayError(f"{self._name} is cut off before its first snapshot; copy it again, whole")
+        self.first_tick = self._seek_points[0].first_tick
+
+    def _blocks(self, offset: int) -> Iterator[_Block]:
+        """Each whole block from there on. ValueError if one is damaged."""
+        previous = -1
+        while offset + _HEAD_SIZE <= self._size:
+            head = os.pread(self._file.fileno(), _HEAD_SIZE, offset)
+            fields = head[: BLOCK.size]
+            if layout.checksum(fields) != head[BLOCK.size :]:
+                raise ValueError("a wrong checksum")
+            first_tick, last_tick, length = BLOCK.unpack(fields)
+            if length > MAX_BLOCK_BYTES or (length and not previous < first_tick <= last_tick):
+                raise ValueError("a block out of place")
+            if (end := offset + _HEAD_SIZE + length) > self._size:
+                return
+            yield _Block(first_tick, last_tick, offset, end)
+            offset, previous = end, last_tick
+
+    def _content(self, block: _Block) -> bytes:
+        start, inflater = block.offset + _HEAD_SIZE, zlib.decompressobj()
+        content = inflater.decompress(
+            os.pread(self._file.fileno(), block.end - start, start), MAX_BLOCK_BYTES
+        )
+        if not inflater.eof:
+            raise ValueError("a block that is too large, or incomplete")
+        return content
+
+    @contextmanager
+    def _blaming(self, where: str) -> Iterator[None]:
+        try:
+            yield
+        except ReplayError:
+            raise
+        except OSError as error:
+            raise ReplayError(f"cannot read the replay {self._name}: {error.strerror}") from None
+        except _MALFORMED as error:
+            raise ReplayError(f"the replay {self._name} is damaged {where}; try another copy") from error
+
+
+def _records(content: bytes) -> Iterator[tuple[int, bytes]]:
+    offset = 0
+    while offset < len(content):
+        kind, length = RECORD.unpack_from(content, offset)
+        offset += RECORD.size + length
+        if offset > len(content):
+            raise ValueError("a record that overruns its block")
+        yield kind, content[offset - length : offset]

@@ -1,0 +1,86 @@
+"""The folder that replays are written to, kept within its budget. Everything here may wait for the disk."""
+
+import os
+import re
+from contextlib import suppress
+from datetime import UTC, datetime
+from itertools import count
+from pathlib import Path
+
+from udpgame.protocol.wire import encode_json
+from udpgame.storage.replay_format import MAGIC, PREAMBLE, VERSION, Header, block
+
+SUFFIX = ".replay"
+FILES_IN_BUDGET = 10
+"""A room that never empties goes on in a new file at this fraction of the budget, so its past can go."""
+SMALLEST_FILE_BYTES = 4096
+"""What a file takes on the disk, however little it holds."""
+
+
+class ReplayFolder:
+    """It holds no file open, so a thousand rooms need no thousand descriptors."""
+
+    def __init__(self, path: Path, budget: int) -> None:
+        self.path = path
+        self._budget = budget
+        self._allowance = 0
+        """Bytes that may be written before the folder is measured again."""
+
+    def append(self, file: Path | None, header: Header, data: bytes) -> Path:
+        """Add a block to a room's file, or else to a new one. Returns the file that it went to."""
+        self._make_space(len(data))
+        if file:
+            # The budget, or the operator, may have deleted it.
+            with suppress(FileNotFoundError), open(file, "r+b") as output:
+                if output.seek(0, os.SEEK_END) < self._budget / FILES_IN_BUDGET:
+                    output.write(data)
+                    return file
+            self.finish(file)
+        return self._create(header, data)
+
+    def finish(self, file: Path) -> None:
+        self._make_space(len(end := block(0, 0, b"")))
+        with suppress(FileNotFoundError), open(file, "r+b") as output:
+            output.seek(0, os.SEEK_END)
+            output.write(end)
+
+    def _create(self, header: Header, data: bytes) -> Path:
+        now = datetime.now(UTC)
+        facts = header._replace(started=now.isoformat(timespec="seconds"))._asdict()
+        content = PREAMBLE.pack(MAGIC, VERSION) + block(0, 0, encode_json(facts)) + data
+        # A room's name is any player's text, and may hold slashes.
+        stem = re.sub(r"[^\w-]+", "_", f"{now:%Y%m%d-%H%M%S}-{header.game}-{header.room}", flags=re.ASCII)
+        self.path.mkdir(parents=True, exist_ok=True)
+        self._make_space(SMALLEST_FILE_BYTES)
+        for number in count(1):
+            file = self.path / f"{stem}{f'.{number}' if number > 1 else ''}{SUFFIX}"
+            with suppress(FileExistsError):
+                file.touch(exist_ok=False)
+                break
+        try:
+            file.write_bytes(content)
+        except OSError:
+            file.unlink()  # Or a full disk would collect empty files.
+            raise
+        return file
+
+    def _make_space(self, size: int) -> None:
+        """Delete the oldest. The folder is measured, not remembered, because another server may share it."""
+        if size > self._allowance:
+            self._allowance = max(size, self._budget // 20)
+            files = self._oldest_first()
+            excess = sum(taken for _, taken, _ in files) + self._allowance - self._budget
+            for _, taken, file in files:
+                if excess <= 0:
+                    break
+                file.unlink(missing_ok=True)
+                excess -= taken
+        self._allowance -= size
+
+    def _oldest_first(self) -> list[tuple[float, int, Path]]:
+        files = []
+        for file in self.path.glob(f"*{SUFFIX}"):
+            with suppress(FileNotFoundError):
+                facts = file.stat()
+                files.append((facts.st_mtime, max(facts.st_size, SMALLEST_FILE_BYTES), file))
+        return sorted(files)
