@@ -88,13 +88,14 @@ class Redundancy:
     def _approach(self, wanted: int, channel: Channel, now: float) -> None:
         if wanted <= self.copies:
             self.copies = wanted
-        elif not self.copies:
+            return
+        feedback = RAMP_SECONDS + 2 * (channel.round_trip or 0)
+        if not self.copies:
             self.copies = 1
             self._raised_at = self._copying_since = now
-        elif now - self._raised_at >= RAMP_SECONDS + 2 * (channel.round_trip or 0):
-            if not (self._queue and self._queue.suspected):
-                self.copies += 1
-                self._raised_at = now
+        elif not (self._queue and self._queue.suspected) and now - self._raised_at >= feedback:
+            self.copies += 1
+            self._raised_at = now
 
     def _back_off(self, now: float) -> None:
         if now - self._copying_since > PROVEN_SECONDS:
