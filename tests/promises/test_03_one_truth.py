@@ -27,6 +27,16 @@ def test_a_slow_game_s_lost_snapshot_is_made_good_before_the_next_tick():
     assert join(net).session.moment.tick == 1
 
 
+def test_a_lockstep_game_repeats_itself_only_ten_times_a_second_but_answers_at_the_next_tick():
+    net = network(game="lockstep", period=0.01)
+    player = join(net)
+    net.run(2)
+    assert 18 <= len(moments(player)) <= 21
+    for number in range(1, 6):
+        player.act("note 1")
+        assert net.run(0.011, until=lambda number=number: player.session.moment.ack == number)
+
+
 def test_ticks_go_on_rising_when_their_number_wraps():
     net = network("delay 50ms 45ms")
     net.server.rooms.get("main").ticks = 2**32 - 10

@@ -4,10 +4,10 @@ import io
 import sys
 from collections.abc import Sequence
 
-from udpgame.cli import control, rooms, scores
+from udpgame.cli import control, load, rooms, scores
 from udpgame.cli.command import Parser
 
-COMMANDS = (control, rooms, scores)
+COMMANDS = (control, rooms, scores, load)
 """Modules that each have `register(subparsers)`."""
 
 

@@ -106,7 +106,10 @@ class Rules(ABC):
 
     @abstractmethod
     def leave(self, player: int) -> Iterable[Outcome]:
-        """Remove a player who left or vanished. Never called for one that the rules ended."""
+        """Remove a player who left or vanished. Never called for one that the rules ended.
+
+        A player whom this ends gets a goodbye at once, and no further snapshot or tell.
+        """
 
     @abstractmethod
     def step(self, tick: int, commands: Mapping[int, Sequence[Action]]) -> Iterable[Outcome]:

@@ -51,6 +51,11 @@ def split(
     ]
 
 
+def tick_of(part: bytes) -> int:
+    """Of a part as `split` made it."""
+    return int.from_bytes(part[:4])
+
+
 class Assembler:
     """Turns parts, in any order and any number of times, into whole snapshots whose ticks only rise."""
 

@@ -8,13 +8,15 @@ from udpgame.protocol.channel import Channel
 from udpgame.protocol.messages import NUMBER, Goodbye
 from udpgame.protocol.redundancy import COPY_SECONDS, Redundancy
 from udpgame.protocol.serial import MASK, ahead_by
-from udpgame.protocol.snapshots import MAX_TELL_SIZE, NumberedTell
+from udpgame.protocol.snapshots import MAX_TELL_SIZE, NumberedTell, tick_of
 from udpgame.protocol.wire import Kind
 from udpgame.server.hosts import Address
 
 if TYPE_CHECKING:
     from udpgame.server.room import Room
 
+UNCHANGED_SECONDS = 0.1
+"""A lockstep game ticks fast only to answer moves promptly. While nothing changes, this often is enough."""
 REPLIES_PER_SECOND = 40
 REPLY_BURST = 120
 """Enough to fetch a full room's names or the whole room list at once."""
@@ -75,6 +77,8 @@ class Connection:
         self.snapshot: list[bytes] = []
         self.tells: list[NumberedTell] = []
         self._tells_made = 0
+        self._last_state: object = None
+        self._unchanged_until = 0.0
         self.goodbye = b""
         self.ended_at = 0.0
 
@@ -122,6 +126,14 @@ class Connection:
         else:
             self.send_received(Kind.HEARTBEAT, now)
 
+    def has_just_had(self, state: object, now: float) -> bool:
+        """Whether a snapshot would only repeat a recent one, on a link that loses nothing."""
+        state = self.ran, state
+        if state == self._last_state and now < self._unchanged_until:
+            return not (self.tells or self.channel.loss_out)
+        self._last_state, self._unchanged_until = state, now + UNCHANGED_SECONDS
+        return False
+
     def send_snapshot(self, parts: list[bytes], now: float, copies: int) -> None:
         self.snapshot, self.sent_at = parts, now
         ack = self.ran.to_bytes(4)
@@ -130,11 +142,12 @@ class Connection:
         if copies:
             self._outbox.copy_later(self, copies, now)
 
-    def end(self, goodbye: Goodbye, now: float, final_tick: int = 0) -> None:
-        """Start saying goodbye. With `final_tick`, the client must also get the snapshot just sent."""
-        if not final_tick:
+    def end(self, goodbye: Goodbye, now: float, *, with_snapshot: bool = False) -> None:
+        """Start saying goodbye. If `with_snapshot`, the client must also get the last one sent."""
+        if not with_snapshot:
             self.snapshot = []
-        self.goodbye, self.ended_at = goodbye.encode(final_tick & MASK), now
+        self.goodbye = goodbye.encode(tick_of(self.snapshot[0]) if self.snapshot else 0)
+        self.ended_at = now
         self.send(Kind.GOODBYE, self.goodbye, now)
 
     def repeat_goodbye(self, now: float) -> None:

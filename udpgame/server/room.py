@@ -124,8 +124,11 @@ class Room:
         shared = codec.encode(rules)
         common = snapshots.split(tick, version, (), b"", shared)
 
+        lockstep = self.game.input is Input.LOCKSTEP
         for player, connection in self.players.items():
             parts, private = common, codec.encode_private(rules, player)
+            if lockstep and player not in ending and connection.has_just_had((version, shared, private), now):
+                continue
             if private or connection.tells:
                 tells = connection.tells[: TELLS_OWED if player in ending else TELLS_PER_SNAPSHOT]
                 parts = snapshots.split(tick, version, tells, private, shared)
@@ -174,8 +177,7 @@ class Room:
     def _dismiss(self, connection: Connection, reason: Reason, score: float, detail: str, now: float) -> None:
         goodbye = Goodbye(reason, score, detail, tuple(self.roster.tally()) if self.setup.named else ())
         # The last snapshot shows a player how the game ended for them, and holds any tells still owed.
-        matters = connection.snapshot and (reason in ("killed", "finished") or connection.tells)
-        connection.end(goodbye, now, self.ticks if matters else 0)
+        connection.end(goodbye, now, with_snapshot=reason in ("killed", "finished") or bool(connection.tells))
         if connection.player:
             del self.players[connection.player]
             self.commanded.pop(connection.player, None)

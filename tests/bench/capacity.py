@@ -1,0 +1,152 @@
+"""The real daemon under real connections, beside a bare sendto loop. Linux only: it reads /proc.
+
+python -m tests.bench.capacity [idle] [players] [rooms] [churn]
+"""
+
+import os
+import socket
+import sys
+import tempfile
+import time
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from tests.real_server import real_server
+from udpgame.cli.load import allow_many_sockets, moves, requests
+from udpgame.load.crowd import Crowd
+from udpgame.protocol.handshake import COOKIE_SECONDS
+from udpgame.server.daemon.meters import Histogram
+from udpgame.server.daemon.pidfile import usual_pid_file
+from udpgame.server.daemon.status import read_status, socket_beside
+
+PERIOD, RATE, ROOM_SIZE, SECONDS = 0.05, 5, 16, 15
+SNAPSHOT_BYTES = 45 + 10 * ROOM_SIZE
+CORES = sorted(os.sched_getaffinity(0))
+
+
+@contextmanager
+def daemon(size=16):
+    """On every address, as by default, which costs a little more than one. Only loopback is used."""
+    with real_server(size=size, period=PERIOD, bind=None) as server:
+        for thread in Path(f"/proc/{server.process.pid}/task").iterdir():
+            os.sched_setaffinity(int(thread.name), {CORES[-1]})
+        yield server
+
+
+def status(server):
+    return read_status(socket_beside(usual_pid_file(server.port)))
+
+
+def megabytes(server):
+    pages = int(Path(f"/proc/{server.process.pid}/statm").read_text().split()[1])
+    return pages * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+
+def descriptors(server):
+    return len(os.listdir(f"/proc/{server.process.pid}/fd"))
+
+
+def bare_loop(count):
+    """CPU microseconds a datagram, in rounds a period apart as the server's are. Reading is not counted."""
+    with ExitStack() as stack:
+        sender, *sinks = (
+            stack.enter_context(socket.socket(type=socket.SOCK_DGRAM)) for _ in range(count + 1)
+        )
+        for sink in sinks:
+            sink.bind(("127.0.0.1", 0))
+        addresses, payload, spent, rounds = (
+            [sink.getsockname() for sink in sinks],
+            bytes(SNAPSHOT_BYTES),
+            0,
+            60,
+        )
+        for _ in range(rounds):
+            start = time.process_time()
+            for address in addresses:
+                sender.sendto(payload, address)
+            spent += time.process_time() - start
+            for sink in sinks:
+                sink.recv(SNAPSHOT_BYTES)
+            time.sleep(PERIOD)
+    return spent / rounds / count * 1e6
+
+
+def measure(players, room_size, size=16):
+    with daemon(size) as server, Crowd(socket.AF_INET, server.address, b"") as crowd:
+        empty = megabytes(server)
+        crowd.join(requests(players, room_size))
+        crowd.play(moves(), RATE, 2)
+        before = status(server)
+        report = crowd.play(moves(), RATE, SECONDS)
+        after = status(server)
+        grown = megabytes(server) - empty
+    counts = [b - a for a, b in zip(before["lateness"]["counts"], after["lateness"]["counts"], strict=True)]
+    cpu = after["cpu_seconds"] - before["cpu_seconds"]
+    return {
+        "delivered": report["snapshots_received"] / report["snapshots_expected"],
+        "microseconds": cpu / max(report["snapshots_received"], 1) * 1e6,
+        "core": cpu / report["seconds"],
+        "lateness": 1000 * Histogram(counts, 0, after["lateness"]["longest"]).quantile(0.99),
+        "seen": (report["tick_lateness_ms"] or {}).get("p99", float("nan")),
+        "kilobytes": grown * 1000 / players,
+        "own": report["own_cpu_share"],
+    }
+
+
+def idle():
+    start = time.monotonic()
+    with daemon() as server:
+        serving = time.monotonic() - start
+        before = status(server)["cpu_seconds"]
+        time.sleep(10)
+        share = (status(server)["cpu_seconds"] - before) / 10
+        print(f"idle: serving after {serving:.2f} s; {share:.3%} of a core; {megabytes(server):.1f} MB")
+
+
+def players():
+    print("players  delivered  us/snapshot  bare us  ratio  core  p99 late ms (server, clients)  KB/player")
+    for count in (200, 800, 2000):
+        bare, row = bare_loop(count), measure(count, ROOM_SIZE)
+        bare = (bare + bare_loop(count)) / 2
+        print(
+            f"{count:7}  {row['delivered']:9.2%}  {row['microseconds']:11.1f}  {bare:7.1f}"
+            f"  {row['microseconds'] / bare:5.2f}  {row['core']:4.0%}"
+            f"  {row['lateness']:15.1f}  {row['seen']:12.1f}  {row['kilobytes']:9.1f}"
+        )
+
+
+def rooms():
+    print("one room  bytes/snapshot  Mbit/s asked  delivered  core  p99 late ms  load tool's core")
+    for count in (16, 256, 1024):
+        row, content = measure(count, count, size=64), 7 + 10 * count
+        size = content + 38 * -(-content // 1162)
+        print(
+            f"{count:8}  {size:14}  {size * 8 * count / PERIOD / 1e6:12.1f}  {row['delivered']:9.2%}"
+            f"  {row['core']:4.0%}  {row['lateness']:11.1f}  {row['own']:16.0%}"
+        )
+
+
+def churn():
+    """Paced, so that the run outlasts the server's memory of used cookies several times over."""
+    print("joins    MB  descriptors")
+    batch, seconds_per_batch = 250, 0.4
+    with daemon() as server:
+        for done in range(batch, 100_001, batch):
+            start = time.monotonic()
+            with Crowd(socket.AF_INET, server.address, b"") as crowd:
+                crowd.join(requests(batch, ROOM_SIZE))
+            time.sleep(max(0, start + seconds_per_batch - time.monotonic()))
+            if done == batch or done % 20_000 == 0:
+                print(f"{done:6}  {megabytes(server):4.1f}  {descriptors(server):11}")
+        print(
+            f"(a used cookie is remembered for {2 * COOKIE_SECONDS} s; {status(server)['joins']} joins counted)"
+        )
+
+
+if __name__ == "__main__":
+    allow_many_sockets()
+    parts = {part.__name__: part for part in (idle, players, rooms, churn)}
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ |= {"XDG_STATE_HOME": folder, "XDG_DATA_HOME": folder, "XDG_RUNTIME_DIR": folder}
+        for name in sys.argv[1:] or parts:
+            parts[name]()

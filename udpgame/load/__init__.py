@@ -1,0 +1,1 @@
+"""`udpgame load`: thousands of real connections from one process."""
