@@ -29,7 +29,7 @@ def test_a_body_is_round_wherever_it_is(x, y, radius, scale):
 def test_the_keyboard_cursor_starts_at_the_player_and_stays_on_the_field():
     moment, frontend = Table().start(100 + 20j).moment(1), GAME.frontend()
     actions = [frontend.press(key, moment, False) for key in ("space", "right", "up", "space")]
-    assert actions == [None, None, None, "goto 150.0 0.0"]
+    assert actions == [None, None, None, "goto 150.0 25.0"]
 
 
 def test_a_click_counts_on_the_field_in_ones_own_game():

@@ -59,3 +59,12 @@ def test_a_spectator_sees_the_followed_player_and_its_gem():
     scene = GAME.frontend().scene(table.moment(ada, spectator=True), Viewport(78, 20, unicode=False), 0)
     assert drawn(scene, "gem") == {(-2, -2)}
     assert all(row.isascii() for entity in scene.entities for row in entity.art)
+
+
+def test_a_spectator_gets_the_whole_default_maze_on_the_smallest_terminal():
+    table = Table(spectators=True)
+    table.join(at=(59, 29), gem=(1, 1))
+    walls, gem, player = GAME.frontend().scene(table.moment(0, spectator=True), Viewport(78, 20), 0).entities
+    assert ((gem.x, gem.y), (player.x, player.y)) == ((1, 1), (59, 29))
+    upper_halves = ["".join("#" if cell in "▀█" else " " for cell in row) for row in walls.art]
+    assert upper_halves == list(table.rules.layout.rows[::2])

@@ -14,6 +14,7 @@ CURSOR_KEYS = {"up": -1j, "down": 1j, "left": -1, "right": 1, "i": -1j, "k": 1j,
 RIVAL_COLORS: tuple[Color, ...] = ("red", "cyan", "blue", "yellow", "white")
 CUPCAKE = Style("magenta", bold=True)
 ROUTE_DOT_SPACING = 40
+LABEL_COLUMNS = 8
 BAR_COLUMNS = 30
 TABLE_ROWS = 8
 
@@ -26,7 +27,7 @@ FIRST_DOT_ID = 5 << 32
 
 
 class HenryFrontend(Frontend[HenryView]):
-    help = (("click", "add waypoint"), ("ijkl/arrows", "aim"), ("space", "add waypoint, or ready"))
+    help = (("click/space", "waypoint"), ("ijkl/arrows", "aim"), ("space", "in the lobby: ready"))
 
     def __init__(self) -> None:
         self._cursor: complex | None = None
@@ -44,7 +45,7 @@ class HenryFrontend(Frontend[HenryView]):
             return "ready" if confirms and settled else None
         if (me := moment.view.eater(moment.me)) and key in CURSOR_KEYS:
             point = (me.position if self._cursor is None else self._cursor) + CURSOR_STEP * CURSOR_KEYS[key]
-            self._cursor = complex(min(max(point.real, 0), WIDTH), min(max(point.imag, 0), HEIGHT))
+            self._cursor = _inside(point, CURSOR_STEP / 2)
         elif confirms and self._cursor is not None:
             return self.click(self._cursor.real, self._cursor.imag, moment)
         return None
@@ -60,7 +61,8 @@ class HenryFrontend(Frontend[HenryView]):
         # The small are drawn over the large, and this player over all, so that nobody gets lost.
         eaters = sorted(view.eaters, key=lambda eater: (eater is me, -eater.score))
         entities = [
-            *(entity for eater in eaters for entity in _body(moment, eater, scale, viewport)),
+            *(label for eater in eaters for label in _label(moment, eater, scale)),
+            *(_body(moment, eater, scale, viewport) for eater in eaters),
             *({part.id: part for part in _route(moment, me, viewport)}.values() if me else ()),
             *(_cupcake(cupcake, scale, viewport) for cupcake in dict.fromkeys(view.cupcakes)),
         ]
@@ -79,14 +81,25 @@ class HenryFrontend(Frontend[HenryView]):
         )
 
 
-def _body(moment: Moment[HenryView], eater: EaterView, scale: float, viewport: Viewport) -> Iterator[Entity]:
+def _inside(point: complex, inset: float) -> complex:
+    return complex(min(max(point.real, inset), WIDTH - inset), min(max(point.imag, inset), HEIGHT - inset))
+
+
+def _body(moment: Moment[HenryView], eater: EaterView, scale: float, viewport: Viewport) -> Entity:
     x, y, across, style = eater.position.real, eater.position.imag, 2 * eater.radius, _style(moment, eater.id)
     art = disc_art(eater.position, eater.radius, scale, viewport.unicode)
-    yield Entity(eater.id, x, y, art, style, "player", across, across)
-    name = "you" if eater.id == moment.me and not moment.spectator else moment.name(eater.id)
-    # Art is one character to a cell, which only ASCII is sure to be. The colour tells the rest apart.
-    if name.isascii() and (label := name[: max(int(across * scale) - 1, 0)].strip()):
-        yield Entity(FIRST_LABEL_ID + eater.id, x, y, (label,), style, "", eater.radius, eater.radius / 2)
+    return Entity(eater.id, x, y, art, style, "player", across, across)
+
+
+def _label(moment: Moment[HenryView], eater: EaterView, scale: float) -> Iterator[Entity]:
+    """The name, under the body unless that is off the field."""
+    name = "you" if eater.id == moment.me and not moment.spectator else moment.name(eater.id)[:LABEL_COLUMNS]
+    # Only ASCII is sure to be one column a character. The colour tells the other names apart.
+    if name.isascii():
+        inset, drop = len(name) / 2 / scale, eater.radius + 1.5 / scale
+        x = _inside(eater.position, inset).real
+        y = eater.position.imag + (drop if eater.position.imag + drop < HEIGHT else -drop)
+        yield Entity(FIRST_LABEL_ID + eater.id, x, y, (name,), _style(moment, eater.id), "", 45, 22)
 
 
 def _cupcake(point: complex, scale: float, viewport: Viewport) -> Entity:

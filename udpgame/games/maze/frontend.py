@@ -1,13 +1,13 @@
 """What a maze player sees, which is the map that they have uncovered, and what the keys do."""
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import ClassVar
 
 from udpgame.games import Entity, Frontend, Line, Moment, Scene, Span, Style, Viewport
 from udpgame.games.maze.chart import Chart
 from udpgame.games.maze.codec import MazeView, Overview, Sight
-from udpgame.games.maze.layout import PASSAGE, STEPS, WALL, Cell, ahead, around
+from udpgame.games.maze.layout import PASSAGE, STEPS, WALL, Cell, Layout, ahead, around
 from udpgame.games.maze.rules import GEMS_WANTED, SYNONYMS
 
 GEM_SECONDS = 1.5
@@ -99,23 +99,32 @@ class MazeFrontend(Frontend[MazeView]):
 
     def _overview(self, moment: Moment[MazeView], view: Overview, viewport: Viewport) -> Scene:
         layout, room = view.layout, _cells_in(viewport)
-        whole = layout.width, len(layout.rows)
-        at_once = viewport.pixels and whole[0] * whole[1] <= MOST_CELLS_AT_ONCE
-        size = whole if at_once else (min(room[0], whole[0]), min(room[1], whole[1]))
+        size = whole = layout.width, len(layout.rows)
         followed = next((player for player in view.players if player.id == moment.me), None)
-        left, top = self._follow(followed.cell, size) if followed else self._corner or (0, 0)
-        left, top = self._corner = max(0, min(left, whole[0] - size[0])), max(0, min(top, whole[1] - size[1]))
-        entities = list(_walls(layout.at, (left, top), size, viewport, []))
-        headline: Line = (Span(f"{len(view.players)} in the maze"),)
-        if followed:
-            x, y = followed.gem
-            entities.append(Entity(FIRST_GEM_ID + followed.id, x - left, y - top, ("<>",), GEM, "gem"))
-            headline = (Span(moment.name(followed.id), ME), Span(f"  Gems {followed.gems}  "), *headline)
+        # All of a maze is worth more to a spectator than large cells are.
+        compact = viewport.unicode and not (viewport.pixels or _fits(whole, room))
+        compact = compact and _fits(whole, (viewport.columns, 2 * viewport.rows))
+        if not (compact or (viewport.pixels and whole[0] * whole[1] <= MOST_CELLS_AT_ONCE)):
+            size = min(room[0], whole[0]), min(room[1], whole[1])
+        left, top = self._follow((followed or view.players[0]).cell, size) if view.players else (0, 0)
+        left, top = corner = self._corner = (
+            max(0, min(left, whole[0] - size[0])),
+            max(0, min(top, whole[1] - size[1])),
+        )
+
+        entities = (
+            [_in_half_blocks(layout)] if compact else list(_walls(layout.at, corner, size, viewport, []))
+        )
+        gem_art, player_art = ("◆", "@") if compact else ("<>", "@@")
+        for id, _, (x, y), _ in [followed] if followed else view.players:
+            entities.append(Entity(FIRST_GEM_ID + id, x - left, y - top, (gem_art,), GEM, "gem"))
         for player in sorted(view.players, key=lambda player: player is followed):
-            (x, y), style = player.cell, ME if player is followed else Style("cyan")
-            entities.append(Entity(player.id, x - left, y - top, ("@@",), style, "player"))
+            (x, y), style = player.cell, ME if player is followed else Style("yellow", bold=True)
+            entities.append(Entity(player.id, x - left, y - top, (player_art,), style, "player"))
         visible = tuple(e for e in entities if 0 <= e.x < size[0] and 0 <= e.y < size[1])
-        return Scene(*size, visible, headline=headline)
+        whose = (Span(moment.name(followed.id), ME), Span(f"  Gems {followed.gems}  ")) if followed else ()
+        headline = (*whose, Span(f"{len(view.players)} in the maze"))
+        return Scene(*size, visible, scale=(1, 0.5) if compact else (2, 1), headline=headline)
 
     def _follow(self, cell: Cell, size: Cell) -> Cell:
         """The top left cell to show. The scene is only this window, so its cost is not the maze's size."""
@@ -131,6 +140,10 @@ def _scroll(start: int, position: int, length: int) -> int:
 
 def _cells_in(viewport: Viewport) -> Cell:
     return max(viewport.columns // 2, 3), max(viewport.rows, 3)
+
+
+def _fits(size: Cell, room: Cell) -> bool:
+    return size[0] <= room[0] and size[1] <= room[1]
 
 
 def _window(corner: Cell, size: Cell) -> Iterator[Cell]:
@@ -150,6 +163,21 @@ def _walls(
             art = (2 * (solid if character == WALL else character),)
             style = Style("cyan") if cell in lit else Style("blue")
             yield Entity(_cell_id(cell), cell[0] - corner[0], cell[1] - corner[1], art, style, "wall")
+
+
+@lru_cache(maxsize=1)
+def _in_half_blocks(layout: Layout) -> Entity:
+    """Every wall as one picture, at a column and half a row to the cell."""
+    width, height = layout.width, len(layout.rows)
+
+    def is_wall(x: int, y: int) -> bool:
+        return y < height and layout.at((x, y)) != PASSAGE
+
+    art = tuple(
+        "".join(" ▀▄█"[is_wall(x, y) + 2 * is_wall(x, y + 1)] for x in range(width))
+        for y in range(0, height, 2)
+    )
+    return Entity(ORIGIN_CELL_ID, (width - 1) / 2, len(art) - 0.5, art, Style("blue"), "", width, height)
 
 
 def _progress(sight: Sight, viewport: Viewport, celebrating: bool) -> Line:
