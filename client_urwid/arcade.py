@@ -1,14 +1,15 @@
 """From page to page: the lobby, a game, the rematch. It touches no file, and no server but the one given."""
 
-from collections.abc import AsyncIterator, Callable
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 from dataclasses import replace
 
+from client_urwid.menus.entries import Place
 from client_urwid.menus.forms import ask_name, ask_room, ask_secret, wait
-from client_urwid.menus.lobby import Lobby, Place
+from client_urwid.menus.lobby import Lobby
 from client_urwid.parting import Parting
 from client_urwid.play.live import LivePage
-from client_urwid.screen.cells import ALARM, BOLD, DIM
+from client_urwid.screen.cells import ALARM, BOLD
 from client_urwid.screen.terminal import Interrupted, Terminal
 from client_urwid.seat import Dial, Seat
 from udpgame import ConnectError, Connection, Goodbye
@@ -52,7 +53,7 @@ class Arcade:
             while not self.terminal.interrupted:
                 name = self.seat.name
                 async with self._connect(replace(self.seat, role="browse", game="", room="")) as browsing:
-                    page = Lobby(self.terminal, browsing, (Span(title, DIM),), name, news, place, solo)
+                    page = Lobby(self.terminal, browsing, title, name, news, place, solo)
                     verb, place = await page.run()
                 bots, news = find_game(place.game).solo_fillers if solo else None, ()
                 if verb == "name":
@@ -75,6 +76,16 @@ class Arcade:
                 ):
                     return
                 news = (Span("  ".join(self.parting.lines) if goodbye else "", BOLD),)
+
+    @contextmanager
+    def ending(self) -> Iterator[None]:
+        """However the stay ends, `parting` says so, and keeps the last score."""
+        try:
+            yield
+        except Interrupted:
+            pass
+        except ConnectError as error:
+            self.parting = replace(self.parting, failure=str(error))
 
     async def ask_secret(self) -> None:
         """Ask for the secret, if the server turns out to have one."""
@@ -100,12 +111,8 @@ class Arcade:
 async def visit(terminal: Terminal, dial: Dial, *, name: str = "guest", title: str = "") -> str:
     """A guest's whole stay: the secret if there is one, a name, then the lobby. Returns the parting lines."""
     arcade = Arcade(terminal, dial, Seat())
-    try:
+    with arcade.ending():
         await arcade.ask_secret()
         arcade.seat = replace(arcade.seat, name=await ask_name(terminal, name))
         await arcade.lobby(title)
-    except Interrupted:
-        pass
-    except ConnectError as error:
-        arcade.parting = replace(arcade.parting, failure=str(error))
     return "".join(f"{line}\n" for line in [arcade.parting.failure, *arcade.parting.lines] if line)

@@ -76,11 +76,9 @@ async def _in_terminal(dial: Dial, seat: Seat, venue: Venue, browse: bool, class
 
     with local_terminal(classic) as terminal:
         arcade = Arcade(terminal, dial, seat, venue.invitation)
-        if browse:
-            title = "" if venue.solo else f"{venue.host} {venue.port}"
-            await arcade.lobby(title, venue.solo, remember_name)
-        else:
-            await arcade.play(seat)
+        title = "" if venue.solo else venue.invitation or f"{venue.host} {venue.port}"
+        with arcade.ending():
+            await (arcade.lobby(title, venue.solo, remember_name) if browse else arcade.play(seat))
     return arcade.parting
 
 

@@ -3,50 +3,30 @@
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import urwid
 
-from client_urwid.menus.widgets import Hints, heading, highlighted, hint_line, text
-from client_urwid.play.wording import ranking
+from client_urwid.menus.entries import Entry, Place, game_entries, room_entry, score_rows
+from client_urwid.menus.widgets import heading, hint_line, key_table, text
 from client_urwid.screen.cells import ACCENT, BOLD, DIM
 from client_urwid.screen.keys import Click
 from client_urwid.screen.terminal import Interrupted, Page, Terminal
 from udpgame import ConnectError, Connection
 from udpgame.games import Line, Span
+from udpgame.games.registry import find_game
 from udpgame.protocol.messages import Row
 
 REFRESH_SECONDS = 1.0
-WIDEST, TALLEST = 96, 32
+WIDEST, TALLEST = 96, 26
 SCORES_COLUMNS = 22
-NARROWEST_WITH_SCORES = 76
+ROOMY_COLUMNS, ROOMY_ROWS = 76, 22
 WHEEL = {4: "up", 5: "down"}
 ALIASES = {"i": "up", "k": "down", "tab": "down", "shift tab": "up"}
 
 Verb = Literal["play", "watch", "create", "name"]
-VERBS: dict[str, Verb] = {"enter": "play", " ": "play", "w": "watch", "c": "create", "n": "name"}
-
-
-class Place(NamedTuple):
-    game: str
-    room: str = ""
-    """Empty for any room of that game."""
-
-
-class Entry(urwid.WidgetWrap[urwid.Widget]):
-    def __init__(self, place: Place, columns: Sequence[tuple[int, Span] | Span]) -> None:
-        self.place = place
-        cells = [
-            text(column, clip=True) if isinstance(column, Span) else (column[0], text(column[1], clip=True))
-            for column in columns
-        ]
-        super().__init__(highlighted(urwid.Padding(urwid.Columns(cells, dividechars=1), left=1)))
-
-    def selectable(self) -> bool:
-        return True
-
-    def keypress(self, size: tuple[int], key: str) -> str:  # type: ignore[override]
-        return key
+SOLO_VERBS: dict[str, Verb] = {"enter": "play", " ": "play", "n": "name"}
+VERBS: dict[str, Verb] = {**SOLO_VERBS, "w": "watch", "c": "create"}
 
 
 class Lobby(Page[tuple[Verb, Place]]):
@@ -56,47 +36,60 @@ class Lobby(Page[tuple[Verb, Place]]):
         self,
         terminal: Terminal,
         connection: Connection,
-        title: Line,
+        title: str,
         name: str,
         news: Line,
         place: Place,
         solo: bool,
     ) -> None:
+        super().__init__(terminal, urwid.SolidFill())
         self.games: list[str] = []
         self._connection = connection
         self._solo = solo
         self._place = place
+        self._news = news
         self._moved = asyncio.Event()
         self._listed: object = None
         self._scored: object = None
+        self._scores_only = False
         self._entries = urwid.SimpleFocusListWalker[Any]([])
         self._list = urwid.ListBox(self._entries)
         self._scores = urwid.SimpleListWalker[Any]([])
-        self._body = urwid.Columns(
-            [self._list, (SCORES_COLUMNS, urwid.WidgetDisable(urwid.ListBox(self._scores)))],
-            dividechars=2,
-            min_width=NARROWEST_WITH_SCORES - SCORES_COLUMNS - 4,
-        )
-        you = text(Span("playing as ", DIM), Span(name.partition("#")[0], BOLD), clip=True)
-        top = urwid.Columns(
-            [text(Span("udpgame  ", ACCENT), *title, clip=True), ("pack", you)], dividechars=2
-        )
-        bottom = urwid.Pile([text(*news), hint_line(self._hints())])
-        frame = urwid.Frame(self._body, urwid.Pile([top, urwid.Divider()]), bottom)
-        self._frame = urwid.Padding(frame, left=1, right=1)
-        super().__init__(
-            terminal, urwid.Overlay(self._frame, urwid.SolidFill(), "center", WIDEST, "middle", TALLEST)
-        )
+        self._title = title
+        self._you = text(Span("playing as ", DIM), Span(name.partition("#")[0], BOLD), clip=True)
 
     async def run(self) -> tuple[Verb, Place]:
         self.start(self._refresh())
         return await self.terminal.show(self)
 
+    def arrange(self) -> None:
+        columns, rows = self.terminal.size
+        wide, tall = columns >= ROOMY_COLUMNS, rows >= ROOMY_ROWS
+        hints = [("enter", "play"), *([] if self._solo else [("w", "watch"), ("c", "create a room")])]
+        hints += [*([] if wide else [("s", "scores")]), ("n", "name"), ("x", "quit")]
+
+        brand: urwid.Widget = text(Span("udpgame  ", ACCENT), Span(self._title, DIM), clip=True)
+        if self._solo and wide and tall and self.terminal.look.unicode:
+            brand = urwid.Padding(urwid.BigText((ACCENT, "udpgame"), urwid.HalfBlock5x4Font()), width="clip")
+        top = [urwid.Columns([brand, ("pack", self._you)], dividechars=2), *[urwid.Divider()] * tall]
+
+        scores = urwid.WidgetDisable(urwid.ListBox(self._scores))
+        body: urwid.Widget = scores if self._scores_only else self._list
+        if wide:
+            body = urwid.Columns([self._list, (SCORES_COLUMNS, scores)], dividechars=2)
+        bottom = [*(self._how_to_play() if self._solo and tall else ()), text(*self._news)]
+        frame = urwid.Frame(body, urwid.Pile(top), urwid.Pile([*bottom, hint_line(hints)]))
+        page = urwid.Padding(frame, left=wide, right=wide)
+        self.widget = urwid.Overlay(page, urwid.SolidFill(), "center", WIDEST, "middle", TALLEST)
+
     def press(self, key: str) -> None:
         key = ALIASES.get(key.lower(), key.lower())
-        if key in ("x", "q"):
+        if key == "s" or self._scores_only:
+            self._scores_only = not self._scores_only and self.terminal.size[0] < ROOMY_COLUMNS
+            self.arrange()
+        elif key in ("x", "q"):
             self.fail(Interrupted())
-        elif (verb := VERBS.get(key)) and not (self._solo and verb in ("create", "watch")):
+        elif verb := (SOLO_VERBS if self._solo else VERBS).get(key):
             if self.games or verb != "create":
                 self.finish((verb, self._place))
         else:
@@ -110,14 +103,16 @@ class Lobby(Page[tuple[Verb, Place]]):
             super().click(click)
             self._note_selection()
 
-    def _hints(self) -> Hints:
-        rooms = [] if self._solo else [("w", "watch"), ("c", "create a room")]
-        return [("arrows", "choose"), ("enter", "play"), *rooms, ("n", "name"), ("x", "quit")]
+    def _how_to_play(self) -> list[urwid.Widget]:
+        keys = find_game(self._place.game).frontend().help[:4]
+        blanks = [urwid.Divider()] * (4 - len(keys))
+        return [heading(f"Keys: {self._place.game}"), *key_table(keys), *blanks, urwid.Divider()]
 
     def _note_selection(self) -> None:
         if isinstance(entry := self._list.focus, Entry) and entry.place != self._place:
             self._place = entry.place
             self._moved.set()
+            self.arrange()
 
     async def _refresh(self) -> None:
         fetch = self._connection.fetch
@@ -132,7 +127,8 @@ class Lobby(Page[tuple[Verb, Place]]):
                     game, await fetch("scores", game), await fetch("tally", room) if room else ()
                 )
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(self._moved.wait(), REFRESH_SECONDS)
+                    async with asyncio.timeout(REFRESH_SECONDS):
+                        await self._moved.wait()
         except ConnectError:
             goodbye = self._connection.goodbye
             why = "has shut down" if goodbye and goodbye.reason == "shutdown" else "has stopped answering"
@@ -142,44 +138,21 @@ class Lobby(Page[tuple[Verb, Place]]):
         if self._listed == rooms:
             return
         self._listed = rooms
-        entries: list[urwid.Widget] = [heading("Play against bots" if self._solo else "Games")]
-        for game in games:
-            name = str(game.get("name"))
-            entries.append(Entry(Place(name), [(10, Span(name, BOLD)), Span(str(game.get("summary", "")))]))
+        entries = [heading("Play against bots" if self._solo else "Games"), *game_entries(games)]
         if not self._solo:
-            entries += [urwid.Divider(), heading(f"Rooms ({len(rooms)})"), *map(_room_entry, rooms)]
+            entries += [urwid.Divider(), heading(f"Rooms ({len(rooms)})"), *map(room_entry, rooms)]
         # The selection stays with its room as the list changes, and falls back on that room's game.
         places = {entry.place: index for index, entry in enumerate(entries) if isinstance(entry, Entry)}
-        same_room = (
-            index for place, index in places.items() if place.room and place.room == self._place.room
-        )
+        game, room = self._place
+        same_room = (index for place, index in places.items() if room and place.room == room)
         self._entries[:] = entries
-        self._entries.set_focus(
-            next(same_room, places.get(Place(self._place.game), min(1, len(entries) - 1)))
-        )
+        self._entries.set_focus(next(same_room, places.get(Place(game), min(1, len(entries) - 1))))
         self._note_selection()
         self.terminal.redraw()
 
     def _list_scores(self, game: str, scores: Sequence[Row], tally: Sequence[Row]) -> None:
-        if self._scored == (game, scores, tally):
-            return
-        self._scored = (game, scores, tally)
-        lines: list[urwid.Widget] = [heading(f"High scores: {game}")]
-        lines += [text(*line, clip=True) for line in ranking(scores[:10])] or [text(Span("None yet", DIM))]
-        if tally:
-            lines += [
-                urwid.Divider(),
-                heading("Tally"),
-                *(text(*line, clip=True) for line in ranking(tally[:8])),
-            ]
-        self._scores[:] = lines
-        self.terminal.redraw()
-
-
-def _room_entry(room: Row) -> Entry:
-    name, game = str(room.get("name")), str(room.get("game"))
-    counts = [(room.get("players"), "playing"), (room.get("spectators"), "watching")]
-    counts.append((room.get("bots"), "bot" if room.get("bots") == 1 else "bots"))
-    present = ", ".join(f"{count} {what}" for count, what in counts if count)
-    crowd = Span(present) if present else Span("empty", DIM)
-    return Entry(Place(game, name), [(16, Span(name, BOLD)), (8, Span(game)), crowd])
+        if self._scored != (game, scores, tally):
+            self._scored = (game, scores, tally)
+            room = score_rows("Tally", tally[:8]) if tally else []
+            self._scores[:] = [*score_rows(f"High scores: {game}", scores[:10]), *room]
+            self.terminal.redraw()

@@ -28,7 +28,7 @@ def hint_line(hints: Hints) -> urwid.Text:
 
 
 def key_table(hints: Hints) -> list[urwid.Text]:
-    width = max(len(keys) for keys, _ in hints) + 2
+    width = max((len(keys) for keys, _ in hints), default=0) + 2
     return [text(Span(keys.ljust(width), BOLD), meaning) for keys, meaning in hints]
 
 

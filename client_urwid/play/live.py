@@ -45,6 +45,7 @@ class LivePage(ScenePage[bool]):
         self._ending: Sequence[Line] = ()
         if invitation:
             self._invitation = [(Span("Friends join with  "), Span(invitation, ACCENT))]
+            self._invitation.append((Span("The server stops when you quit.", DIM),))
             self.notify(self._invitation[0], INVITATION_SECONDS)
 
     async def run(self) -> bool:
@@ -90,7 +91,7 @@ class LivePage(ScenePage[bool]):
     def keys(self) -> Hints:
         if self._ending:
             return [("enter", "play again")]
-        return [("tab", "follow a player")] if self._watching else self.frontend.help
+        return [("tab", "follow")] if self._watching else self.frontend.help
 
     def help_notes(self) -> Sequence[Line]:
         tally = [(Span("Tally", DIM),), *self._tally] if self._tally else []

@@ -84,9 +84,9 @@ class ReplayPage(ScenePage[None]):
     def keys(self) -> Hints:
         return [
             ("space", "pause"),
-            ("left/right", "seek 5 s"),
-            ("up/down", "faster, slower"),
-            ("tab", "follow a player"),
+            ("left/right", "seek"),
+            ("up/down", "speed"),
+            ("tab", "follow"),
             (", .", "one tick back, on"),
             ("0-9", "jump to that tenth"),
         ]

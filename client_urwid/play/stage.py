@@ -84,10 +84,10 @@ class Stage:
         self._corner = (frame_left + 1, frame_top + 1)
 
         draw_frame(screen, frame_left, frame_top, world, self.camera, self._look.classic)
-        if panel_width:
-            panels = _panel_lines(scene.panels + trim.panels, panel_width - 2, body_rows)
-            for y, line in enumerate(panels, frame_top):
-                screen.put(frame_left + frame_width + 2, y, line)
+        panels = _panel_lines(scene.panels + trim.panels, panel_width - 2, body_rows) if panel_width else []
+        for y, line in enumerate(panels, frame_top):
+            screen.put(frame_left + frame_width + 2, y, line)
+        used_rows = max(frame_height, len(panels) - 1)
         if text_rows:
             headline, title = line_cells(scene.headline), line_cells(trim.title)
             indent = min(frame_left - left, max(width - len(headline) - len(title) - 2, 0))
@@ -100,17 +100,17 @@ class Stage:
             draw_box(screen, frame_left + frame_width // 2, max(y, 0), lines, self._look.classic)
         if trim.notes:
             lines = [part for line in trim.notes for part in wrap(line_cells(line), width - 4)]
-            y = frame_top + self._row_for_notes(scene, len(lines) + 2, frame_height, body_rows)
+            y = frame_top + self._row_for_notes(scene, len(lines) + 2, used_rows, body_rows)
             draw_box(screen, columns // 2, max(y, 0), lines, self._look.classic)
-        elif len(trim.aside) < body_rows - frame_height:
-            for y, line in enumerate(map(line_cells, trim.aside), frame_top + frame_height + 1):
+        elif len(trim.aside) < body_rows - used_rows:
+            for y, line in enumerate(map(line_cells, trim.aside), frame_top + used_rows + 1):
                 screen.put(max((columns - len(line)) // 2, 0), y, line)
         return screen
 
-    def _row_for_notes(self, scene: Scene, height: int, frame_height: int, body_rows: int) -> int:
+    def _row_for_notes(self, scene: Scene, height: int, used_rows: int, body_rows: int) -> int:
         """Under the world if there is room; otherwise over it, but not over the player."""
-        row = min(frame_height, body_rows - height)
-        if row < frame_height and scene.focus:
+        row = min(used_rows, body_rows - height)
+        if row < self.camera.y.visible + 2 and scene.focus:
             focus = self.camera.y.to_cell(scene.focus[1]) + 1
             if row - focus <= 2 and focus - height > row - focus:
                 return 0

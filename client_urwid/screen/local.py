@@ -16,6 +16,7 @@ from client_urwid.screen.terminal import FRAME_SECONDS, Terminal
 INPUT, OUTPUT = 0, 1
 INPUT_FLAGS, LOCAL_FLAGS, CONTROL_CHARACTERS = 0, 3, 6
 LAST_WRITE_SECONDS = 2.0
+CTRL_Z = b"\x1a"
 
 
 @contextmanager
@@ -28,7 +29,6 @@ def local_terminal(classic: bool) -> Iterator[Terminal]:
             (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT), device.terminal.interrupt
         ),
         signal.SIGWINCH: device.measure,
-        signal.SIGTSTP: device.suspend,
     }
     loop = asyncio.get_running_loop()
     for number, handler in handlers.items():
@@ -54,7 +54,7 @@ class _Device:
     def take(self) -> None:
         modes = termios.tcgetattr(INPUT)
         modes[INPUT_FLAGS] &= ~(termios.IXON | termios.ICRNL)
-        modes[LOCAL_FLAGS] &= ~(termios.ECHO | termios.ICANON | termios.IEXTEN)
+        modes[LOCAL_FLAGS] &= ~(termios.ECHO | termios.ICANON | termios.IEXTEN | termios.ISIG)
         modes[CONTROL_CHARACTERS][termios.VMIN], modes[CONTROL_CHARACTERS][termios.VTIME] = 1, 0
         termios.tcsetattr(INPUT, termios.TCSANOW, modes)
         os.set_blocking(OUTPUT, False)
@@ -73,9 +73,10 @@ class _Device:
             termios.tcflush(INPUT, termios.TCIFLUSH)
             termios.tcsetattr(INPUT, termios.TCSANOW, self._modes)
 
-    def suspend(self) -> None:
+    def _suspend(self) -> None:
+        """Ctrl-Z is read as a key, so that the terminal is restored before a parent such as make stops."""
         self.give_back()
-        os.kill(os.getpid(), signal.SIGSTOP)
+        os.killpg(os.getpgrp(), signal.SIGTSTP)
         self.take()
 
     def measure(self) -> None:
@@ -90,7 +91,9 @@ class _Device:
             return
         except OSError:
             data = b""
-        if data:
+        if data == CTRL_Z:
+            self._suspend()
+        elif data:
             self.terminal.feed(data)
         else:
             self._loop.remove_reader(INPUT)

@@ -55,6 +55,9 @@ class Page(Generic[T]):
         if not self.answer.done():
             self.answer.set_exception(error)
 
+    def arrange(self) -> None:
+        """Called before the first frame, and whenever the terminal's size changes."""
+
     def press(self, key: str) -> None:
         self.widget.keypress(self.terminal.size, key)
 
@@ -110,6 +113,8 @@ class Terminal:
         self._page = page
         self.redraw()
         try:
+            with _faults_end(page):
+                page.arrange()
             if self.interrupted:
                 page.interrupt()
             return await page.answer
@@ -132,6 +137,8 @@ class Terminal:
 
     def resize(self, columns: int, rows: int) -> None:
         self.size = (max(columns, 1), max(rows, 1))
+        if self._page:
+            self._page.arrange()
         self._differ.forget()
         self.redraw()
 

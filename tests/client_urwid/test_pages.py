@@ -1,0 +1,191 @@
+"""Several terminals in one process, as the telnet door has them."""
+
+import asyncio
+from functools import partial, wraps
+from types import SimpleNamespace
+
+from client_urwid.arcade import Arcade, visit
+from client_urwid.play.replay import ReplayPage
+from client_urwid.screen.diff import Look
+from client_urwid.screen.terminal import Terminal
+from client_urwid.seat import Seat
+from tests.client_urwid.screens import Screen
+from tests.real_server import PATIENCE, real_server
+from udpgame import Moment, connect
+from udpgame.games.grid import GAME as GRID
+from udpgame.games.grid.codec import GridView, PlayerView
+from udpgame.storage.replay import ReplayError
+
+
+def in_a_loop(test):
+    return wraps(test)(lambda *args, **kwargs: asyncio.run(test(*args, **kwargs)))
+
+
+class Guest(Screen):
+    def __init__(self, size=(80, 24), look=Look()):  # noqa: B008
+        super().__init__(*size)
+        self.delay = 0
+        self.terminal = Terminal(self.feed, size, look, pace=lambda: self.delay)
+
+    def start(self, stay):
+        self.stay = asyncio.create_task(stay)
+        return self
+
+    async def do(self, keys, expect, gone=False):
+        self.terminal.feed(keys.encode())
+        for _ in range(PATIENCE * 50):
+            if (expect in self.text) != gone:
+                return
+            assert not self.stay.done(), self.stay.result()
+            await asyncio.sleep(0.02)
+        raise AssertionError(f"waited for {expect!r} in\n{self.text}")
+
+
+async def arrive(server, name, **how):
+    guest = Guest(**how)
+    guest.start(visit(guest.terminal, partial(connect, *server.address)))
+    await guest.do("", "call you")
+    await guest.do(f"{name}\r\n", "Rooms (")
+    return guest
+
+
+def sit(server, seat, **link):
+    guest = Guest()
+    return guest.start(Arcade(guest.terminal, partial(connect, *server.address, **link), seat).play(seat))
+
+
+@in_a_loop
+async def test_friends_create_join_and_watch_a_room_and_its_tally_lasts():
+    with real_server() as server:
+        ada, bo = await arrive(server, "ada"), await arrive(server, "bo", look=Look(unicode=False))
+        await ada.do("c", "New room")
+        await ada.do("n" * 26 + "\r", "1 to 25 characters")
+        await ada.do("\x15den\r", "grid · den")
+        await bo.do("", "Rooms (2)")
+        await bo.do("\x1b[B\r", "Players (2)")
+        assert bo.terminal.in_game
+
+        cy = await arrive(server, "cy", size=(50, 16))
+        await cy.do("", "2 playing")
+        await cy.do("kw", "Waiting for the first", gone=True)
+        await cy.do("", "watching ada")  # The board does not fit, so somebody is followed.
+        await cy.do("\t", "watching bo")
+
+        await bo.do("x", "Final score: 0")
+        await bo.do("", "Tally")
+        await ada.do("", "Tally")
+        assert bo.received.isascii()
+        assert not bo.terminal.in_game
+        for guest in (ada, bo, cy):
+            guest.terminal.feed(b"\x03")
+        assert await asyncio.gather(ada.stay, bo.stay, cy.stay) == ["Final score: 0\n"] * 2 + [""]
+
+
+@in_a_loop
+async def test_a_refusal_is_shown_in_the_lobby_which_fits_any_size():
+    with real_server() as server:
+        guest = await arrive(server, "ada")
+        await guest.do("iw", "nobody is playing")
+        for size in [(1, 1), (2, 30), (9, 4), (200, 2), (76, 22), (300, 90)]:
+            guest.terminal.resize(*size)
+            guest.terminal.feed(b"\x1b[A\x1b[<0;1;1M")
+            await asyncio.sleep(0.03)
+        guest.terminal.resize(80, 24)
+        await guest.do("n", "call you")
+        for size in [(1, 1), (5, 30), (200, 2), (12, 6), (80, 24)]:
+            guest.terminal.resize(*size)
+            guest.terminal.feed(b"\x1b[A\x1b[<0;1;1M")
+            await asyncio.sleep(0.03)
+        await guest.do("\x15bo#sesame", "bo#******")
+        await guest.do("\r", "playing as bo")
+        assert b"sesame" not in guest.received
+        guest.terminal.interrupt()
+        assert await guest.stay == ""
+
+
+@in_a_loop
+async def test_a_guest_is_asked_for_the_secret(tmp_path):
+    (secret := tmp_path / "secret").write_text("sesame\n")
+    with real_server("--secret-file", secret) as server:
+        guest = Guest()
+        guest.start(visit(guest.terminal, partial(connect, *server.address)))
+        await guest.do("", "know its secret")
+        await guest.do("barley\r", "not the secret")
+        await guest.do("sesame\r", "call you")
+        await guest.do("\r", "playing as guest")
+        guest.terminal.interrupt()
+        await guest.stay
+
+
+@in_a_loop
+async def test_a_key_is_sent_before_any_drawing_and_even_while_frames_wait():
+    with real_server() as server:
+        trace = []
+        guest = sit(server, Seat(), trace=trace.append)
+        await guest.do("", "Score 0")
+        guest.delay, drawn = 0.01, len(guest.received)
+        guest.terminal.feed(b"?j")
+        assert ",up,command," in trace[-1]
+        guest.terminal.feed(b"?")
+        await asyncio.sleep(0.1)
+        assert len(guest.received) == drawn
+        guest.delay = 0
+        await guest.do("", "close this")
+        guest.terminal.interrupt()
+        await guest.stay
+
+
+@in_a_loop
+async def test_clicks_and_tells_reach_their_games():
+    with real_server("--set", "henry.wait=0.1") as server:
+        eater, walker = sit(server, Seat(game="henry")), sit(server, Seat("ada", game="maze"))
+        await walker.do("", "Welcome, ada")
+        await eater.do("", "Waypoints 0")
+        await eater.do("\x1b[<0;3;4M\x1b[<0;54;21M", "Waypoints 2")
+        for guest in (eater, walker):
+            guest.terminal.interrupt()
+            await guest.stay
+
+
+def recording(damaged_at=None):
+    """A minute of grid, in which the first player's score is the tick."""
+
+    def moments(start):
+        for tick in range(start, 62):
+            if tick == damaged_at:
+                raise ReplayError("it is damaged")
+            view = GridView(4, (PlayerView(1, 0, 0, "up", tick), PlayerView(2, 3, 3, "up", 0)), ())
+            yield Moment(view, tick, 1, 0, names={1: "ada", 2: "bo"}, spectator=True)
+
+    header = SimpleNamespace(period=1)
+    return SimpleNamespace(
+        game=GRID, header=header, first_tick=1, last_tick=61, complete=True, moments=moments
+    )
+
+
+@in_a_loop
+async def test_a_replay_pauses_seeks_follows_and_speeds_up():
+    viewer = Guest()
+    viewer.start(ReplayPage(viewer.terminal, recording()).run())
+    await asyncio.sleep(0)
+    await viewer.do(" \t", "paused")
+    await viewer.do("", "Score 1 ")
+    await viewer.do("\x1b[C\x1b[C", "Score 11 ")
+    await viewer.do("\x1b[D.", "Score 7 ")
+    await viewer.do(",,", "Score 5 ")
+    await viewer.do("9", "0:54/1:00")
+    await viewer.do("+++++ ", "The end.")
+    assert "16x" in viewer.text
+    viewer.terminal.feed(b"x")
+    await viewer.stay
+
+
+@in_a_loop
+async def test_a_replay_plays_up_to_its_damage_and_names_it():
+    viewer = Guest()
+    viewer.start(ReplayPage(viewer.terminal, recording(damaged_at=3)).run())
+    await asyncio.sleep(0)
+    await viewer.do("\t+++", "it is damaged")
+    assert "Score 2 " in viewer.text
+    viewer.terminal.interrupt()
+    await viewer.stay
