@@ -48,7 +48,7 @@ def screenshot(name):
 def short_tour(here, stops):
     stops = list(stops)
     while stops:
-        stops.sort(key=lambda stop: abs(stop - here))  # noqa: B023
+        stops.sort(key=lambda stop: abs(stop - here))
         yield (here := stops.pop(0))
 
 
