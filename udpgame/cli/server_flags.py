@@ -46,7 +46,7 @@ def build_parser() -> Parser:
     add("--set", metavar="GAME.OPTION=VALUE", action="append", default=[], help="a game's option; repeatable")
 
     add = parser.add_argument_group("network").add_argument
-    add("--bind", metavar="ADDR", type=_address, default="", help="listen here only (default: everywhere)")
+    add("--bind", metavar="ADDR", type=_address, default="::", help="listen here only (default: everywhere)")
     add("--secret-file", metavar="F", type=path, help="let in only those who have this file")
     add("--timeout", metavar="SECONDS", type=checked(real(0.1, 3600)), default=Settings.timeout,
         help="evict a client that is silent for this long (default: %(default)g)")  # fmt: skip

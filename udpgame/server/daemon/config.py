@@ -17,6 +17,8 @@ def explained(action: str, cure: str) -> Iterator[None]:
     """Turn the system's refusal into a StartError."""
     try:
         yield
+    except FileExistsError as error:  # How mkdir says it.
+        raise StartError(f"cannot {action}: {error.filename} is not a folder; {cure}") from None
     except OSError as error:
         raise StartError(f"cannot {action}: {error.strerror or error}; {cure}") from None
 

@@ -1,7 +1,7 @@
 """The log: rate-limited, safe to `cat`, and written by a thread so that a slow disk delays no tick."""
 
+import io
 import logging
-import os
 import queue
 import threading
 from collections import Counter
@@ -30,13 +30,7 @@ def logging_to(path: Path | None, patience: Callable[[], float]) -> Iterator[Non
 
     `patience` says, at the end, how long to wait for the last lines to be written.
     """
-    output: logging.Handler = logging.StreamHandler()
-    if path:
-        with explained(f"write the log {path}", "choose another with --log"):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            # Rotation renames, which must never happen to /dev/null or /dev/stderr.
-            limit = 0 if path.is_symlink() or (os.path.exists(path) and not path.is_file()) else FILE_BYTES
-            output = RotatingFileHandler(path, "a", limit, OLD_FILES, "utf-8")
+    output = _file(path) if path else _standard_error()
     output.setFormatter(_Printable("%(asctime)s %(levelname)s %(message)s"))
     logging.raiseExceptions = False  # A log that cannot be written has nowhere to say so.
     handler = Throttle(output)
@@ -47,6 +41,20 @@ def logging_to(path: Path | None, patience: Callable[[], float]) -> Iterator[Non
     finally:
         log.removeHandler(handler)
         handler.finish(patience())
+
+
+def _file(path: Path) -> logging.Handler:
+    with explained(f"write the log {path}", "choose another with --log"):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        # Rotation renames, which must never happen to /dev/null or /dev/stderr.
+        special = path.is_symlink() or (path.exists() and not path.is_file())
+        return RotatingFileHandler(path, "a", 0 if special else FILE_BYTES, OLD_FILES, "utf-8")
+
+
+def _standard_error() -> logging.Handler:
+    # Not sys.stderr, whose buffer has a lock that the exit would wait for if nobody were reading.
+    raw = io.FileIO(2, "w", closefd=False)
+    return logging.StreamHandler(io.TextIOWrapper(raw, errors="backslashreplace", write_through=True))
 
 
 class Throttle(logging.Handler):

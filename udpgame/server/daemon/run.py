@@ -3,10 +3,11 @@
 import errno
 import gc
 import os
+import socket
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -57,11 +58,9 @@ class Daemon:
         self._config, self._stack = config, stack
         self._started, self._stopped = monotonic(), 0.0
         self._signals = stack.enter_context(stop_signals(config.foreground))
-        last_to_go = stack.enter_context(ExitStack())  # `udpgame stop` takes the pid file's lock for the end.
-        also_loopback = any(service.plays for service in config.services)
-        sockets = [
-            stack.enter_context(s) for s in bind_udp(config.bind, config.port, also_loopback=also_loopback)
-        ]
+        # To `udpgame stop`, the pid file's release means that the ports are free.
+        last_to_go = stack.enter_context(ExitStack())
+        sockets = [stack.enter_context(sock) for sock in self._bind()]
         self._port: int = sockets[0].getsockname()[1]
 
         pid_file = config.pid_file or pidfile.usual_pid_file(self._port)
@@ -70,9 +69,8 @@ class Daemon:
         with self._dispensable():
             last_to_go.enter_context(pidfile.holding(pid_file))
             self._status_listener = stack.enter_context(status.listening(self._status_socket))
-        self._log_file = config.log_file or (
-            None if config.foreground else state_folder() / f"{self._port}.log"
-        )
+        usual_log = None if config.foreground else state_folder() / f"{self._port}.log"
+        self._log_file = config.log_file or usual_log
         with self._dispensable():
             stack.enter_context(logging_to(self._log_file, self._patience))
 
@@ -97,15 +95,9 @@ class Daemon:
             child.start()
         gc.freeze()  # What exists by now lives for ever, and need not lengthen the collector's pauses.
 
-        settings = self._config.settings
-        log.info(
-            "serving %s on UDP port %s, pid %s, seed %s",
-            settings.game,
-            self._port,
-            os.getpid(),
-            settings.seed,
-        )
-        announce(Serving(os.getpid(), self._port, self._log_file, {c.name: c.port for c in self._children}))
+        settings, pid = self._config.settings, os.getpid()
+        log.info("serving %s on UDP port %s, pid %s, seed %s", settings.game, self._port, pid, settings.seed)
+        announce(Serving(pid, self._port, self._log_file, {c.name: c.port for c in self._children}))
         try:
             self._loop.run()
         except Exception:
@@ -135,6 +127,15 @@ class Daemon:
             if not self._config.attached:
                 raise
             log.warning("%s", error)
+
+    def _bind(self) -> list[socket.socket]:
+        config, cure = self._config, "stop what is using it, or choose another port"
+        with suppress(OSError):
+            if pid := pidfile.running_pid(pidfile.usual_pid_file(config.port)):
+                cure = (
+                    f"end that server (pid {pid}) with `udpgame stop {config.port}`, or choose another port"
+                )
+        return bind_udp(config.bind, config.port, cure, any(service.plays for service in config.services))
 
     def _make_server(self, scorekeeper: Scorekeeper | None) -> Server:
         for name in game_names():  # Now, because an import in the middle of play would delay a tick.
@@ -168,7 +169,8 @@ class Daemon:
         return recorder
 
     def _prepare(self, service: Service, after_crash: bool) -> Child:
-        listeners = listen_tcp(service.bind, service.port, service.flag, ORPHAN_SECONDS if after_crash else 0)
+        cure = f"stop what is using it, or give {service.flag} another port"
+        listeners = listen_tcp(service.bind, service.port, cure, ORPHAN_SECONDS if after_crash else 0)
         for listener in listeners:
             self._stack.enter_context(listener)
         limits = self._config.settings.limits

@@ -17,16 +17,17 @@ _IP_PKTINFO = 8  # Linux's number, which Python names only from 3.12.
 Ancillary = tuple[int, int, bytes]
 
 
-def bind_udp(host: str, port: int, *, also_loopback: bool) -> list[socket.socket]:
+def bind_udp(host: str, port: int, cure: str, also_loopback: bool) -> list[socket.socket]:
+    """`cure` is what to advise if the port is in use."""
     addresses = _resolve(host)
     if also_loopback and not {LOOPBACK, "0.0.0.0"} & {address for _, address in addresses}:
         addresses.append((socket.AF_INET, LOOPBACK))
-    return _bind_all(addresses, port, socket.SOCK_DGRAM, "choose another port", patience=0)
+    return _bind_all(addresses, port, socket.SOCK_DGRAM, cure, patience=0)
 
 
-def listen_tcp(host: str, port: int, flag: str, patience: float) -> list[socket.socket]:
+def listen_tcp(host: str, port: int, cure: str, patience: float) -> list[socket.socket]:
     """`patience` is how long to wait for a port that is in use."""
-    return _bind_all(_resolve(host), port, socket.SOCK_STREAM, f"give {flag} another port", patience)
+    return _bind_all(_resolve(host), port, socket.SOCK_STREAM, cure, patience)
 
 
 def reply_source(received: Ancillary) -> Ancillary:
@@ -76,11 +77,11 @@ def _bind_all(
 def _explain(failure: OSError, host: str, port: int, kind: socket.SocketKind, cure: str) -> str:
     what = f"{'UDP' if kind == socket.SOCK_DGRAM else 'TCP'} port {port}"
     if failure.errno == errno.EADDRINUSE:
-        return f"{what} is already in use; stop what is using it, or {cure}"
+        return f"{what} is already in use; {cure}"
     if failure.errno == errno.EADDRNOTAVAIL:
         return f"{host} is not an address of this host; bind to one that is"
     if failure.errno == errno.EACCES:
-        return f"{what} is reserved for root; {cure}, from 1024 up"
+        return f"{what} is reserved for root; choose one from 1024 up"
     return f"cannot listen on {what} of {host}: {failure.strerror}"
 
 
