@@ -5,6 +5,7 @@ the datagrams: gameclient379 on a pseudo-terminal, and the window. Both are capt
 """
 
 import asyncio
+import math
 import os
 import sys
 import tempfile
@@ -12,6 +13,7 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
+from itertools import combinations
 from pathlib import Path
 from unittest import mock
 
@@ -32,7 +34,7 @@ FOLDER = Path(__file__).parents[2] / "docs" / "images"
 LINK = "delay 20ms loss 10%"
 WINDOW = (936, 572)
 SEEDS = range(1, 13)
-PATIENCE_SECONDS = 20
+PATIENCE_SECONDS = 30
 
 
 @dataclass
@@ -48,9 +50,17 @@ SHOOTS = {
     "grid": Shoot("--bots 9", 1.5, lambda types: "shot" in types, "oooo"),
     "crash": Shoot("--set crash.wait=3", 9, lambda types: {"explosion", "bomb"} <= set(types)),
     "maze": Shoot("", 15, lambda types: types.count("wall") > 150),
-    "henry": Shoot("--bots 4 --set henry.wait=4", 8, lambda types: types.count("dot") > 1),
-    "shooter": Shoot("--bots 1", 25, lambda types: "blast" in types and types.count("bullet") > 2),
+    "henry": Shoot(
+        "--bots 3 --set henry.wait=3", 3, lambda types: "dot" in types and types.count("cupcake") > 12
+    ),
+    "shooter": Shoot("", 65, lambda types: "warden" in types and types.count("bullet") > 7),
 }
+
+
+def apart(entities):
+    """Whether no player hides another."""
+    players = [entity for entity in entities if entity.sprite in ("player", "ship")]
+    return all(math.dist((a.x, a.y), (b.x, b.y)) >= a.width for a, b in combinations(players, 2))
 
 
 async def capture(game, shoot, seed):
@@ -74,8 +84,9 @@ async def capture(game, shoot, seed):
                 playing.done() or "again" in terminal.text or time.monotonic() > start + PATIENCE_SECONDS
             ):
                 await asyncio.sleep(0.05)
-                types = [entity.sprite for entity in life.stage.world.scene.entities]
-                ready = shoot.worth_it(types) and shoot.terminal_shows in terminal.text
+                entities = life.stage.world.scene.entities
+                types = [entity.sprite for entity in entities]
+                ready = shoot.worth_it(types) and shoot.terminal_shows in terminal.text and apart(entities)
                 if time.monotonic() > start and ready and "again" not in terminal.text:
                     pixels = pygame.image.tobytes(screen.surface, "RGB")
                     return photograph(terminal.emulator), Image.frombytes("RGB", screen.surface.size, pixels)

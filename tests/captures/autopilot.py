@@ -15,7 +15,8 @@ async def connect_with_pilot(*address, **options):
 
         async def piloted_events():
             async for event in events():
-                if isinstance(event, Moment) and (action := bot(event)):
+                newest = isinstance(event, Moment) and event.tick == connection.moment.tick
+                if newest and (action := bot(connection.moment)):
                     connection.send(action)
                 yield event
 

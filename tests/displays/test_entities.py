@@ -13,7 +13,7 @@ from tests.displays.recording import record
 from tests.real_server import PATIENCE, real_server
 from tests.virtual import join
 from udpgame.displays.entities import Create, Dead, Differ, Move, apply, parse_untrusted, replay
-from udpgame.displays.entities.stream import VIEWPORT, Writer
+from udpgame.displays.entities.stream import VIEWPORT, StreamError, Writer
 from udpgame.games import Entity, Moment, Scene, Style
 from udpgame.games.registry import find_game, game_names
 from udpgame.games.sprites import ASSETS, load_sprites
@@ -76,6 +76,12 @@ def test_a_game_in_a_folder_with_spaces_still_has_one_word_a_path(tmp_path):
     (folder / "sprites.toml").write_text('version = 1\n[player]\nimage = "a.png"\n')
     [[line]] = lines_for((TANK,), game=replace(GRID, sprites=folder / "sprites.toml"))
     assert parse_untrusted(line).path.endswith("/my%20game/a.png")
+
+
+def test_a_broken_sprite_file_is_named(tmp_path):
+    (tmp_path / "sprites.toml").write_text("version = 1\n[player]\nframes = 2\n")
+    with pytest.raises(StreamError, match=r"sprites\.toml: player\.image"):
+        Writer(replace(GRID, sprites=tmp_path / "sprites.toml"))
 
 
 @given(

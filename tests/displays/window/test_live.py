@@ -7,14 +7,14 @@ import pytest
 
 from tests.client_urwid.pty_client import COMMAND
 from tests.real_server import PATIENCE, real_server
-from udpgame import ConnectError, LinkReport, connect
+from udpgame import ConnectError, LinkReport, Told, connect
 from udpgame.displays import window
 from udpgame.displays.window import live, world
 
 
 def test_held_keys_steer_until_released_and_losing_focus_releases_them(desk):
     async def story():
-        await desk.until(lambda: desk.connections and desk.connections[0].moment)
+        await desk.until("Level 1")
         for key in ("right", "right", "space", "I"):
             desk.hold(key)
         desk.release("i")
@@ -66,6 +66,7 @@ def test_the_killed_see_their_score_and_can_play_again(desk, monkeypatch):
     monkeypatch.setattr(live, "SETTLE_SECONDS", 0)
 
     async def story():
+        await desk.until("Players (1)")
         async with connect(*server.address, lockstep=True) as hunter:
             for direction in ["up", "right", "down", "left"] * 2:
                 hunter.send(direction)
@@ -135,3 +136,14 @@ def test_without_the_extra_it_says_how_to_install_it():
 @pytest.mark.parametrize("changes", [{}, {"SDL_VIDEODRIVER": "x11"}])
 def test_without_a_screen_it_says_so(changes):
     assert "no screen for a window" in refusal(COMMAND, **changes)
+
+
+def test_a_tell_is_shown(desk):
+    async def story():
+        await desk.until("Players (1)")
+        desk.connections[0]._add_news(Told("mind the gap"))
+        await desk.until("mind the")
+        desk.press("x")
+
+    with real_server() as server:
+        desk.visit(window.play(desk.dial(server)), story)

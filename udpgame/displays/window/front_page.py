@@ -9,7 +9,7 @@ from typing import Any
 from udpgame.client.connection import Connection
 from udpgame.client.events import ConnectError
 from udpgame.displays.window import Dial
-from udpgame.displays.window.lettering import length, shorten
+from udpgame.displays.window.lettering import padded
 from udpgame.displays.window.live import play_lives
 from udpgame.displays.window.menu import Menu, ask_text, wait_for
 from udpgame.displays.window.screen import Screen
@@ -167,21 +167,20 @@ def _check_room(text: str) -> None:
         clean_name(text, "room's name")
 
 
-def _cell(value: object, columns: int, style: Style) -> Line:
-    cell = shorten((Span(str(value), style),), columns - 1)
-    return (*cell, Span(" " * (columns - length(cell))))
-
-
 def _game_line(name: str, summary: str) -> Line:
-    return (*_cell(name, 12, TITLE), Span(summary))
+    return (*padded(Span(name, TITLE), 12), Span(summary))
 
 
 def _room_line(row: Row) -> Line:
     players, bots, spectators = (str(row.get(key, "")) for key in ("players", "bots", "spectators"))
     counts = Span(f"{players:>8}{bots:>7}{spectators:>10}")
-    return (*_cell(row.get("name"), 26, BOLD), *_cell(row.get("game"), 12, Style("cyan")), counts)
+    return (
+        *padded(Span(str(row.get("name")), BOLD), 26),
+        *padded(Span(str(row.get("game")), Style("cyan")), 12),
+        counts,
+    )
 
 
 def _score_line(rank: int, row: Row) -> Line:
     score = str(row.get("score")).removesuffix(".0")
-    return (Span(f"{rank:>3}  ", DIM), *_cell(row.get("name"), 30, BOLD), Span(f"{score:>10}"))
+    return (Span(f"{rank:>3}  ", DIM), *padded(Span(str(row.get("name")), BOLD), 30), Span(f"{score:>10}"))

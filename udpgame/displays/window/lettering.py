@@ -39,6 +39,12 @@ def shorten(line: Line, room: int) -> Line:
     return tuple(kept)
 
 
+def padded(span: Span, room: int) -> Line:
+    """A cell of a table: cut or filled to this many columns, of which the last is blank."""
+    cell = shorten((span,), room - 1)
+    return (*cell, Span(" " * (room - length(cell))))
+
+
 def wrap(line: Line, room: int) -> list[Line]:
     """The line broken at spaces, or anywhere in a word that is too long."""
     if length(line) <= room:

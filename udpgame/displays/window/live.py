@@ -1,6 +1,7 @@
 """Playing or watching on a server: keys become actions, and each life ends on its score."""
 
 import asyncio
+import math
 import time
 from collections import deque
 from contextlib import AsyncExitStack
@@ -8,6 +9,7 @@ from contextlib import AsyncExitStack
 from udpgame.client.connection import Connection
 from udpgame.client.events import ConnectError, LinkReport, Told
 from udpgame.displays.window import Dial
+from udpgame.displays.window.lettering import padded
 from udpgame.displays.window.menu import wait_for
 from udpgame.displays.window.screen import Click, Input, Press, Release, Screen
 from udpgame.displays.window.stage import Stage
@@ -16,6 +18,8 @@ from udpgame.games import Frontend, Line, Moment, Span, Style
 from udpgame.protocol.messages import Goodbye
 
 TELL_SECONDS = 5.0
+LAST_WORDS_SECONDS = 0.5
+"""A tell this close to the end stays, beside the score."""
 LEAVE_SECONDS = 2.0
 SETTLE_SECONDS = 0.5
 """Just after the end, a key that was meant for the game must not start another."""
@@ -67,6 +71,7 @@ class Life:
         self.stage = Stage(screen, connection.game)
         self._playing = bool(connection.welcome.id)
         self._tells: deque[tuple[float, str]] = deque(maxlen=3)
+        self._ended_at = math.inf
         self._leaving: asyncio.Task[Goodbye] | None = None
         # A game that never hears of releases gets a held key again and again, as from a terminal.
         self._wants_repeats = type(self.stage.frontend).release is Frontend.release
@@ -86,13 +91,12 @@ class Life:
             listener.cancel()
 
     async def offer_another(self) -> bool:
-        since = time.monotonic()
         self.stage.helping = False
         while not (self._leaving or self._screen.closed):
             inputs = await self._screen.inputs()
             if Press("x") in inputs or Press("esc") in inputs:
                 break
-            if Press("enter") in inputs and time.monotonic() > since + SETTLE_SECONDS:
+            if Press("enter") in inputs and time.monotonic() > self._ended_at + SETTLE_SECONDS:
                 return True
             self._draw()
         return False
@@ -102,8 +106,9 @@ class Life:
             if isinstance(event, Moment):
                 self.stage.observe(event, time.monotonic())
             elif isinstance(event, Told):
-                self._tells.append((time.monotonic() + TELL_SECONDS, event.text))
+                self._tells.append((time.monotonic(), event.text))
             self.stage.stale = True
+        self._ended_at = time.monotonic()
 
     def _obey(self, input: Input) -> None:
         stage, moment, action = self.stage, self.connection.moment, None
@@ -141,7 +146,7 @@ class Life:
     def _trim(self, now: float) -> Trim:
         connection, welcome = self.connection, self.connection.welcome
         title = (Span(welcome.game, TITLE), Span(f"  {welcome.room}", DIM))
-        notes: list[Line] = [(Span(text),) for until, text in self._tells if until > now]
+        notes: list[Line] = [(Span(text),) for at, text in self._tells if now < at + TELL_SECONDS]
         if connection.goodbye and not self._leaving:
             hints = (("enter", "play again" if self._playing else "watch again"), ("x", "leave"))
             return Trim(title, hints=hints, dialog=self._ending(connection.goodbye, hints[0][1]))
@@ -151,15 +156,15 @@ class Life:
 
     def _ending(self, goodbye: Goodbye, again: str) -> list[Line]:
         lines: list[Line] = [(Span(ENDINGS.get(goodbye.reason, "You left"), TITLE),)]
-        last_tell = [text for until, text in self._tells if until > time.monotonic()][-1:]
-        lines += [(Span(text),) for text in dict.fromkeys([*last_tell, goodbye.detail]) if text]
+        last_words = [text for at, text in self._tells if at > self._ended_at - LAST_WORDS_SECONDS]
+        lines += [(Span(text),) for text in dict.fromkeys([*last_words, goodbye.detail]) if text]
         if self._playing:
             lines.append((Span(f"Final score: {goodbye.score:.10g}", BOLD),))
         if goodbye.tally:
             lines += [(), (Span(f"{'In this room':<16} score rounds", DIM),)]
         for row in goodbye.tally[:TALLY_ROWS]:
             name, score, rounds = (str(row.get(key, "")) for key in ("name", "score", "rounds"))
-            lines.append((Span(f"{name:<16.16} {score:>5} {rounds:>6}"),))
+            lines.append((*padded(Span(name), 17), Span(f"{score:>5} {rounds:>6}")))
         if self.problem:
             lines.append((Span(self.problem, ALARM),))
         return [

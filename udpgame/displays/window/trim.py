@@ -12,6 +12,7 @@ from udpgame.games import Line, Panel, Span, Style
 
 BOLD, DIM, TITLE, ALARM = Style(bold=True), Style(dim=True), Style("cyan", bold=True), Style("red", bold=True)
 BAR_ROWS = 2
+BOX_COLUMNS = 68
 BOX_OPACITY = 232
 
 Hint = tuple[str, str]
@@ -83,7 +84,7 @@ def draw_box(
 ) -> None:
     """Centred lines on a card that lets a little of the world through."""
     letters, body = screen.letters, body_of(screen)
-    rows = [row for line in lines for row in wrap(line, body.width // letters.column - 4)]
+    rows = [row for line in lines for row in wrap(line, min(body.width // letters.column - 4, BOX_COLUMNS))]
     if not (rows := rows[: body.height // letters.row - 1]):
         return
     size = (max(map(length, rows)) + 4) * letters.column, (len(rows) + 1) * letters.row
