@@ -1,0 +1,129 @@
+"""Datagrams at the client, from a server that is broken in every way, at each stage of a connection."""
+
+import json
+
+from client_urwid.menus.entries import game_entries, room_entries, score_rows
+from client_urwid.parting import Parting
+from client_urwid.play.wording import ending_lines
+from tests.fuzz.games import assert_harmless
+from tests.fuzz.server import Forger
+from tests.fuzz.steps import Target, script, steps_of
+from tests.fuzz.traffic import GAMES, abridged, recording
+from udpgame.client.core import Client
+from udpgame.client.events import Answer, ConnectError, Told
+from udpgame.games import Action, Moment
+from udpgame.protocol import handshake
+from udpgame.protocol.handshake import Keys, Request, tagged
+from udpgame.protocol.messages import Goodbye, Welcome
+from udpgame.protocol.trace import describe
+from udpgame.protocol.wire import MAX_DATAGRAM, TAG_SIZE, Kind
+
+RAW, CHECKED, CHALLENGE, SEALED, WAIT, ACT, ASK, LEAVE = range(8)
+SALT = bytes(12)
+
+
+class Visit:
+    def __init__(self):
+        self.now = 100.0
+        self.client = Client(Request(), self.now)
+        self.client.advance(self.now)
+        self._nonce = handshake.HELLO.unpack_from(self.client.outbox[0])[-1]
+        self._forger = Forger(7, Keys.derive(b"", self._nonce, SALT).server)
+        self.tick = 0
+
+    def take(self, code, payload):
+        session = self.client.session
+        if code == RAW:
+            self._send(payload)
+        elif code == CHECKED:
+            self._send(tagged(payload[:1] + self._nonce + payload[1:]))
+        elif code == CHALLENGE:
+            self._send(handshake.challenge(self._nonce, SALT, bytes(16)))
+        elif code == SEALED:
+            self._send(self._forger.seal(payload))
+        elif code == WAIT:
+            self._wait(sum(payload[:1]) ** 2 / 3000)
+        elif session and code == ACT and session.commands:
+            session.act(Action(session.game.actions[-1].split()[0], self._arguments(session)), self.now)
+        elif session and code == ASK:
+            session.ask("rooms", "", self.now)
+        elif session and code == LEAVE:
+            session.leave(self.now)
+        self._check()
+
+    @staticmethod
+    def _arguments(session):
+        return (1.0,) * session.game.actions[-1].count(" ")
+
+    def _send(self, datagram):
+        describe(datagram)
+        self.client.receive(datagram, self.now)
+
+    def _wait(self, seconds):
+        end = self.now + seconds
+        while self.client.deadline <= end:
+            self.now = max(self.now + seconds / 20, self.client.deadline)
+            self.client.advance(self.now)
+            assert self.client.deadline > self.now, "the client would spin"
+        self.now = max(self.now, end)
+
+    def _check(self):
+        assert all(len(datagram) <= MAX_DATAGRAM for datagram in self.client.outbox)
+        if self.client.session:
+            self.client.session.link(self.now)
+        for event in self.client.events:
+            self._show(event)
+        self.client.outbox.clear()
+        self.client.events.clear()
+
+    def _show(self, event):
+        """What the displays do with each event. Views have a target of their own."""
+        match event:
+            case Moment():
+                assert event.tick > self.tick, "the client went back in time"
+                self.tick = event.tick
+                assert_harmless(*event.names.values())
+            case Welcome():
+                json.dumps(event.info, allow_nan=False)
+                assert 0 <= event.id < 1 << 32
+                assert_harmless(event.game, event.room)
+            case Goodbye():
+                json.dumps(event.score, allow_nan=False)
+                assert_harmless(*Parting.after(event, played=True).lines, event.detail)
+                ending_lines(event)
+                self._show_rows(event.tally)
+            case Answer():
+                self._show_rows(event.rows)
+            case Told():
+                assert_harmless(event.text)
+            case ConnectError():
+                assert_harmless(str(event))
+
+    @staticmethod
+    def _show_rows(rows):
+        json.dumps(rows, allow_nan=False)
+        assert_harmless(*(str(value) for row in rows for value in row.values()))
+        for widget in (*game_entries(rows), *room_entries(rows), *score_rows("", rows)):
+            widget.render((60,))
+
+
+def run(data):
+    visit = Visit()
+    for code, payload in steps_of(data):
+        visit.take(code % 8, payload)
+    return visit.tick
+
+
+def seeds():
+    for name in GAMES:
+        challenge, *sealed = abridged(recording(name).down, each=4)
+        welcome, *rest = ((SEALED, Forger.payload_of(datagram)) for datagram in sealed)
+        opening = [(RAW, challenge), (CHALLENGE, b""), welcome, *[(ASK, b"")] * 3, (ACT, b"")]
+        yield script([*opening, *rest[:-1], (WAIT, b"\x20"), (LEAVE, b""), rest[-1]])
+    for answer in (handshake.mismatch(b""), handshake.refused(bytes(16), "limit", "full")):
+        yield script([(WAIT, b"\x30"), (CHECKED, answer[:1] + answer[17:-TAG_SIZE])])
+    path_challenge = bytes([Kind.PATH_CHALLENGE, 1]) + bytes(9)
+    yield script([*opening, (SEALED, path_challenge), (WAIT, b"\xff")])
+
+
+TARGETS = {"client": Target(run, seeds)}
