@@ -30,6 +30,7 @@ def draw_chart(rows: Sequence[Row], link: str, axis: str, path: Path) -> None:
     times = [time for row in rows if (time := row[MEASURES[0].column])]
     if times and max(times) > 10 * min(times):
         latency.set_yscale("log")
+        latency.set_ylabel("logarithmic scale")
         latency.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         latency.yaxis.set_minor_formatter(NullFormatter())
     else:

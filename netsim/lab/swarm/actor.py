@@ -18,6 +18,7 @@ from udpgame.protocol.channel import connection_of
 from udpgame.protocol.messages import Goodbye, Welcome
 from udpgame.protocol.trace import Direction
 from udpgame.protocol.wire import FIRST_SEALED, MAX_DATAGRAM, Kind
+from udpgame.server.connection import Connection
 from udpgame.server.hosts import Address
 
 IMITATOR: Address = (("192.0.2.66", 6666), None)
@@ -51,13 +52,19 @@ class Actor:
         self._cut_off_until = self._imitated_until = 0.0
         self._sent: list[tuple[bytes, Address]] = []
         self._genuine: set[bytes] = set()
-        self.connection: int | None = None
+        self._connection: int | None = None
         for incident in visitor.incidents:
             network.at(incident.time, self._suffer, incident)
 
     @property
-    def in_game(self) -> bool:
+    def _in_game(self) -> bool:
         return bool(self.peer.client.session) and not (self.crashed or self.over or self.leaving)
+
+    @property
+    def live_connection(self) -> Connection | None:
+        """The server's end, as long as both ends are still playing."""
+        found = self._network.server.connections.get(self._connection or 0)
+        return found if found and self._in_game and not found.goodbye else None
 
     def breach(self, promise: str, evidence: str) -> None:
         self._report(promise, f"{self.request.name}: {evidence}")
@@ -100,14 +107,14 @@ class Actor:
                 if not drop and data == datagram:
                     network.at(time, audit.reached_server, datagram)
         else:
-            if connection_of(datagram) != self.connection:
+            if connection_of(datagram) != self._connection:
                 self.breach("joining is idempotent", "the server made it a second connection")
             self._genuine.add(datagram)
             audit.server_sent(datagram)
 
     def _begin_audit(self, welcome: bytes) -> Audit:
-        self.connection = connection_of(welcome)
-        seated = self._network.server.connections[self.connection]
+        self._connection = connection_of(welcome)
+        seated = self._network.server.connections[self._connection]
         witness = next(found for found in self._witnesses if seated.room and found.setup is seated.room.setup)
         return Audit(self._network, self.peer, witness, seated.player, self._game.input, self.breach)
 
@@ -136,7 +143,7 @@ class Actor:
                 self._press(audit)
 
     def _press(self, audit: Audit) -> None:
-        if not (self._stormy and self.in_game and (commands := self.peer.session.commands)):
+        if not (self._stormy and self._in_game and (commands := self.peer.session.commands)):
             return
         backlog = self._lockstep and len(commands.pending) >= LOCKSTEP_BACKLOG
         if self.peer.running and not backlog and (action := self._typist.press()):

@@ -21,6 +21,8 @@ from udpgame.server.events import Departed, Joined, RoomFailed
 GOOD_LINK = parse_two_way("delay 10ms")
 PATIENCE_SECONDS = 60.0
 """For anything that must happen sooner or later. Every timer in the protocol is shorter."""
+FOLLOW_SECONDS = 2.0
+"""On a good link, a move takes one heartbeat and a round trip."""
 GLANCE_SECONDS = 0.1
 
 
@@ -120,18 +122,23 @@ class _Stage:
             peer.relink(GOOD_LINK)
         debts = {actor: actor.audit.owed() for actor in self._actors.values() if actor.audit}
 
+        def stranded(actor: Actor) -> bool:
+            return bool((connection := actor.live_connection) and connection.address != actor.peer.address)
+
         def lacking(actor: Actor) -> tuple[str, str] | None:
-            connection = self._network.server.connections.get(actor.connection or 0)
-            if not (actor.in_game and connection) or connection.goodbye:
+            if not actor.live_connection:
                 return None
-            if connection.address != actor.peer.address:
-                return "roaming", "the server never followed it to its new address"
             commands = actor.peer.session.commands
             if commands and commands.pending and actor.request.delivery != Delivery.ONCE:
                 return "a keystroke survives", f"command {commands.sent} was never acknowledged"
             return debts[actor]()
 
-        self._wait(lambda: not any(map(lacking, debts)))
+        # This cannot wait with the rest: a stranded client soon gives up, and is then owed nothing.
+        present = [actor for actor in debts if actor.live_connection]
+        self._wait(lambda: not any(map(stranded, present)), FOLLOW_SECONDS)
+        for actor in filter(stranded, present):
+            actor.breach("roaming", "the server did not follow it to its new address")
+        self._wait(lambda: not any(map(lacking, debts)), PATIENCE_SECONDS + 8 * self._story.period)
         for actor in debts:
             if lack := lacking(actor):
                 actor.breach(*lack)
@@ -161,8 +168,8 @@ class _Stage:
                 self.breaches.append(Breach(self._network.now, "no exceptions", evidence))
         self._events_read = len(events)
 
-    def _wait(self, condition: Callable[[], bool]) -> bool:
-        limit = self._network.now + PATIENCE_SECONDS + 8 * self._story.period
+    def _wait(self, condition: Callable[[], bool], seconds: float = PATIENCE_SECONDS) -> bool:
+        limit = self._network.now + seconds
         while not condition():
             if self._network.now > limit:
                 return False

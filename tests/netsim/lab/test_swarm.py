@@ -1,0 +1,106 @@
+import shlex
+from collections import Counter
+
+import pytest
+
+from netsim.cli import main
+from netsim.lab.swarm.stage import perform
+from netsim.lab.swarm.story import draw_story
+from udpgame.client.session import Session
+from udpgame.client.views import Views
+from udpgame.games.grid.rules import GridRules
+from udpgame.games.registry import find_game, game_names
+from udpgame.protocol import snapshots
+from udpgame.server import core
+from udpgame.server.connection import Connection
+from udpgame.server.gate import Gate
+
+SEEDS_EACH = 60
+
+
+def verdicts(name, seeds):
+    game = find_game(name)
+    return ((seed, perform(draw_story(game, seed), game)) for seed in seeds)
+
+
+@pytest.mark.parametrize("game", game_names())
+def test_every_promise_holds(game):
+    first = 1 + SEEDS_EACH * game_names().index(game)
+    seen = Counter()
+    for seed, verdict in verdicts(game, range(first, first + SEEDS_EACH)):
+        assert not verdict.breach, f"{verdict.breach}\nreplay it: netsim swarm --game {game} --seed {seed}"
+        seen += verdict.seen
+    assert min(seen["left"], seen["timeout"], seen["shutdown"]) > 0
+    assert seen["actions"] > 5 * SEEDS_EACH
+
+
+def accept_any_other_number(self, number, actions):
+    new = number != self.received
+    self.received, self._actions = number, actions
+    return new
+
+
+def follow_at_once(self, connection, kind, body, address, now):
+    connection.address = address
+
+
+def forget_the_tick_of_each_part(self, body, add=snapshots.Assembler.add_untrusted):
+    _, tick, _, _, parts = snapshots.HEAD.unpack_from(body)
+    self._pieces = {(tick, parts): next(iter(self._pieces.values()), {})}
+    return add(self, body)
+
+
+def tell_again(self, snapshot, add=Views.add):
+    self.tells_seen = 0
+    return add(self, snapshot)
+
+
+def send_once(self, commands, now, send=Session._send_command):
+    send(self, commands, now)
+    commands.repeat_at = float("inf")
+
+
+def nothing(*_):
+    pass
+
+
+SABOTAGE = {
+    "the sequence check": (Connection, "accept_command", accept_any_other_number, "at most once, in order"),
+    "the goodbye repeat": (Connection, "repeat_goodbye", nothing, "the score arrives"),
+    "the command repeat": (Session, "_send_command", send_once, "a keystroke survives"),
+    "assembly": (snapshots.Assembler, "add_untrusted", forget_the_tick_of_each_part, "one truth"),
+    "tells": (Views, "add", tell_again, "brief events survive"),
+    "the memory of joins": (Gate, "remember", nothing, "joining is idempotent"),
+    "allowing for a pause": (core, "PAUSE_SECONDS", 1e9, "liveness"),
+    "the path challenge": (core.Server, "_follow", follow_at_once, "roaming"),
+    "following a client": (core.Server, "_follow", nothing, "roaming"),
+    "a game": (GridRules, "_fire", lambda *_: 1 / 0, "no exceptions"),
+}
+
+
+@pytest.mark.parametrize("broken", SABOTAGE)
+def test_it_catches_a_fault_in(broken, monkeypatch):
+    *patch, promise = SABOTAGE[broken]
+    monkeypatch.setattr(*patch)
+    assert any(
+        verdict.breach and verdict.breach.promise == promise for _, verdict in verdicts("grid", range(150))
+    )
+
+
+def test_a_failure_prints_a_command_that_replays_it(monkeypatch, capsys, tmp_path):
+    monkeypatch.setattr("netsim.lab.swarm_command.on_all_cores", map)  # Workers might not inherit the fault.
+    monkeypatch.setattr(Connection, "repeat_goodbye", nothing)
+    assert main(["swarm", "--seeds", "10"]) == 1
+    failure, replay, *_ = capsys.readouterr().out.splitlines()
+
+    command = shlex.split(replay.removeprefix("  replay it: netsim "))
+    assert main([*command, "--trace", str(tmp_path / "t.csv")]) == 1
+    assert capsys.readouterr().out.endswith(failure[failure.index(" at ") :] + "\n")
+    assert ",down,goodbye," in (tmp_path / "t.csv").read_text()
+
+
+def test_by_default_it_plays_every_game(capsys):
+    assert main(["swarm", "--seeds", "5"]) == 0
+    out = capsys.readouterr().out
+    assert ", ".join(game_names()) in out
+    assert out.endswith("Every promise held.\n")
