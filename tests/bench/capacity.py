@@ -25,9 +25,8 @@ CORES = sorted(os.sched_getaffinity(0))
 
 
 @contextmanager
-def daemon(size=16):
-    """On every address, as by default, which costs a little more than one. Only loopback is used."""
-    with real_server(size=size, period=PERIOD, bind=None) as server:
+def daemon(size=16, bind="127.0.0.1"):
+    with real_server(size=size, period=PERIOD, bind=bind) as server:
         for thread in Path(f"/proc/{server.process.pid}/task").iterdir():
             os.sched_setaffinity(int(thread.name), {CORES[-1]})
         yield server
@@ -71,8 +70,8 @@ def bare_loop(count):
     return spent / rounds / count * 1e6
 
 
-def measure(players, room_size, size=16):
-    with daemon(size) as server, Crowd(socket.AF_INET, server.address, b"") as crowd:
+def measure(players, room_size, **settings):
+    with daemon(**settings) as server, Crowd(socket.AF_INET, server.address, b"") as crowd:
         empty = megabytes(server)
         crowd.join(requests(players, room_size))
         crowd.play(moves(), RATE, 2)
@@ -104,14 +103,17 @@ def idle():
 
 
 def players():
-    print("players  delivered  us/snapshot  bare us  ratio  core  p99 late ms (server, clients)  KB/player")
-    for count in (200, 800, 2000):
-        bare, row = bare_loop(count), measure(count, ROOM_SIZE)
+    print(
+        "players  delivered  us/snapshot  bare us  ratio  core  p99 late ms (server, clients)  KB/player  bind"
+    )
+    # Bound to every address, the server must name each datagram's source, which costs a little more.
+    for count, bind in ((200, "127.0.0.1"), (800, "127.0.0.1"), (800, "::"), (2000, "127.0.0.1")):
+        bare, row = bare_loop(count), measure(count, ROOM_SIZE, bind=bind)
         bare = (bare + bare_loop(count)) / 2
         print(
             f"{count:7}  {row['delivered']:9.2%}  {row['microseconds']:11.1f}  {bare:7.1f}"
             f"  {row['microseconds'] / bare:5.2f}  {row['core']:4.0%}"
-            f"  {row['lateness']:15.1f}  {row['seen']:12.1f}  {row['kilobytes']:9.1f}"
+            f"  {row['lateness']:15.1f}  {row['seen']:12.1f}  {row['kilobytes']:9.1f}  {bind}"
         )
 
 
@@ -138,9 +140,8 @@ def churn():
             time.sleep(max(0, start + seconds_per_batch - time.monotonic()))
             if done == batch or done % 20_000 == 0:
                 print(f"{done:6}  {megabytes(server):4.1f}  {descriptors(server):11}")
-        print(
-            f"(a used cookie is remembered for {2 * COOKIE_SECONDS} s; {status(server)['joins']} joins counted)"
-        )
+        joins = status(server)["joins"]
+        print(f"({joins} joins counted; each is remembered for {2 * COOKIE_SECONDS} s)")
 
 
 if __name__ == "__main__":

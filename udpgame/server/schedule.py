@@ -8,8 +8,9 @@ from itertools import count
 from udpgame.server.events import Counters
 from udpgame.server.room import Room
 
-PHASES = 16
-"""Rooms are spread over this many instants of their period, so that none waits behind all the others."""
+PHASES = 8
+"""Rooms are spread over this many instants of their period, so that none waits behind all the others.
+More would cost more: each is a wake-up with cold caches."""
 FIRST_TICK_SECONDS = 0.25
 """However long the period, whoever wakes a room sees it within this long."""
 

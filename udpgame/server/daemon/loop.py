@@ -12,7 +12,7 @@ from udpgame.server.daemon.meters import Meters
 from udpgame.server.daemon.sockets import ANCILLARY_BYTES, Ancillary, reply_source
 from udpgame.server.events import Event
 
-NAP_SECONDS = 0.004
+NAP_SECONDS = 0.007
 """With a deadline this near, datagrams wait for it: waking for each would cost more than reading it."""
 READ_SECONDS = 0.003
 """The longest that reading may hold up a tick, however hard the socket is flooded."""
@@ -62,7 +62,7 @@ class Loop:
 
     def _read_some(self, sock: socket.socket, now: float) -> bool:
         """Returns whether more may be waiting."""
-        receive, meters = self._server.receive, self.meters
+        receive, meters, plain = self._server.receive, self.meters, (sock, ())
         for _ in range(READS_PER_TURN):
             try:
                 # One byte extra, so that an oversize datagram cannot be cut down to a plausible one.
@@ -70,7 +70,7 @@ class Loop:
             except OSError:  # Nothing is waiting, or the system is reporting one peer as unreachable.
                 return False
             meters.received += 1
-            receive(datagram, (peer, _way_back(sock, *ancillary)), now)
+            receive(datagram, (peer, _way_back(sock, *ancillary) if ancillary else plain), now)
         return True
 
     def _tick(self) -> None:
@@ -86,7 +86,10 @@ class Loop:
         outbox, unsent = self._server.outbox, 0
         for datagram, (peer, (sock, source)) in outbox:
             try:
-                sock.sendmsg((datagram,), source, 0, peer)
+                if source:
+                    sock.sendmsg((datagram,), source, 0, peer)
+                else:
+                    sock.sendto(datagram, peer)
             except OSError:  # To the client this is loss, which the protocol repairs.
                 unsent += 1
         self.meters.sent += len(outbox) - unsent

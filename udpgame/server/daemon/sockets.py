@@ -9,6 +9,8 @@ from time import monotonic, sleep
 from udpgame.server.daemon.config import StartError
 
 LOOPBACK = "127.0.0.1"
+EVERYWHERE = "::"
+"""Every address of both families."""
 BUFFER_BYTES = 4 << 20
 """A few thousand datagrams. Linux grants no more than net.core.rmem_max and wmem_max."""
 ANCILLARY_BYTES = socket.CMSG_SPACE(20)
@@ -45,7 +47,7 @@ def reply_source(received: Ancillary) -> Ancillary:
 
 
 def _resolve(host: str) -> list[tuple[socket.AddressFamily, str]]:
-    if host in ("", "::"):
+    if host == EVERYWHERE:
         return [(socket.AF_INET, "0.0.0.0"), (socket.AF_INET6, "::")]
     if host.lower() == "localhost":  # Many a hosts file lists only one of the two.
         return [(socket.AF_INET, LOOPBACK), (socket.AF_INET6, "::1")]
@@ -93,7 +95,7 @@ def _bind_each(
         for family, host in addresses:
             try:
                 sock = undo.enter_context(socket.socket(family, kind))
-                _configure(sock)
+                _configure(sock, everywhere=host in ("0.0.0.0", "::"))
                 sock.bind(socket.getaddrinfo(host, port, family, kind)[0][4])
             except OSError as error:
                 if bound and error.errno in (errno.EAFNOSUPPORT, errno.EADDRNOTAVAIL):
@@ -107,7 +109,7 @@ def _bind_each(
     return bound
 
 
-def _configure(sock: socket.socket) -> None:
+def _configure(sock: socket.socket, everywhere: bool) -> None:
     if sock.family == socket.AF_INET6:
         sock.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, 1)
     if sock.type == socket.SOCK_STREAM:
@@ -118,7 +120,9 @@ def _configure(sock: socket.socket) -> None:
     for buffer in (socket.SO_RCVBUF, socket.SO_SNDBUF):
         with suppress(OSError):  # Linux grants what it can, but the BSDs refuse too large a request.
             sock.setsockopt(socket.SOL_SOCKET, buffer, BUFFER_BYTES)
-    if sys.platform == "linux" and sock.family == socket.AF_INET:
-        sock.setsockopt(socket.IPPROTO_IP, _IP_PKTINFO, 1)
-    elif sys.platform == "linux":
-        sock.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_RECVPKTINFO, 1)
+    # A socket bound to one address answers from it anyway, and is spared the cost of saying so.
+    if sys.platform == "linux" and everywhere:
+        if sock.family == socket.AF_INET:
+            sock.setsockopt(socket.IPPROTO_IP, _IP_PKTINFO, 1)
+        else:
+            sock.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_RECVPKTINFO, 1)
