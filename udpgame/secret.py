@@ -1,6 +1,7 @@
 """`--secret-file`: the same secret must come out of the file however a friend's editor saved it."""
 
 import codecs
+import unicodedata
 from pathlib import Path
 
 MAX_SIZE = 4096
@@ -17,7 +18,9 @@ def read_secret(path: str | Path) -> bytes:
         raise ValueError(f"the secret file {path} is over the limit of {MAX_SIZE} bytes")
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise ValueError(f"the secret file {path} is UTF-16; save it as UTF-8")
-    lines = (line.strip() for line in content.removeprefix(codecs.BOM_UTF8).splitlines())
+    # Pasted through a chat or typed on a Mac, the same words can come with other spaces and accents.
+    text = unicodedata.normalize("NFKC", content.decode("utf-8-sig", "surrogateescape"))
+    lines = (line.strip() for line in text.encode(errors="surrogateescape").splitlines())
     if not (secret := b"\n".join(filter(None, lines))):
         raise ValueError(f"the secret file {path} is empty; put a long random line in it")
     return secret
