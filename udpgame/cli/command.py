@@ -1,6 +1,7 @@
 """What the command lines share: help with an example, --version, and failures of one line."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Callable
@@ -29,15 +30,20 @@ class Parser(argparse.ArgumentParser):
 
     def execute(self, run: Run, arguments: argparse.Namespace) -> int:
         """The exit status of `run`."""
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="replace")  # Names come in any script, and terminals do not.
         try:
             status = run(arguments)
-            sys.stdout.flush()
+            print(end="", flush=True)
         except CommandError as error:
             print(f"{self.prog}: {printable(str(error))}", file=sys.stderr)
             return 1
-        except BrokenPipeError:  # The reader, such as `head`, has had enough.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            return 0
+        except OSError as error:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Or the exit would try to flush again.
+            if isinstance(error, BrokenPipeError):  # The reader, such as `head`, has had enough.
+                return 0
+            print(f"{self.prog}: {printable(str(error))}", file=sys.stderr)
+            return 1
         except KeyboardInterrupt:
             return 130
         return status

@@ -16,7 +16,7 @@ from udpgame.cli.server_flags import build_parser, read_config
 from udpgame.server.daemon.config import StartError
 from udpgame.server.daemon.detach import detach
 from udpgame.server.daemon.run import Serving, run
-from udpgame.server.daemon.sockets import LOOPBACK
+from udpgame.server.daemon.sockets import EVERYWHERE, LOOPBACK
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -39,7 +39,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _welcome(serving: Serving, arguments: argparse.Namespace) -> str:
-    everywhere = arguments.bind in ("", "::", "0.0.0.0")
+    everywhere = arguments.bind in (EVERYWHERE, "0.0.0.0")
     host, port = LOOPBACK if everywhere else arguments.bind, str(serving.port)
     secret = ["--secret-file", str(arguments.secret_file)] if arguments.secret_file else []
     pid_file = ["--pidfile", str(arguments.pidfile)] if arguments.pidfile else []

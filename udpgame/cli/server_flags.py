@@ -11,7 +11,7 @@ from udpgame.games.registry import DEFAULT_GAME, find_game, game_names, parse_op
 from udpgame.protocol.redundancy import Delivery
 from udpgame.secret import read_secret
 from udpgame.server.daemon.config import Config, Service
-from udpgame.server.daemon.sockets import LOOPBACK
+from udpgame.server.daemon.sockets import EVERYWHERE, LOOPBACK
 from udpgame.server.settings import Limits, Settings
 from udpgame.storage.folders import data_folder
 
@@ -46,7 +46,7 @@ def build_parser() -> Parser:
     add("--set", metavar="GAME.OPTION=VALUE", action="append", default=[], help="a game's option; repeatable")
 
     add = parser.add_argument_group("network").add_argument
-    add("--bind", metavar="ADDR", type=_address, default="::", help="listen here only (default: everywhere)")
+    add("--bind", metavar="ADDR", type=_address, default=EVERYWHERE, help="listen only at this address")
     add("--secret-file", metavar="F", type=path, help="let in only those who have this file")
     add("--timeout", metavar="SECONDS", type=checked(real(0.1, 3600)), default=Settings.timeout,
         help="evict a client that is silent for this long (default: %(default)g)")  # fmt: skip
@@ -55,6 +55,7 @@ def build_parser() -> Parser:
 
     add = parser.add_argument_group("process and files").add_argument
     add("--foreground", action="store_true", help="do not detach, and log to standard error")
+    # For private_server: announce in JSON, and stop when standard input closes.
     add("--attached", action="store_true", help=argparse.SUPPRESS)
     add("--pidfile", metavar="F", type=path, help="default: ~/.local/state/udpgame/PORT.pid")
     add("--log", metavar="F", type=path, help="rotated; default: ~/.local/state/udpgame/PORT.log")
@@ -79,12 +80,13 @@ def build_parser() -> Parser:
 
 
 def read_config(parser: Parser, arguments: argparse.Namespace) -> Config:
+    positional = [f"grid.size={arguments.size}", f"grid.period={arguments.period}"]
     try:
-        options = parse_options(
-            [f"grid.size={arguments.size}", f"grid.period={arguments.period}", *arguments.set]
-        )
+        options = parse_options([*positional, *arguments.set])
     except ValueError as error:
         parser.error(f"--set: {error}")
+    if arguments.log and arguments.log in (arguments.pidfile, arguments.secret_file):
+        parser.error("--log needs a file of its own")
     if arguments.secret_file and (arguments.maze_port is not None or arguments.universe_port is not None):
         parser.error("a gateway's protocol cannot carry a secret; drop --secret-file or the gateway's port")
     try:
@@ -117,22 +119,17 @@ def read_config(parser: Parser, arguments: argparse.Namespace) -> Config:
 
 
 def _services(arguments: argparse.Namespace) -> tuple[Service, ...]:
-    services = []
+    services, bind = [], arguments.bind
     if arguments.telnet is not None:
         _require("telnetlib3", "--telnet", extra="telnet")
-        door = ("client_urwid.telnet",)
-        services.append(Service("telnet", "--telnet", arguments.telnet, arguments.bind, door))
+        services.append(Service("telnet", "--telnet", arguments.telnet, bind, ("client_urwid.telnet",)))
     for name, port in (("maze", arguments.maze_port), ("universe", arguments.universe_port)):
         if port is not None:
-            services.append(
-                Service(name, f"--{name}-port", port, arguments.bind, ("udpgame.cli.gateway", name))
-            )
+            services.append(Service(name, f"--{name}-port", port, bind, ("udpgame.cli.gateway", name)))
     if (port := arguments.metrics_port) is not None:
         _require("prometheus_client", "--metrics-port", extra="metrics")
-        command = ("udpgame.cli.metrics",)
-        services.append(
-            Service("metrics", "--metrics-port", port, arguments.metrics_bind, command, plays=False)
-        )
+        bind, command = arguments.metrics_bind, ("udpgame.cli.metrics",)
+        services.append(Service("metrics", "--metrics-port", port, bind, command, plays=False))
     return tuple(services)
 
 

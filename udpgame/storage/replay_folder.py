@@ -13,8 +13,9 @@ from udpgame.storage.replay_format import MAGIC, PREAMBLE, VERSION, Header, bloc
 SUFFIX = ".replay"
 FILES_IN_BUDGET = 10
 """A room that never empties goes on in a new file at this fraction of the budget, so its past can go."""
-SMALLEST_FILE_BYTES = 4096
-"""What a file takes on the disk, however little it holds."""
+MOST_FILES = 10_000
+"""A file counts as at least this fraction of the budget, so that measuring the folder stays quick."""
+DISK_BLOCK_BYTES = 4096
 
 
 class ReplayFolder:
@@ -23,6 +24,7 @@ class ReplayFolder:
     def __init__(self, path: Path, budget: int) -> None:
         self.path = path
         self._budget = budget
+        self._smallest = max(DISK_BLOCK_BYTES, budget // MOST_FILES)
         self._allowance = 0
         """Bytes that may be written before the folder is measured again."""
 
@@ -51,7 +53,7 @@ class ReplayFolder:
         # A room's name is any player's text, and may hold slashes.
         stem = re.sub(r"[^\w-]+", "_", f"{now:%Y%m%d-%H%M%S}-{header.game}-{header.room}", flags=re.ASCII)
         self.path.mkdir(parents=True, exist_ok=True)
-        self._make_space(SMALLEST_FILE_BYTES)
+        self._make_space(self._smallest)
         for number in count(1):
             file = self.path / f"{stem}{f'.{number}' if number > 1 else ''}{SUFFIX}"
             with suppress(FileExistsError):
@@ -82,5 +84,5 @@ class ReplayFolder:
         for file in self.path.glob(f"*{SUFFIX}"):
             with suppress(FileNotFoundError):
                 facts = file.stat()
-                files.append((facts.st_mtime, max(facts.st_size, SMALLEST_FILE_BYTES), file))
+                files.append((facts.st_mtime, max(facts.st_size, self._smallest), file))
         return sorted(files)

@@ -29,7 +29,7 @@ _SCHEMA = (
     f"PRAGMA user_version = {VERSION}",
 )
 _ENTER = """INSERT INTO standings (game, name, updated) VALUES (:game, :name, :time)
-    ON CONFLICT DO UPDATE SET updated = :time"""
+    ON CONFLICT (game, name) DO UPDATE SET updated = :time"""
 _ADD_RESULT = """UPDATE standings SET best = max(coalesce(best, :score), :score), latest = :score,
     results = results + 1 WHERE game = :game AND name = :name"""
 _ADD_CHALLENGE = "INSERT OR IGNORE INTO challenges VALUES (:game, :name, :challenge, :score)"

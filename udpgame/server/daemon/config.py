@@ -44,7 +44,6 @@ class Config:
     port: int
     """0 for any that is free."""
     bind: str
-    """Empty for every address."""
     data_folder: Path
     pid_file: Path | None
     """None for the usual one of the port."""

@@ -1,0 +1,66 @@
+"""The real client core on a blocking socket, and ways to look at processes, for tests of the daemon."""
+
+import socket
+import subprocess
+import time
+from contextlib import suppress
+
+from tests.real_server import PATIENCE
+from udpgame.client.core import Client
+from udpgame.protocol.handshake import Request
+from udpgame.server.daemon.pidfile import usual_pid_file
+from udpgame.server.daemon.status import read_status, socket_beside
+
+
+class Player:
+    """Its socket is connected, so like a NAT it drops replies from any address but the one it asked."""
+
+    def __init__(self, port, host="127.0.0.1", secret=b"", **request):
+        self.sock = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET, socket.SOCK_DGRAM)
+        self.sock.connect((host, port))
+        self.sock.settimeout(0.01)
+        self.client = Client(Request(**request), time.monotonic(), secret=secret)
+        self.until(lambda: not self.client.joining)
+        self.session = self.client.session
+        self.refusal = None if self.session else str(self.client.events[-1])
+
+    def __del__(self):
+        self.sock.close()
+
+    def until(self, condition):
+        deadline = time.monotonic() + PATIENCE
+        while True:
+            self.client.advance(time.monotonic())
+            with suppress(TimeoutError, ConnectionRefusedError):
+                while self.client.outbox:
+                    self.sock.send(self.client.outbox.pop(0))
+                if result := condition():
+                    return result
+                self.client.receive(self.sock.recv(2000), time.monotonic())
+            assert time.monotonic() < deadline, "it never came true"
+
+    def act(self, action="up"):
+        """Returns once the server has run it."""
+        number = self.session.act(self.session.game.action_set.parse(action), time.monotonic())
+        self.until(lambda: self.session.moment and self.session.moment.ack >= number)
+
+    def until_tick(self, tick):
+        self.until(lambda: self.session.moment and self.session.moment.tick >= tick)
+
+    def goodbye(self):
+        goodbye = self.until(lambda: self.session.goodbye)
+        assert not goodbye.link_lost
+        return goodbye
+
+    def leave(self):
+        self.session.leave(time.monotonic())
+        return self.goodbye()
+
+
+def status_of(port):
+    return read_status(socket_beside(usual_pid_file(port)))
+
+
+def alive(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout
+    return state.strip()[:1] not in ("", "Z")
