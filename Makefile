@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: all play test lint clean
+.PHONY: all play test lint lab bench fuzz captures clean
 
 all: gameserver379 gameclient379
 
@@ -18,6 +18,21 @@ lint: .venv/test-installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+lab: .venv/lab-installed
+	mkdir -p build
+	$(BIN)/netsim sweep --link "delay 50ms loss {}%" --values 0 5 10 20 30 40 --period 0.1 \
+		--seconds 120 --seeds 5 --csv build/loss.csv --chart docs/images/loss.png
+
+bench: .venv/test-installed
+	$(BIN)/python -m tests.bench.capacity
+
+fuzz: .venv/test-installed
+	$(INSTALL) atheris
+	$(BIN)/python -m tests.fuzz
+
+captures: .venv/test-installed
+	$(BIN)/python -m tests.captures
+
 clean:
 	rm -rf .venv gameserver379 gameclient379 build dist *.egg-info
 
@@ -31,4 +46,8 @@ gameserver379 gameclient379: | .venv/installed
 
 .venv/test-installed: .venv/installed
 	$(INSTALL) --editable '.[test]'
+	touch $@
+
+.venv/lab-installed: .venv/installed
+	$(INSTALL) --editable '.[lab]'
 	touch $@
