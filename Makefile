@@ -42,6 +42,7 @@ gameserver379 gameclient379: | .venv/installed
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(INSTALL) --editable .
+	$(BIN)/python -m compileall -q udpgame client_urwid netsim
 	touch $@
 
 .venv/test-installed: .venv/installed
