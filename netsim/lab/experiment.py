@@ -1,6 +1,5 @@
 """One experiment: players behind a link, against the real server, in virtual time."""
 
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from random import Random
@@ -64,7 +63,7 @@ class _Run:
         self.typing = True
         self.leaving = False
         self.meters: dict[Peer, tuple[int, Meter]] = {}
-        self._kinds: dict[Direction, Counter[int]] = {"up": Counter(), "down": Counter()}
+        self._kinds: dict[Direction, list[int]] = {"up": [0] * 256, "down": [0] * 256}
         self._trace = trace
         self._players = [_Player(self, number + 1) for number in range(experiment.players)]
 

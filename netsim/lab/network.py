@@ -126,7 +126,8 @@ class Network:
             tap(peer, direction, datagram, fates)
         for time, data, drop in fates:
             if not drop:
-                self.at(time, self.deliver if up else peer.deliver, data, address)
+                arrive = self.deliver if up else peer.deliver
+                heapq.heappush(self._agenda, (time, next(self._order), arrive, (data, address)))
 
     def _wake_server(self, deadline: float) -> None:
         if deadline != self._server_wakes_at:

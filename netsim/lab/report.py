@@ -1,7 +1,6 @@
 """What an experiment found: as nested plain values, which `--json` prints, and as text."""
 
 import math
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -20,7 +19,8 @@ Report = dict[str, Any]
 class Traffic(NamedTuple):
     spec: LinkSpec
     counters: Counters
-    kinds: Counter[int]
+    kinds: Sequence[int]
+    """How many datagrams began with each byte."""
 
 
 def summarize(

@@ -32,6 +32,7 @@ LEAVE_SECONDS = 0.1
 GRACE_SECONDS = 5.0
 """How long a client outwaits the server's timeout, in case the goodbye that evicts it gets through."""
 STALL_SECONDS = 1.0
+_SNAPSHOT, _RECEIPTS = int(Kind.SNAPSHOT), (int(Kind.RECEIPT), int(Kind.HEARTBEAT))
 
 
 class Session:
@@ -65,9 +66,10 @@ class Session:
         self._round_trip = round_trip
         self._heard_at = self._snapshot_at = now
         self._heartbeat_at = now
+        self._usual_heartbeat = heartbeat_seconds(welcome.timeout)
         self._probing_until = now + PROBES * PROBE_SECONDS
         self._ask_at = math.inf
-        self._leaving = False
+        self._leaving = self._lossy = False
         self._awaited: tuple[Goodbye, int] | None = None
 
     def act(self, action: Action, now: float) -> int:
@@ -99,7 +101,7 @@ class Session:
     def link(self, now: float) -> LinkReport:
         silence = now - self._heard_at
         late = now - self._snapshot_at - self.welcome.period if self.game else 0
-        stalled = silence > STALL_SECONDS + heartbeat_seconds(self.welcome.timeout) or late > STALL_SECONDS
+        stalled = silence > STALL_SECONDS + self._usual_heartbeat or late > STALL_SECONDS
         return LinkReport(self._round_trip, self._channel.loss_out, self._channel.loss_in, silence, stalled)
 
     @property
@@ -131,7 +133,6 @@ class Session:
             self._finish(self._awaited[0] if self._awaited else lost)
 
     def receive_untrusted(self, datagram: bytes, now: float) -> None:
-        was_lossy = self._lossy
         body = self._channel.open_untrusted(datagram, now)
         kind = datagram[0]
         if self.goodbye:
@@ -140,14 +141,16 @@ class Session:
             return
         self._heard_at = now
         self._redundancy.update(self._channel, now)
-        if self._steers_copies and self._lossy and not was_lossy:
+        # Loss on the way down counts too: it is seen sooner, and a bad link is seldom bad one way.
+        was_lossy, self._lossy = self._lossy, bool(self._channel.loss_out or self._channel.loss_in)
+        if self._lossy and not was_lossy and self._steers_copies:
             self._react_to_loss(now)
         if (sample := self._channel.round_trip) is not None:
             self._round_trip += (sample - self._round_trip) / 8
 
-        if kind == Kind.SNAPSHOT and self._views:
+        if kind == _SNAPSHOT and self._views:
             self._receive_snapshot(self._views, body, now)
-        elif kind in (Kind.RECEIPT, Kind.HEARTBEAT) and self.commands:
+        elif kind in _RECEIPTS and self.commands:
             self.commands.note_received(*NUMBER.unpack_from(body))
         elif kind == Kind.GOODBYE:
             self._awaited = Goodbye.decode_untrusted(body)
@@ -243,17 +246,12 @@ class Session:
             self._heartbeat_at = now + LEAVE_SECONDS
 
     def _heartbeat_seconds(self, now: float) -> float:
-        usual = heartbeat_seconds(self.welcome.timeout)
+        usual = self._usual_heartbeat
         if not self._steers_copies:
             return usual
         if self._lossy:
             return min(usual, REPORT_SECONDS)
         return min(usual, PROBE_SECONDS) if now < self._probing_until else usual
-
-    @property
-    def _lossy(self) -> bool:
-        """Loss on the way down counts too: it is seen sooner, and a bad link is seldom bad one way."""
-        return bool(self._channel.loss_out or self._channel.loss_in)
 
     @property
     def _repeat_seconds(self) -> float:

@@ -40,12 +40,13 @@ class Channel:
         "_gaps",
         "_highest",
         "_loss_seen",
-        "_loss_told",
         "_opener",
         "_sealer",
         "_sent",
         "connection",
         "in_order",
+        "loss_in",
+        "loss_out",
         "transit_in",
         "transit_out",
     )
@@ -59,7 +60,10 @@ class Channel:
         self._gaps = 0  # Bit n is set while counter `_highest - n` has not come.
         self._gap_at = 0.0
         self._loss_seen = _NOTHING_HEARD
-        self._loss_told = 0
+        self.loss_in = 0.0
+        """The share of the peer's recent datagrams that did not arrive."""
+        self.loss_out = 0.0
+        """The share of ours that did not, as the peer tells it."""
         self.in_order = False
         """Whether the datagram last opened was the newest so far."""
         self.transit_in = 0
@@ -88,35 +92,26 @@ class Channel:
         if step > 0:
             self._highest = counter
             if step > 1:
-                self._gap_at = now
-            if step > 1 or self._gaps:
-                step = min(step, WINDOW)
+                step, self._gap_at = min(step, WINDOW), now
                 self._gaps = (self._gaps << step | (1 << step) - 2) & _WINDOW_MASK
+            elif self._gaps:
+                self._gaps = self._gaps << 1 & _WINDOW_MASK
             self.transit_in = (int(now * 1000) - stamp) & 0xFFFF
             if loss != _NOTHING_HEARD:
-                self.transit_out, self._loss_told = transit, loss
+                self.transit_out, self.loss_out = transit, loss / 256
         elif -step < WINDOW and self._gaps >> -step & 1:
             self._gaps ^= 1 << -step
         else:
             raise Rejected("replay")
         self.in_order = step > 0
         self._loss_seen = self._measure_loss(now) if self._gaps else 0
+        self.loss_in = self._loss_seen / 256
         return data[HEADER.size :]
 
     def _measure_loss(self, now: float) -> int:
         in_doubt = _IN_FLIGHT if now - self._gap_at < _REORDER_SECONDS else 0
         lost = (self._gaps >> in_doubt).bit_count()
         return lost and min(lost * 256 // (min(self._highest, WINDOW) - in_doubt), _NOTHING_HEARD - 1)
-
-    @property
-    def loss_in(self) -> float:
-        """The share of the peer's recent datagrams that did not arrive."""
-        return 0.0 if self._loss_seen == _NOTHING_HEARD else self._loss_seen / 256
-
-    @property
-    def loss_out(self) -> float:
-        """The share of ours that did not, as the peer tells it."""
-        return self._loss_told / 256
 
     @property
     def round_trip(self) -> float | None:

@@ -4,6 +4,7 @@ docs/netsim.md has the measurements behind these constants, and the command that
 """
 
 from enum import StrEnum
+from functools import lru_cache
 
 from udpgame.protocol.channel import Channel
 from udpgame.protocol.congestion import QueueGauge
@@ -23,7 +24,8 @@ REPEAT_SECONDS = 0.02
 COPY_SECONDS = 0.015
 """Between copies of a snapshot. Sent back to back, they would be lost together."""
 RECEIPT_SECONDS = 0.05
-"""On a clean link, a command gets no receipt if a snapshot will acknowledge it within this long."""
+"""On a clean link, a command gets no receipt if a snapshot will acknowledge it within this long.
+Adaptive delivery answers its repeats no more often: most left before the first receipt could arrive."""
 MAX_COPIES = 3
 """With the original, these leave 0.8% of ticks unseen at 30% loss, just under the 1% that p99 sees."""
 TOLERATED_LOSS = 0.003
@@ -44,6 +46,7 @@ def heartbeat_seconds(timeout: float) -> float:
     return min(0.5, timeout / 10)
 
 
+@lru_cache(256)  # Loss is reported in 256ths.
 def copies_for(loss: float) -> int:
     copies = 0
     while copies < MAX_COPIES and loss ** (copies + 1) > TOLERATED_LOSS:
@@ -82,15 +85,14 @@ class Redundancy:
             self._back_off(now)
         self.congested = queued or now < self._resume_at
         loss = channel.loss_out or (channel.loss_in if now < self._young_until else 0.0)
-        if (loss or self.copies) and not self.congested:
-            self._approach(copies_for(loss), channel, now)
+        if (loss or self.copies) and not self.congested and (wanted := copies_for(loss)) != self.copies:
+            self._approach(wanted, channel, now)
 
     def _approach(self, wanted: int, channel: Channel, now: float) -> None:
-        if wanted <= self.copies:
-            self.copies = wanted
-            return
         feedback = RAMP_SECONDS + 2 * (channel.round_trip or 0)
-        if not self.copies:
+        if wanted < self.copies:
+            self.copies = wanted
+        elif not self.copies:
             self.copies = 1
             self._raised_at = self._copying_since = now
         elif not (self._queue and self._queue.suspected) and now - self._raised_at >= feedback:

@@ -41,7 +41,7 @@ def test_the_checks_fail_without_redundancy():
 
 
 def test_copies_back_off_on_a_narrow_link():
-    reports = [experiment.run() for experiment in tuning.congested(replace(BASE, players=1, seconds=100))]
+    reports = [experiment.run() for experiment in tuning.congested(replace(BASE, players=4, seconds=30))]
     assert missed(tuning.check_congested(*reports)) == []
 
 
