@@ -38,8 +38,9 @@ class Peer:
 
     async def send(self, data: bytes) -> None:
         self._writer.write(data)
-        async with asyncio.timeout(STALL_SECONDS):
-            await self._writer.drain()
+        if self.transport.get_write_buffer_size() or self.transport.is_closing():
+            async with asyncio.timeout(STALL_SECONDS):
+                await self._writer.drain()
 
     async def greeting(self, read: Awaitable[bytes]) -> bytes:
         try:

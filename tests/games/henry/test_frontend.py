@@ -24,6 +24,7 @@ def test_a_body_is_round_wherever_it_is(x, y, radius, scale):
     across = max(shape)[0]
     assert shape == {(r, c) for c, r in shape} == {(across - c, r) for c, r in shape}
     assert across == 2 * math.floor(radius * scale)
+    assert (0, 0) not in shape
 
 
 def test_the_keyboard_cursor_starts_at_the_player_and_stays_on_the_field():

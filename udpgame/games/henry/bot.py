@@ -22,6 +22,9 @@ class HenryBot:
     def __call__(self, moment: Moment[HenryView]) -> str | None:
         view, now = moment.view, moment.tick * moment.period
         me = view.eater(moment.me)
+        if not view.eaters and (moment.me, False) in view.waiting and not moment.pending:
+            # It never starts a game on people who are still arriving, and never holds one up.
+            return "ready" if any(ready for _, ready in view.waiting) else None
         if me is None or me.waypoints or moment.pending or not view.cupcakes:
             return None
         if self._game != view.games_finished:

@@ -9,7 +9,8 @@ ASCII_BLOCKS = ' "o#'
 def disc_art(centre: complex, radius: float, scale: float, unicode: bool) -> tuple[str, ...]:
     """Art for a disc in the world, at `scale` columns a unit, true to within half a cell."""
     x, y, reach = (centre.real + 0.5) * scale, (centre.imag + 0.5) * scale, radius * scale
-    reach = max(reach, math.floor(reach) + 0.4)  # Any less, and a lone pixel pokes out of each side.
+    # An odd number of pixels across. Much less than 0.4 leaves a spike on each side; more squares it off.
+    reach = math.floor(reach) + 0.4
     columns, rows = math.ceil(2 * reach) + 1, math.ceil(reach) + 1
     # Where a display will put art of this size. Drawing from there lets the disc move by half a row.
     left, top = math.ceil(x - columns / 2 - 0.5), math.ceil(y / 2 - rows / 2 - 0.5)

@@ -14,7 +14,7 @@ CURSOR_KEYS = {"up": -1j, "down": 1j, "left": -1, "right": 1, "i": -1j, "k": 1j,
 RIVAL_COLORS: tuple[Color, ...] = ("red", "cyan", "blue", "yellow", "white")
 CUPCAKE = Style("magenta", bold=True)
 ROUTE_DOT_SPACING = 40
-LABEL_COLUMNS = 8
+LABEL_COLUMNS = 12
 BAR_COLUMNS = 30
 TABLE_ROWS = 8
 
