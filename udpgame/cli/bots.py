@@ -154,7 +154,8 @@ def _load(module: str, function: str) -> MakeBot:
     try:
         imported = importlib.import_module(module)
     except Exception as error:
-        if isinstance(error, ModuleNotFoundError) and f"{module}.".startswith(f"{error.name}."):
+        absent = isinstance(error, ModuleNotFoundError) and f"{module}.".startswith(f"{error.name}.")
+        if absent or module.startswith("."):
             raise CommandError(f"no module {module} is in {folder}, or installed") from None
         raise _blame(f"{module} does not load", error) from None
     bot = getattr(imported, function, None)
