@@ -1,12 +1,13 @@
 import asyncio
 import csv
 import socket
+import threading
 
 import pytest
 
 import udpgame
 from tests.real_server import real_server
-from udpgame.client import connection, joining
+from udpgame.client import connection, joining, sockets
 
 
 @pytest.fixture
@@ -116,3 +117,42 @@ def test_a_browser_lists_rooms_and_games(server):
     rooms, games = run(browse())
     assert [(room["name"], room["players"]) for room in rooms] == [("main", 0)]
     assert {game["name"] for game in games} >= {"grid", "crash", "maze", "henry", "shooter"}
+
+
+def test_a_name_server_that_never_answers_does_not_keep_the_program_running(monkeypatch):
+    released, returned = threading.Event(), threading.Event()
+    monkeypatch.setattr(sockets, "RESOLVE_SECONDS", 0.05)
+    monkeypatch.setattr(socket, "getaddrinfo", lambda *_, **__: (released.wait(30), returned.set()))
+
+    async def play():
+        async with udpgame.connect("nowhere", 1):
+            pass
+
+    with pytest.raises(udpgame.ConnectError, match="no name server answers about 'nowhere'"):
+        run(play())
+    assert not returned.is_set()
+    released.set()
+
+
+def test_a_reader_far_behind_gets_every_tell_and_the_last_view():
+    async def read():
+        game = connection.Connection(None)
+        views = [udpgame.Moment(None, tick, 0.1, 1) for tick in (1, 2)]
+        tells = [udpgame.Told(str(number)) for number in range(2 * connection.BACKLOG)]
+        ending = [views[1], udpgame.Named(), udpgame.Goodbye("finished", 1)]
+        for event in [views[0], *tells, *ending]:
+            game._add_news(event)
+        assert list(game._news) == [*tells, *ending]
+
+    run(read())
+
+
+def test_cancelling_the_leave_still_ends_the_other_tasks_waits(server):
+    async def play():
+        with pytest.raises(TimeoutError):
+            async with asyncio.timeout(None) as limit, udpgame.connect(*server.address) as game:
+                limit.reschedule(0)
+        assert game.goodbye
+        return [event async for event in game.events()][-1]
+
+    assert run(play()).reason == "left"

@@ -1,13 +1,21 @@
+import asyncio
 import json
+import os
 import signal
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from select import select
 
 import pytest
 
+import udpgame
 from tests.real_server import PATIENCE, eventually, real_server
+from udpgame.client.sockets import Sockets
+from udpgame.displays import lines
+from udpgame.protocol.wire import Kind
+from udpgame.server.settings import Settings
 
 CLIENT = Path(sys.executable).with_name("gameclient379")
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
@@ -24,8 +32,8 @@ def script(server, text, *flags):
 
 
 @contextmanager
-def client(server):
-    with subprocess.Popen(command(server), **PIPES) as process:
+def client(server, **pipes):
+    with subprocess.Popen(command(server), **PIPES | pipes) as process:
         try:
             assert json.loads(process.stdout.readline())["event"] == "welcome"
             yield process
@@ -89,3 +97,74 @@ def test_a_reader_that_goes_away_is_no_error():
         process.stdout.close()
         assert (process.wait(PATIENCE), process.stderr.read()) == (0, b"")
         eventually(lambda: "left" in server.log)
+
+
+@contextmanager
+def full_pipe(blocking=True):
+    """The writing end of a pipe that nobody reads."""
+    reading, writing = os.pipe()
+    with open(reading), open(writing):
+        os.set_blocking(writing, False)
+        with suppress(BlockingIOError):
+            while True:
+                os.write(writing, bytes(4096))
+        os.set_blocking(writing, blocking)
+        yield writing
+
+
+@pytest.mark.parametrize("blocking", [True, False])
+def test_a_signal_ends_it_even_if_nobody_reads(blocking):
+    with real_server() as server, full_pipe(blocking) as pipe, client(server) as witness:
+        with subprocess.Popen(command(server), **PIPES | {"stdout": pipe}) as process:
+            try:
+                process.stdin.write(b"fire\n")
+                process.stdin.flush()
+                until(witness, lambda event: event["shots"])
+                process.terminate()
+                assert (process.wait(PATIENCE), process.stderr.read()) == (0, b"")
+            finally:
+                process.kill()
+        eventually(lambda: "left" in server.log)
+
+
+def test_unread_warnings_do_not_stop_the_game():
+    with real_server() as server, full_pipe() as pipe, client(server, stderr=pipe) as process:
+        process.stdin.write(b"fire\njump\n")
+        process.stdin.flush()
+        eventually(lambda: select([process.stdout], [], [], 0)[0] and b'"ack":1' in process.stdout.read1())
+        process.terminate()
+        assert process.wait(PATIENCE) == 0
+
+
+def test_an_input_that_would_block_has_not_ended():
+    reading, writing = os.pipe()
+    os.set_blocking(reading, False)
+    with open(reading), open(writing), real_server() as server, client(server, stdin=reading) as process:
+        until(process, lambda event: event["tick"] >= 5)
+        os.write(writing, b"fire\n")
+        assert until(process, lambda event: event["ack"])["shots"]
+
+
+def test_the_tail_of_a_long_line_is_no_action_and_the_last_line_needs_no_ending():
+    with real_server() as server:
+        events, errors = script(server, b"#" * 4096 + b"fire\nleft\rup", "--lockstep")
+    assert (events[-2]["ack"], errors.count("ignored")) == (2, 1)
+
+
+@pytest.mark.parametrize("lockstep", [False, True])
+def test_a_command_sent_once_and_lost_is_not_waited_for_for_ever(monkeypatch, capfd, lockstep):
+    async def two_lines():
+        yield "up"
+        yield "fire"
+
+    async def play(server):
+        async with udpgame.connect(*server.address, delivery="once", lockstep=lockstep) as connection:
+            return await asyncio.wait_for(lines.play(connection, "", lambda event: ""), PATIENCE)
+
+    send = Sockets.send
+    monkeypatch.setattr(Sockets, "send", lambda self, data: data[0] == Kind.COMMAND or send(self, data))
+    monkeypatch.setattr(lines, "_input_lines", two_lines)
+    with real_server() as server:
+        monkeypatch.setattr(lines, "GRACE_SECONDS", 0.1 - Settings.timeout / 2)
+        assert asyncio.run(play(server)).reason == "left"
+    assert "--delivery once does not repeat it" in capfd.readouterr().err

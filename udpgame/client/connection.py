@@ -25,7 +25,7 @@ from udpgame.protocol.trace import Direction, Trace
 News = Moment[Any] | Told | Named | Goodbye
 
 BACKLOG = 64
-"""Past this many unread events the oldest view is dropped: a slow reader skips, and stays connected."""
+"""Past this many unread events each view displaces the oldest: a slow reader skips, and stays connected."""
 CLOSE_SECONDS = 2.0
 
 
@@ -129,7 +129,7 @@ class Connection:
         self._flush()
         with suppress(TimeoutError):
             async with asyncio.timeout(patience):
-                await self._until(lambda: False)
+                await self._until(lambda: session.goodbye is not None)
         session.give_up()
         self._flush()
         assert session.goodbye
@@ -186,11 +186,15 @@ class Connection:
             if self._client and self._client.session:
                 await self.leave(CLOSE_SECONDS)
         finally:
+            if self._client and self._client.session:  # If that was cancelled, other tasks still need an end.
+                self._session.give_up()
+                self._flush()
             self._sockets.close()
             if self._timer:
                 self._timer.cancel()
 
     async def _until(self, condition: Callable[[], bool]) -> None:
+        """The goodbye ends every wait. Any number of tasks may wait at once."""
         while not (condition() or self.goodbye):
             self._changed.clear()
             await self._changed.wait()
@@ -236,11 +240,12 @@ class Connection:
             self._timer = self._loop.call_at(deadline, self._wake)
 
     def _add_news(self, event: News) -> None:
-        if len(self._news) >= BACKLOG:
-            stale = next((i for i, old in enumerate(self._news) if isinstance(old, Moment | Named)), None)
+        if len(self._news) >= BACKLOG and isinstance(event, Moment):
+            stale = next((i for i, old in enumerate(self._news) if isinstance(old, Moment)), None)
             if stale is not None:
                 del self._news[stale]
-        self._news.append(event)
+        if not (isinstance(event, Named) and event in self._news):
+            self._news.append(event)
 
     def _record(self, direction: Direction, datagram: bytes) -> None:
         if self._trace:

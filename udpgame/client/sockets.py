@@ -4,8 +4,10 @@ import asyncio
 import socket
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
+from udpgame.client.blocking import in_daemon_thread
 from udpgame.client.events import ConnectError
 from udpgame.protocol.wire import MAX_DATAGRAM
 
@@ -22,9 +24,12 @@ class Sockets:
         self._peers: dict[socket.socket, tuple[Any, ...]] = {}
 
     async def open(self, host: str, port: int) -> None:
+        look_up = partial(socket.getaddrinfo, host.strip(" []"), port, type=socket.SOCK_DGRAM)
         try:
             async with asyncio.timeout(RESOLVE_SECONDS):
-                found = await self._loop.getaddrinfo(host.strip(" []"), port, type=socket.SOCK_DGRAM)
+                found = await in_daemon_thread(look_up)
+        except TimeoutError:
+            raise ConnectError(f"no name server answers about {host!r}; check the network", "host") from None
         except (OSError, UnicodeError):
             raise ConnectError(f"cannot find the host {host!r}; check its spelling", "host") from None
         for family, peer in dict.fromkeys((family, peer) for family, _, _, _, peer in found):

@@ -1,92 +1,114 @@
 """What the line displays share: actions come on standard input, and events go to standard output.
 
-Both are served from threads, so a slow reader or a silent writer never holds up the heartbeats.
+Every read and write is made from a thread, so a slow reader or a silent writer never holds up the heartbeats.
 """
 
 import asyncio
 import os
 import signal
-import sys
-import threading
 from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import suppress
+from functools import partial
+from select import select
 
-from udpgame.client.connection import Connection, News
+from udpgame.client.blocking import in_daemon_thread
+from udpgame.client.connection import CLOSE_SECONDS, Connection, News
+from udpgame.client.session import GRACE_SECONDS
 from udpgame.protocol.messages import Goodbye
 
 ALIASES = {"space": "fire", "close": "quit"}
 LONGEST_LINE = 1024
-LINES_AHEAD = 64
-INTERRUPTED_SECONDS = 2.0
+LAST_LINES_SECONDS = 1.0
+"""After a signal, a reader has this long to take the goodbye."""
+STDIN, STDOUT, STDERR = range(3)
 
 
 async def play(connection: Connection, first: str, render: Callable[[News], str]) -> Goodbye:
     """Print `first`, then each event as rendered, while sending the actions that are read."""
     loop = asyncio.get_running_loop()
-    interrupted = asyncio.Event()
+    interrupted, printing = asyncio.Event(), asyncio.timeout(None)
     for number in (signal.SIGINT, signal.SIGTERM):
         loop.add_signal_handler(number, interrupted.set)
 
     async def leave_when_interrupted() -> None:
         await interrupted.wait()
-        await connection.leave(INTERRUPTED_SECONDS)
+        await connection.leave(CLOSE_SECONDS)
+        printing.reschedule(loop.time() + LAST_LINES_SECONDS)
 
     tasks = [asyncio.create_task(_obey_input(connection)), asyncio.create_task(leave_when_interrupted())]
     try:
-        with suppress(BrokenPipeError):  # The reader has seen enough, as `head` does.
-            await asyncio.to_thread(_write, first)
-            async for event in connection.events():
-                if text := render(event):
-                    await asyncio.to_thread(_write, text)
+        with suppress(ConnectionError, TimeoutError):  # The reader has seen enough, as `head` does.
+            async with printing:
+                await _print(STDOUT, first)
+                async for event in connection.events():
+                    if text := render(event):
+                        await _print(STDOUT, text)
     finally:
         for task in tasks:
             task.cancel()
         for number in (signal.SIGINT, signal.SIGTERM):
             loop.remove_signal_handler(number)
-    return await connection.leave(INTERRUPTED_SECONDS)
+    return await connection.leave(CLOSE_SECONDS)
 
 
 def print_all(texts: Iterable[str]) -> None:
-    with suppress(BrokenPipeError):
+    with suppress(ConnectionError):
         for text in texts:
-            _write(text)
+            _write(STDOUT, text)
 
 
 async def _obey_input(connection: Connection) -> None:
-    async for line in _input_lines():
-        words = line.strip().lower()
-        if (words := ALIASES.get(words, words)) == "quit":
-            break
-        if words:
-            try:
-                connection.send(words)
-            except ValueError as error:
-                print(f"ignored: {error}", file=sys.stderr)
-            await connection.drain()
-    await connection.acknowledged()
+    # Any outage this long ends the connection. So only a command that is never repeated can take longer.
+    patience = connection.welcome.period + connection.welcome.timeout + 2 * GRACE_SECONDS
+    try:
+        async for line in _input_lines():
+            words = line.strip().lower()
+            if (words := ALIASES.get(words, words)) == "quit":
+                break
+            if words:
+                await _send(connection, words)
+                async with asyncio.timeout(patience):
+                    await connection.drain()
+        async with asyncio.timeout(patience):
+            await connection.acknowledged()
+    except TimeoutError:
+        await _warn("leaving: a command was lost, and --delivery once does not repeat it")
     await connection.leave()
 
 
+async def _send(connection: Connection, words: str) -> None:
+    try:
+        connection.send(words)
+    except ValueError as error:
+        await _warn(f"ignored: {error}")
+
+
+async def _warn(message: str) -> None:
+    with suppress(OSError):
+        await _print(STDERR, f"{message}\n")
+
+
 async def _input_lines() -> AsyncIterator[str]:
-    loop = asyncio.get_running_loop()
-    lines: asyncio.Queue[str] = asyncio.Queue()
-    space = threading.Semaphore(LINES_AHEAD)
-
-    def read() -> None:
-        with suppress(RuntimeError):  # The game ended, and its loop closed, before the input did.
-            with suppress(OSError), open(0, encoding="utf-8-sig", errors="replace", closefd=False) as file:
-                while space.acquire() and (line := file.readline(LONGEST_LINE)):
-                    loop.call_soon_threadsafe(lines.put_nowait, line)
-            loop.call_soon_threadsafe(lines.put_nowait, "")
-
-    # A daemon thread, unlike asyncio's own, does not keep the process alive while it waits for a line.
-    threading.Thread(target=read, daemon=True).start()
-    while line := await lines.get():
-        space.release()
-        yield line
+    unfinished = b""
+    with suppress(OSError):  # An input that cannot be read has ended.
+        while data := await in_daemon_thread(_read):
+            *lines, unfinished = (unfinished[:LONGEST_LINE] + data).replace(b"\r", b"\n").split(b"\n")
+            for line in lines:
+                yield line.decode("utf-8-sig", "replace")
+    yield unfinished.decode("utf-8-sig", "replace")
 
 
-def _write(text: str) -> None:
+async def _print(fd: int, text: str) -> None:
+    await in_daemon_thread(partial(_write, fd, text))
+
+
+def _read() -> bytes:
+    select([STDIN], [], [])  # Whoever started this process may have made its pipes non-blocking.
+    return os.read(STDIN, LONGEST_LINE)
+
+
+def _write(fd: int, text: str) -> None:
     data = text.encode()
     while data:
-        data = data[os.write(1, data) :]
+        select([], [fd], [])
+        data = data[os.write(fd, data) :]
