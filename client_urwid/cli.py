@@ -39,7 +39,7 @@ def _run(arguments: argparse.Namespace) -> int:
         if arguments.display == "window":
             window.require()
         parting = _replay(arguments) if arguments.replay else _play(arguments)
-    except (ConnectError, window.WindowError) as error:
+    except (ConnectError, entities.StreamError, window.WindowError) as error:
         raise CommandError(str(error)) from None
     # A line display has said it all in its own format, and after a hang-up there is nobody to tell.
     if parting.lines and arguments.display not in LINE_DISPLAYS:

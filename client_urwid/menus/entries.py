@@ -7,9 +7,10 @@ import urwid
 
 from client_urwid.menus.widgets import heading, highlighted, text
 from client_urwid.play.wording import ranking
-from client_urwid.screen.cells import BOLD, DIM
+from client_urwid.screen.cells import BOLD, DIM, cells_of
 from udpgame.games import Span
 from udpgame.protocol.messages import Row
+from udpgame.protocol.text import MAX_NAME
 
 
 class Place(NamedTuple):
@@ -38,13 +39,18 @@ def game_entries(games: Sequence[Row]) -> list[Entry]:
     return [Entry(Place(name), [(width, Span(name, BOLD))], Span(about)) for name, about in summaries.items()]
 
 
-def room_entry(room: Row) -> Entry:
+def room_entries(rooms: Sequence[Row]) -> list[Entry]:
+    longest = max((len(cells_of(str(room.get("name")))) for room in rooms), default=0)
+    return [_room_entry(room, min(max(longest + 1, 8), MAX_NAME)) for room in rooms]
+
+
+def _room_entry(room: Row, name_columns: int) -> Entry:
     name, game = str(room.get("name")), str(room.get("game"))
     counts = [(room.get("players"), "playing"), (room.get("spectators"), "watching")]
     counts.append((room.get("bots"), "bot" if room.get("bots") == 1 else "bots"))
     present = ", ".join(f"{count} {what}" for count, what in counts if count)
     crowd = Span(present) if present else Span("empty", DIM)
-    return Entry(Place(game, name), [(16, Span(name, BOLD)), (8, Span(game))], crowd)
+    return Entry(Place(game, name), [(name_columns, Span(name, BOLD)), (8, Span(game))], crowd)
 
 
 def score_rows(title: str, scores: Sequence[Row]) -> list[urwid.Widget]:

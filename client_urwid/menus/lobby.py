@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import urwid
 
-from client_urwid.menus.entries import Entry, Place, game_entries, room_entry, score_rows
+from client_urwid.menus.entries import Entry, Place, game_entries, room_entries, score_rows
 from client_urwid.menus.widgets import heading, hint_line, key_table, text
 from client_urwid.screen.cells import ACCENT, BOLD, DIM
 from client_urwid.screen.keys import Click
@@ -137,16 +137,18 @@ class Lobby(Page[tuple[Verb, Place]]):
     def _list_places(self, games: Sequence[Row], rooms: Sequence[Row]) -> None:
         if self._listed == rooms:
             return
-        self._listed = rooms
+        first, self._listed = self._listed is None, rooms
         entries = [heading("Play against bots" if self._solo else "Games"), *game_entries(games)]
         if not self._solo:
-            entries += [urwid.Divider(), heading(f"Rooms ({len(rooms)})"), *map(room_entry, rooms)]
+            entries += [urwid.Divider(), heading(f"Rooms ({len(rooms)})"), *room_entries(rooms)]
         # The selection stays with its room as the list changes, and falls back on that room's game.
         places = {entry.place: index for index, entry in enumerate(entries) if isinstance(entry, Entry)}
         game, room = self._place
         same_room = (index for place, index in places.items() if room and place.room == room)
         self._entries[:] = entries
         self._entries.set_focus(next(same_room, places.get(Place(game), min(1, len(entries) - 1))))
+        if first:
+            self._list.set_focus_valign("bottom")  # So that what lies above the selection shows too.
         self._note_selection()
         self.terminal.redraw()
 

@@ -14,7 +14,7 @@ from client_urwid.screen.cells import ACCENT, DIM, WARNING
 from client_urwid.screen.keys import Click
 from client_urwid.screen.terminal import Terminal
 from udpgame import ConnectError, Connection, Goodbye, Moment, Told
-from udpgame.games import Line, Panel, Span, Style
+from udpgame.games import Frontend, Line, Panel, Span, Style
 
 LEFT_BUTTON = 1
 WATCH_LINK_SECONDS = 0.25
@@ -67,11 +67,13 @@ class LivePage(ScenePage[bool]):
             # A second x gives up on the score, but not one that is only the first, held down.
             impatient = self._left_at is not None and self.now() - self._left_at > 1
             self._leave(0 if impatient else SCORE_PATIENCE_SECONDS)
-        elif not self._watching:
-            moment = self.newest()
-            self._send(
-                self.frontend.press(key, moment, held=False) if moment else self.frontend.keys.get(key)
-            )
+        elif self._watching:
+            return
+        elif moment := self.newest():
+            self._send(self.frontend.press(key, moment, held=False))
+        elif type(self.frontend).press is Frontend.press:
+            # The first view may be a long period away, and a plain table of keys has no need of it.
+            self._send(self.frontend.keys.get(key))
 
     def click(self, click: Click) -> None:
         super().click(click)

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from urwid.display.escape import decode_input
 
-MODIFIERS = re.compile(r"^((shift|meta|ctrl) )+(?=(up|down|left|right)$)|^meta ")
+MODIFIERS = re.compile(r"^((shift|meta|ctrl) )+(?=(up|down|left|right)$)")
+ESC = 0x1B
 LONGEST_SEQUENCE = 64
 
 
@@ -26,6 +27,8 @@ class KeyDecoder:
     def feed(self, data: bytes) -> list[str | Click]:
         codes = self._unfinished
         for code in data:
+            if codes[-1:] == [ESC] and code not in b"[O":
+                codes.pop()  # It began no sequence, and must not swallow the keys that follow.
             # Enter comes as CR, LF, CR NUL or CR LF, and the two bytes may come apart.
             if not (self._after_return and code in b"\0\n"):
                 codes.append(code)
@@ -36,7 +39,6 @@ class KeyDecoder:
         for event in events:
             match event:
                 case str(key):
-                    # A key typed after a stray ESC arrives as "meta KEY", and still means that key.
                     keys.append(MODIFIERS.sub("", key))
                 case ("mouse press", int(button), int(x), int(y)):
                     keys.append(Click(button, x, y))

@@ -3,10 +3,8 @@
 import asyncio
 import locale
 import os
-import select
 import signal
 import termios
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -15,7 +13,6 @@ from client_urwid.screen.terminal import FRAME_SECONDS, Terminal
 
 INPUT, OUTPUT = 0, 1
 INPUT_FLAGS, LOCAL_FLAGS, CONTROL_CHARACTERS = 0, 3, 6
-LAST_WRITE_SECONDS = 2.0
 CTRL_Z = b"\x1a"
 
 
@@ -37,9 +34,10 @@ def local_terminal(classic: bool) -> Iterator[Terminal]:
     try:
         yield device.terminal
     finally:
-        device.give_back()
+        # The last write waits for a stalled terminal, so a second signal must be able to end it.
         for number in handlers:
             loop.remove_signal_handler(number)
+        device.give_back()
 
 
 class _Device:
@@ -63,15 +61,13 @@ class _Device:
 
     def give_back(self) -> None:
         self._loop.remove_reader(INPUT)
-        self.terminal.restore()
-        deadline = time.monotonic() + LAST_WRITE_SECONDS
-        while self._unsent and select.select([], [OUTPUT], [], max(deadline - time.monotonic(), 0))[1]:
-            self._write(b"")
-        self._loop.remove_writer(OUTPUT)
-        os.set_blocking(OUTPUT, True)
         with suppress(termios.error):  # After a hang-up there is no terminal left to restore.
             termios.tcflush(INPUT, termios.TCIFLUSH)
             termios.tcsetattr(INPUT, termios.TCSANOW, self._modes)
+        os.set_blocking(OUTPUT, True)
+        self.terminal.restore()
+        while self._unsent:
+            self._write(b"")
 
     def _suspend(self) -> None:
         """Ctrl-Z is read as a key, so that the terminal is restored before a parent such as make stops."""

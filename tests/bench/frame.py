@@ -41,7 +41,7 @@ class VirtualConnection:
         return self._peer.session.link(self._peer.now)
 
 
-def frames(name, count, interval=FRAME_SECONDS, bots=None, options=None):
+def frames(name, count=FRAMES, interval=FRAME_SECONDS, bots=None, options=None):
     """(CPU seconds, bytes) of each frame, over as many lives or rounds as it takes. Needs a running loop."""
     game = find_game(name)
     options = {name: {**NO_WAITING.get(name, {}), **(options or {})}}
@@ -72,9 +72,10 @@ async def main():
     cases = [(name, name, {}) for name in game_names()]
     cases.append(("crash, 15 frames/s", "crash", {"interval": DOOR_FRAME_SECONDS}))
     cases.append(("grid 200x200", "grid", {"bots": 8, "options": {"size": 200}}))
+    cases.append(("grid, 200 bots", "grid", {"bots": 200, "options": {"size": 20}, "count": 100}))
     print(f"{'game':<20}{'mean ms':>9}{'p99 ms':>9}{'mean bytes':>12}")
     for label, name, how in cases:
-        seconds, sizes = zip(*frames(name, FRAMES, **how), strict=True)
+        seconds, sizes = zip(*frames(name, **how), strict=True)
         mean, p99 = statistics.mean(seconds), statistics.quantiles(seconds, n=100)[98]
         print(f"{label:<20}{mean * 1000:>9.2f}{p99 * 1000:>9.2f}{statistics.mean(sizes):>12.0f}")
 

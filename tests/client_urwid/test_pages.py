@@ -9,6 +9,7 @@ from client_urwid.play.replay import ReplayPage
 from client_urwid.screen.diff import Look
 from client_urwid.screen.terminal import Terminal
 from client_urwid.seat import Seat
+from tests.bench.frame import DOOR_FRAME_SECONDS, frames
 from tests.client_urwid.screens import Screen
 from tests.real_server import PATIENCE, real_server
 from udpgame import Moment, connect
@@ -189,3 +190,9 @@ async def test_a_replay_plays_up_to_its_damage_and_names_it():
     assert "Score 2 " in viewer.text
     viewer.terminal.interrupt()
     await viewer.stay
+
+
+@in_a_loop
+async def test_a_crash_round_averages_under_600_bytes_a_frame():
+    sizes = [size for _, size in frames("crash", 200, interval=DOOR_FRAME_SECONDS)]
+    assert 20 < sum(sizes) / len(sizes) < 600

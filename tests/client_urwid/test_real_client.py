@@ -6,6 +6,8 @@ import signal
 import socket
 import subprocess
 import sys
+import termios
+import time
 from pathlib import Path
 
 import pytest
@@ -70,6 +72,19 @@ def test_every_signal_restores_the_terminal_and_so_does_a_shutdown():
                 assert client.ended() == (0, "")
                 assert client.text.strip().endswith("Final score: 0")
         assert "The server shut down." in client.text
+
+
+def test_a_terminal_that_stops_reading_holds_up_no_key_and_is_restored_when_it_resumes():
+    with real_server() as server, pty_client(*server.address, "--name", "sleeper") as client:
+        client.until("Score 0")
+        termios.tcflow(client.slave, termios.TCOOFF)
+        client.type("\x0c")
+        time.sleep(0.2)
+        client.type("x")
+        eventually(lambda: re.search("sleeper.* left", server.log))
+        termios.tcflow(client.slave, termios.TCOON)
+        assert client.ended() == (0, "")
+        assert client.text.strip() == "Final score: 0"
 
 
 def test_a_plain_terminal_through_resizes_and_an_outage():

@@ -74,6 +74,7 @@ def test_a_combining_mark_takes_no_column():
         (b"\x1b[A\x1bOB", ["up", "down"]),
         (b"\r\0\r\n\r\r\n\n", ["enter"] * 5),
         (b"\x1b", []),
+        (b"\x1b\x1bx\x1bP\x1b]\x1b\x03", ["x", "P", "]", "ctrl c"]),
         (b"\x1bi\x1b\x1b[D\x1b[1;2C", ["i", "left", "right"]),
         ("é漢".encode(), ["é", "漢"]),
         (b"\x1b[<0;3;4M\x1b[<0;3;4m", [Click(1, 2, 3)]),
