@@ -87,7 +87,7 @@ def test_a_spectator_follows_each_player_in_turn_and_sees_the_shutdown(desk):
     async def story():
         async with connect(*server.address, name="one"), connect(*server.address, name="two"):
             await desk.until("Players (2)")
-            assert "following one" in desk.text
+            await desk.until("following one")
             desk.press("space", "tab")
             await desk.until("following two")
             server.process.terminate()
