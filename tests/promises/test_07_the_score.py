@@ -1,7 +1,11 @@
 import pytest
 
+from netsim.grammar import parse_two_way
+from netsim.lab.network import Network
 from tests.virtual import DEAD, drop, goodbye, join, moments, network, record, refusal
+from udpgame.games.registry import game_names
 from udpgame.protocol.wire import Kind
+from udpgame.server.settings import Settings
 
 
 def score_three(net):
@@ -75,3 +79,14 @@ def test_a_client_that_gets_no_goodbye_says_so_and_gives_its_last_score():
     player.relink(DEAD)
     said = goodbye(net, player)
     assert (said.reason, said.score, said.link_lost, said.detail) == ("timeout", 3, True, "the link was lost")
+
+
+@pytest.mark.parametrize("game", game_names())
+def test_the_order_of_goodbyes_at_a_shutdown_earns_nobody_a_point(game):
+    net = Network(Settings(game=game), parse_two_way())
+    players = [join(net, name=name) for name in ("Ada", "Bo", "Cy")]
+    net.run(8.5)
+    rules = net.server.rooms.get("main")._rules
+    scores = [rules.score(player.session.welcome.id) for player in players]
+    net.shut_down()
+    assert [goodbye(net, player).score for player in players] == scores

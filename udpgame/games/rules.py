@@ -109,6 +109,7 @@ class Rules(ABC):
         """Remove a player who left or vanished. Never called for one that the rules ended.
 
         A player whom this ends gets a goodbye at once, and no further snapshot or tell.
+        Leave the others' scores to the next step: at a shutdown everyone leaves, one after another.
         """
 
     @abstractmethod

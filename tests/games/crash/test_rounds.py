@@ -137,6 +137,8 @@ def test_a_leaver_gives_way_to_a_bot_before_the_start_and_is_a_wreck_after_it():
     room.step()
     assert sorted(car.health for car in room.view().cars) == [0, 100, 100, 100, 100]
     assert room.outcomes == [Result(2, 0)]
+    room.step()
+    assert room.rules.score(3) == 10
 
 
 @pytest.mark.parametrize("phase", ["waiting", "countdown", "driving", "over"])

@@ -40,6 +40,7 @@ class Derby:
         self._next_heart_at = generator.uniform(*HEART_SECONDS)
         self._seconds = 0.0
         self._tick = 0
+        self._abandoned = 0
 
     @property
     def running(self) -> list[Car]:
@@ -63,6 +64,8 @@ class Derby:
         self.events = [event for event in self.events if tick - event.tick < self._setup.linger_ticks]
 
     def step(self, commands: Mapping[int, Sequence[Action]]) -> None:
+        self._reward_survivors(self._abandoned)
+        self._abandoned = 0
         running = self.running
         for car in running:
             self._retry(car)
@@ -81,10 +84,22 @@ class Derby:
 
     def write_off(self, cars: Sequence[Car]) -> None:
         for car in cars:
-            car.health = 0
-            self.events.append(Event(self._tick, car.number, "wreck", 0))
+            self._wreck(car)
+        self._reward_survivors(len(cars))
+
+    def abandon(self, car: Car) -> None:
+        """The others score at the next step, so that of those who leave together none outlasts another."""
+        if car.health:
+            self._wreck(car)
+            self._abandoned += 1
+
+    def _wreck(self, car: Car) -> None:
+        car.health = 0
+        self.events.append(Event(self._tick, car.number, "wreck", 0))
+
+    def _reward_survivors(self, wrecks: int) -> None:
         for car in self.running:
-            car.points += POINTS_FOR_OUTLASTING * len(cars)
+            car.points += POINTS_FOR_OUTLASTING * wrecks
 
     def _obey(self, car: Car, action: str) -> None:
         if action in STEPS:

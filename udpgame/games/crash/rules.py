@@ -91,7 +91,7 @@ class CrashRules(Rules):
             if self.phase == "countdown":
                 self.derby.cars.remove(car)
             elif self.phase == "driving":
-                self.derby.write_off([car] if car.health else [])
+                self.derby.abandon(car)
                 outcomes += [Result(player, car.points)] if human else []
         if human and not self.drivers:
             self._open_round()
