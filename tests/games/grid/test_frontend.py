@@ -30,6 +30,16 @@ def test_a_shot_is_shown_once_though_it_rides_in_three_snapshots(classic, art):
     assert shots == [[(1, 0, art, True), (2, 0, art, True)], [], []]
 
 
+def test_a_shot_from_before_the_player_came_is_not_shown():
+    rules, frontend = board(">^.^"), GAME.frontend()
+    play(rules, "f..")
+    play(rules, "..")
+    frontend.observe(moment := moment_of(rules, me=3), 0)
+    scene = frontend.scene(moment, Viewport(), 0)
+    assert moment.view.shots
+    assert ([art for _, _, art, _ in drawn(scene)], scene.panels[1].lines) == ([">", "^"], ())
+
+
 def test_an_unconfirmed_move_is_a_dim_mark_and_an_unconfirmed_shot_is_nothing():
     def scene(action):
         return GAME.frontend().scene(moment_of(board("^..^"), pending=(Action(action),)), Viewport(), 0)

@@ -43,8 +43,10 @@ class GridFrontend(Frontend[GridView]):
         until = now + min(max(moment.period, SHOT_SECONDS[0]), SHOT_SECONDS[1])
         self._flashes = [flash for flash in self._flashes if flash[2] > now]
         # A shot rides in several snapshots, in case some are lost. Its tick tells a new one from a repeat.
+        # Those in the very first view may be from before this player came, even from their last life.
+        seen = self._seen_tick or moment.tick - 1
         for shot in moment.view.shots:
-            if shot.tick > self._seen_tick:
+            if shot.tick > seen:
                 self._flashes.append((self._next_shot_id, shot, until))
                 self._next_shot_id += len(shot.cells)
                 self._kills.extendleft((shot.by, victim) for victim in shot.victims)
