@@ -59,7 +59,8 @@ class CrashFrontend(Frontend[CrashView]):
 
     def scene(self, moment: Moment[CrashView], viewport: Viewport, now: float) -> Scene:
         view, me = moment.view, moment.view.car(moment.me)
-        theme = ASCII if viewport.classic or not viewport.unicode else EMOJI if self._emoji else BLOCKS
+        emoji = self._emoji and not viewport.pixels
+        theme = ASCII if viewport.classic or not viewport.unicode else EMOJI if emoji else BLOCKS
         entities = [
             _entity(FIRST_BOMB_ID + (box.x << 8 | box.y), box, (theme.bomb,), Style("red", bold=True), "bomb")
             for box in view.bombs
