@@ -70,7 +70,11 @@ class Table:
 
     def leave(self, player):
         assert math.isfinite(self.rules.score(player))
+        before = {other: self.rules.score(other) for other in self.people}
         self._remove([player, *self._settle(self.rules.leave(player))])
+        assert all(self.rules.score(other) == before[other] for other in self.people), (
+            "others keep their scores"
+        )
         while self.fillers and not self.people:
             self._remove([newest := max(self.fillers), *self._settle(self.rules.leave(newest))])
 

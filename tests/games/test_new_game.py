@@ -1,0 +1,110 @@
+"""The game of docs/new-game.md is installed as a package, and found everywhere."""
+
+import json
+import os
+import re
+import runpy
+import shlex
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+from zipfile import ZipFile
+
+import pytest
+
+from tests.client_urwid.pty_client import pty_client
+from tests.games.contract_table import Table
+from tests.real_server import real_server
+from udpgame.games import Action, Ended, Result
+
+ROOT = Path(__file__).parents[2]
+MANUAL = (ROOT / "docs" / "new-game.md").read_text()
+SOURCE, PROJECT, SHELL = (
+    "\n\n".join(re.findall(f"```{language}\n(.*?)```", MANUAL, re.DOTALL))
+    for language in ("python", "toml", "sh")
+)
+INSTALL, PLAY, SERVE, RUN, SWARM = (shlex.split(line, comments=True) for line in SHELL.splitlines())
+
+
+def run(command, *arguments, **options):
+    program = Path(sys.executable).with_name(command)
+    done = subprocess.run([program, *arguments], capture_output=True, text=True, timeout=120, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    """pip would fetch setuptools to build the page's project, so its wheel is packed here, offline."""
+    folder, project = tmp_path_factory.mktemp("author"), tomllib.loads(PROJECT)["project"]
+    stem = f"{project['name'].replace('-', '_')}-{project['version']}"
+    ((group, games),) = project["entry-points"].items()
+    metadata = {
+        "METADATA": f"Metadata-Version: 2.1\nName: {project['name']}\nVersion: {project['version']}\n",
+        "WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+        "entry_points.txt": "\n".join([f"[{group}]", *map(" = ".join, games.items())]),
+        "RECORD": "",
+    }
+    with ZipFile(folder / f"{stem}-py3-none-any.whl", "w") as wheel:
+        wheel.writestr("snake.py", SOURCE)
+        for name, text in metadata.items():
+            wheel.writestr(f"{stem}.dist-info/{name}", text)
+    offline = ["--no-index", "--no-cache-dir", "--disable-pip-version-check"]
+    run(*INSTALL[:-1], wheel.filename, *offline, "--target", folder / "site")
+    return folder / "site"
+
+
+@pytest.fixture(autouse=True)
+def installed(site, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(site), prepend=os.pathsep)
+
+
+def test_the_lobby_lists_it_the_client_plays_it_and_a_replay_shows_it(tmp_path):
+    with real_server(*SERVE[5:], "--data-dir", tmp_path) as server:
+        with pty_client(*server.address, "--lobby", "--name", "ada") as lobby:
+            lobby.until("Eat, grow")
+        script = ["gameclient379", *map(str, server.address), "--display", "json"]
+        events = [json.loads(line) for line in run(*script, input="up\n").splitlines()]
+    assert events[0]["game"] == "snake"
+    live = {event["tick"]: event["snakes"] for event in events if event["event"] == "snapshot"}
+
+    (replay,) = tmp_path.rglob("*.replay")
+    lines = run("gameclient379", "--replay", replay, "--display", "json").splitlines()
+    recorded = {event["tick"]: event["snakes"] for event in map(json.loads, lines) if "snakes" in event}
+    assert live
+    assert live.items() <= recorded.items()
+
+
+def test_it_plays_against_bots_in_the_terminal():
+    with pty_client(*PLAY[1:]) as client:
+        client.until("Apples eaten")
+        client.until("Cog-bot")
+        client.type("x")
+        client.until("Final score: 0")
+        assert client.ended() == (0, "")
+
+
+def test_the_lab_runs_it():
+    assert re.search(r"^commands run +[1-9]", run(*RUN), re.MULTILINE)
+    assert "Every promise held" in run(*SWARM)
+
+
+def test_it_keeps_the_contract():
+    command = shlex.split(re.search("`(pytest .*?)`", MANUAL)[1])
+    assert re.search(r"\b1\d passed", run(*command, "-p", "no:cacheprovider", cwd=ROOT))
+
+
+def test_its_rules_are_as_the_page_says(site):
+    table = Table(runpy.run_path(str(site / "snake.py"))["GAME"], "rules")
+    ada, bo, rules = table.admit(), table.admit(), table.rules
+    rules.snakes = {ada: [(5, 5)] * 3, bo: [(7, 4), (8, 4), (9, 4)]}
+    rules.apples = {(6, 5)}
+    table.step({ada: [Action("right")]})
+    assert (rules.score(ada), rules.snakes[bo][0]) == (1, (7, 4))
+
+    table.step({ada: [Action("left"), Action("up"), Action("right")]})
+    assert rules.snakes[ada][0] == (6, 4)
+    table.step({})
+    assert table.outcomes[-1] == [Ended(ada, "killed", 1, "hit a snake"), Result(ada, 1)]
+    assert (6, 5) in rules.apples
