@@ -21,24 +21,33 @@ from unittest.mock import patch
 
 from client_urwid.screen.diff import Differ
 from client_urwid.telnet.door import serve
-from tests.client_urwid.telnet.peer import DO, DOWN, IAC, LEFT, RIGHT, UP, WONT
+from tests.client_urwid.telnet.peer import DO, DOWN, IAC, LEFT, RIGHT, UP, WONT, TelnetPeer
 from tests.real_server import real_server
-from udpgame.games.registry import game_names
 from udpgame.server.settings import Limits
 
-WARM_UP_SECONDS = 9
+WARM_UP_SECONDS = 6
 MEASURED_SECONDS = 12
 UNKNOWN_OPTION = b"\x63"
 
 
-async def drive(port, seed, start, waits):
-    reader, writer = await asyncio.open_connection("127.0.0.1", port, limit=1 << 20)
-    writer.write(b"\x1b[1;2R")  # As a UTF-8 terminal answers the door's probe.
-    await reader.readuntil(b"accept")
-    writer.write(b"\r")
-    await reader.readuntil(b"Rooms")
-    writer.write(UP * len(game_names()) + DOWN * game_names().index("crash") + b"\r")
-    await reader.readuntil(b"steer")  # The footer of crash, and of no other page.
+seated = []
+"""The peers' sockets, in their process."""
+
+
+def seat_peers(port, count):
+    peers = []
+    for _ in range(count):
+        peers.append(TelnetPeer(port))
+        peers[-1].enter_lobby()  # At once, to answer the door's probe in time and be sent Unicode.
+    for peer in peers:
+        peer.play("crash")
+    for peer in peers:
+        peer.sees("space bomb")
+    seated[:] = [peer.socket for peer in peers]
+
+
+async def drive(sock, seed, start, waits):
+    reader, writer = await asyncio.open_connection(sock=sock, limit=1 << 20)
     generator, turns = random.Random(seed), [(UP, DOWN), (LEFT, RIGHT)]
     while time.time() < start + MEASURED_SECONDS:
         await asyncio.sleep(generator.uniform(0.2, 0.45))
@@ -51,10 +60,10 @@ async def drive(port, seed, start, waits):
     writer.close()
 
 
-def run_peers(port, peers, start):
+def run_peers(start):
     async def everybody():
         waits = []
-        await asyncio.gather(*(drive(port, seed, start, waits) for seed in range(peers)))
+        await asyncio.gather(*(drive(sock, seed, start, waits) for seed, sock in enumerate(seated)))
         return waits
 
     return asyncio.run(everybody())
@@ -70,8 +79,9 @@ async def measure(server, pool, peers):
 
     listener = socket.create_server(("127.0.0.1", 0))
     door = asyncio.create_task(serve([listener], server.port, Limits()))
+    await asyncio.wrap_future(pool.submit(seat_peers, listener.getsockname()[1], peers))
     start = time.time() + WARM_UP_SECONDS
-    driving = asyncio.wrap_future(pool.submit(run_peers, listener.getsockname()[1], peers, start))
+    driving = asyncio.wrap_future(pool.submit(run_peers, start))
     await asyncio.sleep(WARM_UP_SECONDS)
     with patch.object(Differ, "update", counted):
         cpu = time.process_time()

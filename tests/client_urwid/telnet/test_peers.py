@@ -64,17 +64,24 @@ def test_each_peer_gets_the_characters_that_its_terminal_has(server, patient_pro
         assert (modern.text.isascii(), old.text.isascii()) == (False, True)
 
 
+def is_centred_in(peer, columns, rows):
+    """Whether the first page, a box, is whole and in the middle of a window of this size."""
+    lines = {y: line for y, line in enumerate(peer.screen.display) if line.strip()}
+    left = min((len(line) - len(line.lstrip()) for line in lines.values()), default=0)
+    across = abs(left + right_edge(peer) - columns)
+    return "ctrl-c" in peer.text and across <= 1 and abs(min(lines) + max(lines) + 1 - rows) <= 1
+
+
 def test_the_window_is_followed_live_and_clamped(server):
     with door_to(server) as port, TelnetPeer(port, size=(60, 20)) as peer:
-        peer.enter_lobby()
-        peer.until(lambda: "quit" in peer.screen.display[19])
+        peer.until(lambda: is_centred_in(peer, 60, 20))
         peer.resize(90, 30)
-        peer.until(lambda: "quit" in peer.screen.display[29] and right_edge(peer) == 89)
+        peer.until(lambda: is_centred_in(peer, 90, 30))
         peer.screen.resize(80, 220)
         peer.send(window_size(1, 1) + window_size(65535, 65535))
-        peer.until(lambda: "quit" in peer.screen.display[(60 + 32) // 2 - 1])
+        peer.until(lambda: is_centred_in(peer, 200, 60))
         peer.send(window_size(0, 0))
-        peer.until(lambda: "quit" in peer.screen.display[23] and right_edge(peer) == 79)
+        peer.until(lambda: is_centred_in(peer, 80, 24))
 
 
 @pytest.mark.parametrize("limit", ["connections", "connections_per_address"])
