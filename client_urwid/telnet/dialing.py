@@ -1,12 +1,13 @@
 """A peer's only way out of the door: to the one server, within its address's limit on rooms."""
 
+import asyncio
 from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
 
 from udpgame import ConnectError, Connection, connect
-from udpgame.server.rooms import MAIN
+from udpgame.server.rooms import MAIN, TOO_MANY_OPENINGS, pace_of_openings
 
 FIRST_PLAYER = 1
 
@@ -17,11 +18,15 @@ class Dialer:
     def __init__(self, server_port: int, rooms_per_address: int) -> None:
         self._server_port = server_port
         self._limit = rooms_per_address
+        self._openings = pace_of_openings(rooms_per_address)
         self._occupants: Counter[tuple[str, str]] = Counter()
         """By host and room: how many of a host's peers are in each room that it opened."""
 
     @asynccontextmanager
     async def dial(self, host: str | None, **request: Any) -> AsyncIterator[Connection]:
+        creates = request.get("bots") is not None  # Only the form for a new room chooses a number.
+        if creates and not self._openings.admits(host, asyncio.get_running_loop().time()):
+            raise ConnectError(TOO_MANY_OPENINGS)
         async with connect("127.0.0.1", self._server_port, **request) as connection:
             welcome = connection.welcome
             # Only the server knows whether a join will open a room. Being its first player says that it did.

@@ -13,6 +13,8 @@ Ask = tuple[Kind, bytes]
 
 NAMES_KEPT = 4096
 STATIC_PARTS_ASKED = 8
+MOST_ROWS = 100_000
+"""The most rooms that a server can be set to hold. A list that goes on is cut there."""
 
 
 class Names:
@@ -109,7 +111,7 @@ class Queries:
         if query is None or field(page, "after", 0) != query.after:
             return False
         query.rows += messages.untrusted_rows(page, "rows")
-        if query.after < following < 1 << 32:
+        if query.after < following < 1 << 32 and len(query.rows) < MOST_ROWS:
             query.after = following
             return True
         return Answer(id, self._open.pop(id).rows)

@@ -5,6 +5,7 @@ big-endian double. A command's payload is one or more actions, oldest first.
 """
 
 import math
+import re
 import struct
 from collections.abc import Sequence
 from enum import Enum
@@ -32,6 +33,8 @@ class Input(Enum):
 
 MAX_RESTATED = 64
 """Actions in one command. With two arguments each they still fit a datagram."""
+_FINITE_DOUBLE = rb"(?![\x7f\xff][\xf0-\xff]).{8}"
+"""Infinity and NaN are the doubles whose eleven bits of exponent are all ones."""
 
 
 class ActionSet:
@@ -44,6 +47,10 @@ class ActionSet:
         self._arities = [len(usage.split()) - 1 for usage in usages]
         if max(self._arities, default=0) > 2:
             raise ValueError("an action takes at most two arguments")
+        if len(usages) > 256:
+            raise ValueError("a game has at most 256 actions")
+        each = (rb"\x%02x" % index + _FINITE_DOUBLE * arity for index, arity in enumerate(self._arities))
+        self._command = re.compile(b"(?:%b){1,%d}+" % (b"|".join(each), MAX_RESTATED), re.DOTALL)
         # Nearly every command is one action without arguments, so those are decoded in advance.
         self._plain = {
             bytes([index]): (Action(name),)
@@ -70,20 +77,21 @@ class ActionSet:
         indexes = [self._names.index(action.name) for action in actions]
         return b"".join(self._layouts[i].pack(i, *a.args) for i, a in zip(indexes, actions, strict=True))
 
+    def is_command(self, payload: bytes) -> bool:
+        """Far cheaper than decoding, which can then wait for the tick, however many commands come first."""
+        return payload in self._plain or bool(self._command.fullmatch(payload))
+
     def decode_untrusted(self, payload: bytes) -> tuple[Action, ...]:
         """The actions in a command, or none at all if any part of it is malformed."""
         if plain := self._plain.get(payload):
             return plain
+        if not self.is_command(payload):
+            return ()
         actions: list[Action] = []
         offset = 0
         while offset < len(payload):
-            try:
-                layout = self._layouts[payload[offset]]
-                index, *args = layout.unpack_from(payload, offset)
-            except (IndexError, struct.error):
-                return ()
-            if len(actions) == MAX_RESTATED or not all(map(math.isfinite, args)):
-                return ()
+            layout = self._layouts[payload[offset]]
+            index, *args = layout.unpack_from(payload, offset)
             actions.append(Action(self._names[index], tuple(args)))
             offset += layout.size
         return tuple(actions)

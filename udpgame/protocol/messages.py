@@ -28,6 +28,7 @@ ASK_STATIC = struct.Struct(">HH")
 STATIC = struct.Struct(">HHH")
 STATIC_PIECE_SIZE = MAX_BODY - STATIC.size
 MAX_STATIC_PARTS = 4096
+MAX_STATIC = MAX_STATIC_PARTS * STATIC_PIECE_SIZE
 MAX_NAMES_ASKED = 64
 _NAME = struct.Struct(">IB")
 _DETAIL_LENGTH = 200
@@ -53,17 +54,22 @@ class Welcome:
         body = encode_json(vars(self))
         if len(body) > MAX_BODY:
             raise ValueError(f"a welcome of {len(body)} bytes is over the limit of {MAX_BODY}")
+        try:
+            self.decode_untrusted(body)
+        except Rejected:
+            raise ValueError(f"no client would accept the welcome {body!r}") from None
         return body
 
     @classmethod
     def decode_untrusted(cls, body: bytes) -> "Welcome":
         message = decode_untrusted_json(body)
         period, timeout = field(message, "period", 0.0), field(message, "timeout", 0.0)
-        if not (0 < period < 1e6 and 0.01 <= timeout < 1e6):
+        id = field(message, "id", 0)
+        if not (0 <= id < 1 << 32 and 0.001 <= period < 1e6 and 0.01 <= timeout < 1e6):
             raise Rejected("malformed")
         game, room = printable(field(message, "game", "")), printable(field(message, "room", ""))
         info: dict[str, Any] = field(message, "info", {})
-        return cls(field(message, "id", 0), game, room, period, timeout, field(message, "codec", 0), info)
+        return cls(id, game, room, period, timeout, field(message, "codec", 0), info)
 
 
 @dataclass(frozen=True)

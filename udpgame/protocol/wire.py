@@ -4,6 +4,7 @@ Numbers are unsigned and big-endian. Frequent messages are packed; rare ones are
 """
 
 import json
+import math
 from collections.abc import Mapping
 from enum import IntEnum
 from typing import Any, TypeVar
@@ -49,13 +50,29 @@ class Rejected(Exception):
     """The peer's datagram is at fault, and is dropped. The one argument is the cause, in a word."""
 
 
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise ValueError(text)
+    return number
+
+
+def _whole(text: str) -> int:
+    _finite(text)
+    return int(text)
+
+
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
+# Python would read NaN, 1e999 and integers of any length, which break whatever formats or passes them on.
+_DECODER = json.JSONDecoder(parse_float=_finite, parse_int=_whole, parse_constant=_finite)
+
+
 def encode_json(value: object) -> bytes:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
+    return _ENCODER.encode(value).encode(errors="replace")
 
 
 def decode_untrusted_json(data: bytes) -> dict[str, Any]:
     try:
-        value = json.loads(data.decode())
+        value = _DECODER.decode(data.decode())
     except (ValueError, RecursionError):
         raise Rejected("malformed") from None
     if not isinstance(value, dict):

@@ -3,7 +3,7 @@
 from collections import deque
 from typing import TYPE_CHECKING
 
-from udpgame.games import Action
+from udpgame.games.actions import Action, ActionSet
 from udpgame.protocol.channel import Channel
 from udpgame.protocol.messages import NUMBER, Goodbye
 from udpgame.protocol.redundancy import COPY_SECONDS, Redundancy
@@ -73,7 +73,7 @@ class Connection:
         self.received = 0
         """The highest command that has come."""
         self.ran = 0
-        self._actions: tuple[Action, ...] = ()
+        self._actions = b""
         self.snapshot: list[bytes] = []
         self.tells: list[NumberedTell] = []
         self._tells_made = 0
@@ -82,18 +82,18 @@ class Connection:
         self.goodbye = b""
         self.ended_at = 0.0
 
-    def accept_command(self, number: int, actions: tuple[Action, ...]) -> bool:
+    def accept_command(self, number: int, actions: bytes) -> bool:
         """Keep it for the next tick if it is the highest yet, whatever the order of arrival."""
         if ahead_by(number, self.received) <= 0:
             return False
         self.received, self._actions = number, actions
         return True
 
-    def run_command(self, restated: bool) -> tuple[Action, ...]:
+    def run_command(self, action_set: ActionSet, restated: bool) -> tuple[Action, ...]:
         """The actions to run now. A restated one that has already run is left out."""
         new = (self.received - self.ran) & MASK if restated else 1
         self.ran = self.received
-        return self._actions[-new:] if new else ()
+        return action_set.decode_untrusted(self._actions)[-new:] if new else ()
 
     def tell(self, text: str) -> None:
         self._tells_made += 1

@@ -130,14 +130,15 @@ class Server:
         room = connection.room
         if connection.goodbye:
             return
-        if not (room and connection.player and (actions := room.game.action_set.decode_untrusted(body[4:]))):
+        if not (room and connection.player and room.game.action_set.is_command(actions := body[4:])):
             raise Rejected("malformed")
         new = connection.accept_command(int.from_bytes(body[:4]), actions)
         if new:
             room.commanded[connection.player] = connection
         # A receipt stops the client's repeats. It is wasted if a snapshot is about to do the same.
         needed = not new or room.deadline - now > RECEIPT_SECONDS or connection.channel.loss_in
-        if needed and now - connection.receipt_at > REPEAT_SECONDS / 2:
+        spacing = RECEIPT_SECONDS if connection.redundancy and not new else REPEAT_SECONDS / 2
+        if needed and now - connection.receipt_at > spacing:
             connection.receipt_at = now
             connection.send_received(Kind.RECEIPT, now)
 
@@ -192,7 +193,7 @@ class Server:
 
     def _sweep(self, now: float) -> None:
         timeout, stopping = self.settings.timeout, self._stop_at < math.inf
-        if (pause := now - self._sweep_at) > PAUSE_SECONDS:
+        if (pause := now - self._sweep_at) > min(PAUSE_SECONDS, timeout / 5):
             for connection in self.connections.values():
                 connection.heard_at = min(now, connection.heard_at + pause)
                 connection.ended_at = min(now, connection.ended_at + pause)

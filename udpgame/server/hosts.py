@@ -1,6 +1,6 @@
 """Addresses, and which of them count as one party when limits are applied."""
 
-from collections import Counter
+from collections import Counter, OrderedDict
 from ipaddress import IPv6Address, IPv6Network, ip_address
 from typing import Any
 
@@ -36,3 +36,23 @@ class HostCounts:
             self._counts[host] -= 1
             if not self._counts[host]:
                 del self._counts[host]
+
+
+class HostPace:
+    """A token bucket for each host, kept as the time at which it will be full again, and only until then."""
+
+    def __init__(self, per_second: float, burst: int) -> None:
+        self._interval = 1 / per_second
+        self._reserve = (burst - 0.5) / per_second
+        self._full_at: OrderedDict[str, float] = OrderedDict()
+
+    def admits(self, host: str | None, now: float) -> bool:
+        if host is None:
+            return True
+        while self._full_at and next(iter(self._full_at.values())) <= now:
+            self._full_at.popitem(last=False)
+        if (full_at := max(self._full_at.get(host, now), now)) - now > self._reserve:
+            return False
+        self._full_at[host] = full_at + self._interval
+        self._full_at.move_to_end(host)
+        return True

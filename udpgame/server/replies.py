@@ -1,6 +1,6 @@
 """Answers to what a client asks for: names, static data, and the lobby's lists."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 
 from udpgame.games.registry import game_names
@@ -8,6 +8,7 @@ from udpgame.protocol import messages
 from udpgame.protocol.messages import MAX_NAMES_ASKED, NUMBER, STATIC_PIECE_SIZE, Row
 from udpgame.protocol.wire import Kind, Rejected, decode_untrusted_json, encode_json, field
 from udpgame.server.connection import Connection
+from udpgame.server.hosts import HostPace
 from udpgame.server.room import Room
 from udpgame.server.rooms import Rooms
 
@@ -15,12 +16,15 @@ HighScores = Callable[[str], Sequence[Row]]
 """A game's best scores, as rows of name and score. It is called on the tick's thread, and must not wait."""
 
 ROWS_PER_ANSWER = 32
+QUERIES_PER_HOST = 500
+"""A second, and in a burst. A list is the dearest answer, and a host may have many connections to ask on."""
 
 
 class Replies:
     def __init__(self, rooms: Rooms, high_scores: HighScores) -> None:
         self._rooms = rooms
         self._high_scores = high_scores
+        self._queries = HostPace(QUERIES_PER_HOST, QUERIES_PER_HOST)
 
     def answer_untrusted(self, connection: Connection, kind: int, body: bytes, now: float) -> None:
         if kind not in (Kind.QUERY, Kind.ASK_NAMES, Kind.ASK_STATIC):
@@ -28,6 +32,8 @@ class Replies:
         if not connection.may_reply(now):
             raise Rejected("rate")
         if kind == Kind.QUERY:
+            if not self._queries.admits(connection.host, now):
+                raise Rejected("rate")
             connection.send(Kind.ANSWER, self._answer(body), now)
         elif not (room := connection.room):
             raise Rejected("kind")
@@ -43,7 +49,7 @@ class Replies:
         with self._rooms.contained(room, now):
             if (static := room.static(version, spectator=not connection.player)) is not None:
                 parts = max(1, -(-len(static) // STATIC_PIECE_SIZE))
-                piece = static[part * STATIC_PIECE_SIZE :][:STATIC_PIECE_SIZE]
+                piece = static[part * STATIC_PIECE_SIZE : (part + 1) * STATIC_PIECE_SIZE]
                 if part < parts:
                     connection.send(Kind.STATIC, messages.STATIC.pack(version, part, parts) + piece, now)
 
@@ -64,9 +70,9 @@ class Replies:
             return (
                 (number, _describe(room)) for room, number in self._rooms.numbers.items() if number > after
             )
-        rows: Sequence[Row] = ()
+        rows: Iterable[Row] = ()
         if name == "games":
-            rows = list(self._games())
+            rows = self._games()
         elif name == "scores":
             rows = self._high_scores(of)
         elif name == "tally" and (room := self._rooms.get(of)):

@@ -2,17 +2,22 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
 
 from udpgame.games import Ended, Input, Outcome, Player, Refusal, Result, Setup, Snapshot, Tell
 from udpgame.games.game import AnyGame
 from udpgame.protocol import snapshots
-from udpgame.protocol.messages import Goodbye, Reason, Welcome
+from udpgame.protocol.messages import MAX_STATIC, Goodbye, Reason, Welcome
 from udpgame.server.connection import Connection
 from udpgame.server.events import Departed, Event, Joined, Scored, Ticked
 from udpgame.server.fillers import Fillers
 from udpgame.server.roster import Roster
 from udpgame.server.settings import Settings
 
+MAX_SCORE = 2**53
+"""Up to here a whole number is exact in JSON, whatever language reads it."""
+TALLY_IN_GOODBYE = 16
 TELLS_PER_SNAPSHOT = 8
 TELLS_OWED = 200
 """A client that has acknowledged none of this many is not listening, and is ended."""
@@ -48,24 +53,19 @@ class Room:
 
     def admit(self, connection: Connection, token: str, watch: bool) -> None:
         """Seat the connection and write its welcome, or raise Refusal."""
-        info: Mapping[str, object] | None = None
         if watch:
             self._rules.admit_spectator()
+            connection.welcome = self._welcome(0, {})
             self.spectators[connection.channel.connection] = connection
         else:
             if len(self.players) >= (limit := self._settings.limits.players_per_room):
                 raise Refusal(f"the room {self.name} is at its limit of {limit} players")
             player = Player(self.roster.next_id, connection.name, token)
-            info = self._rules.admit(player)
+            connection.welcome = self._welcome(player.id, self._rules.admit(player) or {})
             self.roster.add(player.name)
             connection.player = player.id
             self.players[player.id] = connection
         connection.room = self
-        game, period, timeout = self.game, self.setup.period, self._settings.timeout
-        welcome = Welcome(
-            connection.player, game.name, self.name, period, timeout, game.codec.version, info or {}
-        )
-        connection.welcome = welcome.encode()
         self._events.append(Joined(self.name, connection.player, connection.name, connection.address[0][0]))
 
     def tick(self, now: float) -> None:
@@ -75,7 +75,7 @@ class Room:
         restated = self.game.input is Input.EVERY
         commands = dict(self.fillers.commands)
         for player, connection in self.commanded.items():
-            if actions := connection.run_command(restated):
+            if actions := connection.run_command(self.game.action_set, restated):
                 commands[player] = actions
         self.commanded.clear()
 
@@ -88,7 +88,7 @@ class Room:
         score: float = 0
         ended = []
         if player := connection.player:
-            score = self._rules.score(player)
+            score = _checked_score(self._rules.score(player))
             ended = self._settle(self._rules.leave(player))
         self._dismiss(connection, reason, score, detail, now)
         self._end(ended, now)
@@ -106,7 +106,7 @@ class Room:
         for connection in (*self.players.values(), *self.spectators.values()):
             score: float = 0
             with suppress(Exception):
-                score = self._rules.score(connection.player) + 0  # Fails here, if it is no number.
+                score = _checked_score(self._rules.score(connection.player))
             self._dismiss(connection, "shutdown", score, "the game failed; see the server's log", now)
 
     def static(self, version: int, spectator: bool) -> bytes | None:
@@ -114,8 +114,14 @@ class Room:
         if not version or not version == self._static_version == self.game.codec.static_version(self._rules):
             return None
         if spectator not in self._static:
-            self._static[spectator] = self.game.codec.encode_static(self._rules, spectator)
+            if len(static := self.game.codec.encode_static(self._rules, spectator)) > MAX_STATIC:
+                raise ValueError(f"static data of {len(static)} bytes is over the limit of {MAX_STATIC}")
+            self._static[spectator] = static
         return self._static[spectator]
+
+    def _welcome(self, player: int, info: Mapping[str, object]) -> bytes:
+        game, period, timeout = self.game, self.setup.period, self._settings.timeout
+        return Welcome(player, game.name, self.name, period, timeout, game.codec.version, info).encode()
 
     def _broadcast(self, ending: set[int], now: float) -> None:
         codec, rules, tick = self.game.codec, self._rules, self.ticks
@@ -157,11 +163,13 @@ class Room:
         for outcome in outcomes:
             connection = self.players.get(outcome.player)
             if isinstance(outcome, Ended):
-                ended.append(outcome)
+                if outcome.reason not in ("killed", "finished"):
+                    raise ValueError(f"a game ends a player as killed or finished, not {outcome.reason!r}")
+                ended.append(replace(outcome, score=_checked_score(outcome.score)))
             elif isinstance(outcome, Tell) and connection:
                 connection.tell(outcome.text)
             elif isinstance(outcome, Result) and connection:
-                name, score = connection.name, outcome.score
+                name, score = connection.name, _checked_score(outcome.score)
                 self.roster.add_to_tally(name, score)
                 self._events.append(Scored(self.game.name, self.name, name, score, outcome.challenge))
         return ended
@@ -175,7 +183,8 @@ class Room:
                 self.roster.retire(outcome.player)
 
     def _dismiss(self, connection: Connection, reason: Reason, score: float, detail: str, now: float) -> None:
-        goodbye = Goodbye(reason, score, detail, tuple(self.roster.tally()) if self.setup.named else ())
+        tally = tuple(islice(self.roster.tally(), TALLY_IN_GOODBYE)) if self.setup.named else ()
+        goodbye = Goodbye(reason, score, detail, tally)
         # The last snapshot shows a player how the game ended for them, and holds any tells still owed.
         connection.end(goodbye, now, with_snapshot=reason in ("killed", "finished") or bool(connection.tells))
         if connection.player:
@@ -197,3 +206,10 @@ class Room:
                 self._rules.admit(player)
                 self.roster.add(player.name)
                 self.fillers.add(player)
+
+
+def _checked_score(score: object) -> float:
+    """A score goes on into goodbyes, the tally and the database, where a bad one would do harm for good."""
+    if not (isinstance(score, int | float) and abs(score) <= MAX_SCORE):
+        raise ValueError(f"a score must be a number within 2**53 of zero, not {score!r:.40}")
+    return score + 0  # True becomes 1.

@@ -11,6 +11,7 @@ from udpgame.protocol.handshake import Request
 from udpgame.protocol.messages import Reason
 from udpgame.server.connection import Connection
 from udpgame.server.events import Counters, Event, RoomFailed, RoomSlept, RoomWoke
+from udpgame.server.hosts import HostPace
 from udpgame.server.room import Room
 from udpgame.server.schedule import Schedule
 from udpgame.server.settings import Settings
@@ -19,6 +20,12 @@ MAIN = "main"
 MAX_BOTS_ASKED = 8
 LINGER_SECONDS = 60
 """An empty room that somebody named is kept this long, with its tally, for the rematch."""
+TOO_MANY_OPENINGS = "your address is opening rooms too fast; wait a few seconds"
+
+
+def pace_of_openings(rooms_per_address: int) -> HostPace:
+    """A new name is a new seed, from which a game may build a world while every other room waits."""
+    return HostPace(per_second=rooms_per_address / 4, burst=4 * rooms_per_address)
 
 
 class Rooms:
@@ -39,6 +46,7 @@ class Rooms:
         self._by_name: dict[str, Room] = {}
         self._openers: dict[Room, str] = {}
         self._lingering: dict[Room, float] = {}
+        self._openings = pace_of_openings(settings.limits.rooms_per_address)
         self._counter = count(1)
         self._create(MAIN, find_game(settings.game), settings.bots, named=False)
 
@@ -46,10 +54,12 @@ class Rooms:
         return self._by_name.get(name.casefold())
 
     def place(self, connection: Connection, request: Request, now: float) -> None:
-        """Seat a newcomer where they asked, or raise Refusal."""
+        """Seat a newcomer where they asked, or raise Refusal; or ValueError, if no other room would do."""
         game = self.find_game(request.game) if request.game else None
         if request.room or not game:
             name = request.room or MAIN
+            if game and request.role == "play":
+                self._give_way_to(game, name)
             room = self.get(name) or self._open(name, game, connection, request, now)
             if game and game is not room.game:
                 raise Refusal(f"the room {room.name} plays {room.game.name}, not {game.name}")
@@ -110,7 +120,8 @@ class Rooms:
             self._close(room)
 
     def _admit(self, room: Room, connection: Connection, request: Request, now: float) -> None:
-        refusal = Refusal(f"the game in the room {room.name} failed; see the server's log")
+        # Not a Refusal, or a newcomer who breaks the game would be taken on to break its other rooms.
+        refusal: Exception = ValueError(f"the game in the room {room.name} failed; see the server's log")
         with self.contained(room, now):
             try:
                 room.admit(connection, request.token, watch=request.role == "watch")
@@ -132,6 +143,8 @@ class Rooms:
             return self._create_or_refuse(MAIN, self.find_game(settings.game), settings.bots, named=False)
         if request.role == "watch":
             raise Refusal(f"there is no room called {name}")
+        if request.room and not self._openings.admits(connection.host, now):
+            raise Refusal(TOO_MANY_OPENINGS)
         opened = [room for room, host in self._openers.items() if host == connection.host]
         if len(opened) >= (limit := settings.limits.rooms_per_address):
             self._make_space(opened, f"your address has reached its limit of {limit} open rooms")
@@ -142,6 +155,11 @@ class Rooms:
         if connection.host is not None:
             self._openers[room] = connection.host
         return room
+
+    def _give_way_to(self, game: AnyGame, name: str) -> None:
+        """An empty room that is kept for a rematch must not stop friends from playing something else."""
+        if (room := self.get(name)) and room in self._lingering and room.game is not game:
+            self._close(room)
 
     def _make_space(self, rooms: list[Room], otherwise: str) -> None:
         unused = next((room for room in rooms if room.empty), None)

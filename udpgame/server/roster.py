@@ -1,7 +1,7 @@
 """Who is, or lately was, in a room: names by id, and the tally by name."""
 
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from udpgame.protocol.messages import Row
 
@@ -40,10 +40,11 @@ class Roster:
 
     def add_to_tally(self, name: str, score: float) -> None:
         total, rounds = self._tally.pop(name, (0, 0))
+        if len(self._tally) == TALLY_KEPT:
+            # The lowest, and not the oldest: anyone can come and go under that many names.
+            del self._tally[min(self._tally, key=self._tally.__getitem__)]
         self._tally[name] = (total + score, rounds + 1)
-        if len(self._tally) > TALLY_KEPT:
-            del self._tally[next(iter(self._tally))]  # Whoever played longest ago.
 
-    def tally(self) -> list[Row]:
+    def tally(self) -> Iterator[Row]:
         ranking = sorted(self._tally.items(), key=lambda item: -item[1][0])
-        return [{"name": name, "score": score, "rounds": rounds} for name, (score, rounds) in ranking]
+        return ({"name": name, "score": score, "rounds": rounds} for name, (score, rounds) in ranking)

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from udpgame.games import (
     Action,
@@ -64,7 +65,7 @@ class Walker:
 class MazeRules(Rules):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        self.layout = setup.option(FILE) or generate(*setup.option(SIZE), setup.generator("layout"))
+        self.layout = setup.option(FILE) or _generated(setup.seed, setup.option(SIZE))
         self.walkers: dict[int, Walker] = {}
         self.just_ended: dict[int, Walker] = {}
         """Kept for one tick, for their last snapshot."""
@@ -140,6 +141,12 @@ class MazeRules(Rules):
         walker.ended = True
         self.just_ended[walker.player.id] = self.walkers.pop(walker.player.id)
         return Ended(walker.player.id, "killed", walker.gems, detail)
+
+
+@lru_cache(maxsize=4)
+def _generated(seed: str, size: tuple[int, int]) -> Layout:
+    """Kept, because a lone bot that dies and rejoins closes and reopens the same room each time."""
+    return generate(*size, Setup(seed, period=0).generator("layout"))
 
 
 def _credit(walker: Walker, challenge: int, feat: str) -> list[Outcome]:

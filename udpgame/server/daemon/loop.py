@@ -17,7 +17,7 @@ NAP_SECONDS = 0.007
 READ_SECONDS = 0.003
 """The longest that reading may hold up a tick, however hard the socket is flooded."""
 READS_PER_TURN = 32
-"""Then the clock is read again, and the next socket has its turn."""
+"""Then the next socket has its turn."""
 LONGEST_WAIT_SECONDS = 3600.0
 
 
@@ -34,10 +34,11 @@ class Loop:
 
     def run(self) -> None:
         """Serve until the server has been shut down and has said its goodbyes."""
-        server = self._server
+        server, behind = self._server, False
         while not server.finished:
-            ready = self._wait(server.deadline - monotonic())
-            self._read([self._sockets[fd] for fd in ready if fd in self._sockets])
+            # A nap with datagrams still unread would let a flood build a queue in front of the players.
+            ready = self._wait(0 if behind else server.deadline - monotonic())
+            behind = self._read([self._sockets[fd] for fd in ready if fd in self._sockets])
             self._tick()
             for fd in ready:
                 if fd in self.watched:
@@ -55,15 +56,19 @@ class Loop:
         # Unlike poll and epoll, select does not round its timeout up to a millisecond.
         return select([*self._sockets, *self.watched], (), (), min(seconds, LONGEST_WAIT_SECONDS))[0]
 
-    def _read(self, sockets: list[socket.socket]) -> None:
+    def _read(self, sockets: list[socket.socket]) -> bool:
+        """Returns whether the time for reading ran out."""
         until = monotonic() + READ_SECONDS
-        while sockets and (now := monotonic()) < until:
-            sockets = [sock for sock in sockets if self._read_some(sock, now)]
+        while sockets and monotonic() < until:
+            sockets = [sock for sock in sockets if self._read_some(sock, until)]
+        return bool(sockets)
 
-    def _read_some(self, sock: socket.socket, now: float) -> bool:
+    def _read_some(self, sock: socket.socket, until: float) -> bool:
         """Returns whether more may be waiting."""
         receive, meters, plain = self._server.receive, self.meters, (sock, ())
         for _ in range(READS_PER_TURN):
+            if (now := monotonic()) >= until:  # Asked for each: one JOIN may open a room.
+                break
             try:
                 # One byte extra, so that an oversize datagram cannot be cut down to a plausible one.
                 datagram, ancillary, _flags, peer = sock.recvmsg(MAX_DATAGRAM + 1, ANCILLARY_BYTES)

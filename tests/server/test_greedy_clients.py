@@ -1,0 +1,157 @@
+"""A client that proves its address, and then takes all that it can. tests/bench/abuse.py times the same."""
+
+from itertools import count
+
+import pytest
+
+from tests.virtual import PROBES, attempt, fetch, goodbye, join, network, notes, of_type, record, refusal
+from udpgame.games import Action
+from udpgame.games.actions import MAX_RESTATED, ActionSet
+from udpgame.games.maze import rules as maze_rules
+from udpgame.protocol.messages import NOTHING, NUMBER, Goodbye
+from udpgame.protocol.redundancy import MAX_COPIES
+from udpgame.protocol.wire import Kind, encode_json
+from udpgame.server.connection import REPLIES_PER_SECOND, REPLY_BURST
+from udpgame.server.events import RoomWoke
+from udpgame.server.gate import JOINS_PER_HOST
+from udpgame.server.hosts import HostPace
+from udpgame.server.replies import QUERIES_PER_HOST
+from udpgame.server.roster import DEPARTED_KEPT, TALLY_KEPT
+
+GREEDY = "203.0.113.7"
+PORTS = count(1)
+
+
+def greedy(net, **request):
+    """Another connection from the one greedy address, if it is let in."""
+    peer = attempt(net, ip=GREEDY, **request)
+    if peer.client.session:
+        peer.roam(GREEDY, next(PORTS))
+        assert net.run(2, until=lambda: connection_of(net, peer).address == peer.address)
+    return peer
+
+
+def connection_of(net, peer):
+    return net.server.connections[peer.session._channel.connection]
+
+
+def push(net, peer, kind, body):
+    """Past the client's own restraint. Returns the number of datagrams that the server sent in response."""
+    return len(net.deliver(peer.session._channel.seal(kind, body, peer.now), peer.address))
+
+
+def come_and_go(net, **request):
+    peer = attempt(net, ip=GREEDY, **request)
+    if peer.client.session:
+        peer.leave()
+        goodbye(net, peer)
+        net.run(0)
+    return peer
+
+
+def test_a_flood_of_commands_is_decoded_once_a_tick_and_earns_few_receipts(monkeypatch):
+    net = network(game="every")
+    honest, flooder = join(net), greedy(net)
+    decoded, decode = [], ActionSet.decode_untrusted
+    monkeypatch.setattr(ActionSet, "decode_untrusted", lambda *given: decoded.append(1) or decode(*given))
+    longest = PROBES["every"].action_set.encode([Action("pad", (0,))] * MAX_RESTATED)
+    honest.act("note 7")
+    receipts = sum(push(net, flooder, Kind.COMMAND, NUMBER.pack(n) + longest) for n in range(1, 2001))
+    net.run(0.15)
+    assert len(decoded) == 2
+    assert receipts <= 1
+    assert notes(honest) == [7]
+    assert connection_of(net, flooder).ran == 2000
+
+
+@pytest.mark.parametrize(
+    ("kind", "body"), [(Kind.ASK_NAMES, NUMBER.pack(1)), (Kind.QUERY, encode_json({"list": "rooms"}))]
+)
+def test_a_flood_of_requests_spends_only_its_own_allowance(kind, body):
+    net = network()
+    honest, flooder = join(net), greedy(net)
+    net.run(5)
+    assert sum(push(net, flooder, kind, body) for _ in range(1000)) == pytest.approx(REPLY_BURST, abs=1)
+    assert push(net, honest, kind, body) == 1
+    net.run(1)
+    assert sum(push(net, flooder, kind, body) for _ in range(1000)) <= REPLIES_PER_SECOND + 1
+
+
+def test_more_connections_buy_an_address_no_more_lists():
+    net = network()
+    honest, flooders = join(net, role="browse"), [greedy(net, role="browse") for _ in range(10)]
+    net.run(5)
+    query = encode_json({"list": "games"})
+    answers = sum(push(net, peer, Kind.QUERY, query) for peer in flooders for _ in range(100))
+    assert answers == QUERIES_PER_HOST
+    assert fetch(net, honest, "rooms")
+    assert fetch(net, flooders[0], "rooms")  # Slowed, and not shut out.
+
+
+def test_an_address_opens_rooms_at_a_walking_pace():
+    net = network()
+    for number in range(100):
+        come_and_go(net, room=f"room {number}")
+        net.run(0.05)
+    assert 16 < len(of_type(net.server_events, RoomWoke)) <= 16 + net.now
+    assert len(net.server.rooms.numbers) == 1 + net.server.settings.limits.rooms_per_address
+    assert "too fast" in refusal(net, ip=GREEDY, room="one more")
+    assert join(net, room="somebody else's")
+    assert attempt(net, ip=GREEDY, room="somebody else's").client.session
+    net.run(1)
+    assert attempt(net, ip=GREEDY, room="one more").client.session
+
+
+def test_rejoining_an_empty_maze_does_not_make_it_afresh(monkeypatch):
+    made, generate = [], maze_rules.generate
+    monkeypatch.setattr(maze_rules, "generate", lambda *given: made.append(1) or generate(*given))
+    maze_rules._generated.cache_clear()
+    net = network()
+    assert all(come_and_go(net, game="maze").client.session for _ in range(30))
+    assert len(made) == 1
+
+
+def test_coming_and_going_is_capped_leaves_little_behind_and_spares_the_tally():
+    net = network()
+    friend = join(net, name="Ada", room="den")
+    friend.act("note 1")
+    net.run(0.5)
+    friend.act("finish")
+    goodbye(net, friend)
+    stayer = join(net, room="den")
+
+    visits = [come_and_go(net, name=f"n{number}", room="den") for number in range(JOINS_PER_HOST + 10)]
+    assert sum(bool(peer.client.session) for peer in visits) == JOINS_PER_HOST
+    net.run(0.5)
+    assert len(net.server.connections) == 1
+    assert len(net.server.rooms.get("den").roster.names) == DEPARTED_KEPT + 1
+    tally = fetch(net, stayer, "tally", "den")
+    assert len(tally) == TALLY_KEPT
+    assert tally[0] == {"name": "Ada", "score": 1, "rounds": 1}
+    assert join(net, room="den")
+    assert not of_type(stayer.events, Goodbye)
+
+
+def test_a_lie_about_loss_buys_a_few_copies_for_the_liar_alone():
+    net = network(game="grid", period=0.1)
+    honest, liar = join(net), greedy(net)
+    liar.running = False
+    channel = liar.session._channel
+    channel._loss_seen = 254
+    snapshots = record(net, "down", Kind.SNAPSHOT)
+    for _ in range(50):
+        push(net, liar, Kind.HEARTBEAT, NOTHING)
+        net.run(0.1)
+    to_liar = sum(int.from_bytes(datagram[1:5]) == channel.connection for _, datagram in snapshots)
+    assert 100 < to_liar <= 50 * (1 + MAX_COPIES)
+    assert len(snapshots) - to_liar == 50
+    assert not honest.session.goodbye
+
+
+def test_a_pace_forgets_the_hosts_that_have_rested():
+    pace = HostPace(per_second=1, burst=2)
+    assert [pace.admits("a", 0) for _ in range(3)] == [True, True, False]
+    assert all(pace.admits(str(number), 0) for number in range(100))
+    assert all(pace.admits(None, 0) for _ in range(100))
+    assert pace.admits("b", 2)
+    assert list(pace._full_at) == ["b"]
