@@ -32,6 +32,8 @@ class Trace:
 
 
 def read_trace(path: str) -> Trace:
+    if "\0" in path:
+        raise LinkError(f"cannot read {path!r}: no file's name holds a NUL")
     try:
         with open(os.path.expanduser(path), encoding="utf-8-sig", errors="replace") as file:
             text = file.read(_MOST_CHARACTERS + 1)

@@ -25,7 +25,7 @@ class Table:
 
     def refuse(self, key: str, problem: str) -> NoReturn:
         shown = key if key.isprintable() and 0 < len(key) <= 40 else _brief(key)
-        raise ValueError(f"{self._path}: {self._prefix}{shown}: {problem}")
+        raise ValueError(f"{shown_path(self._path)}: {self._prefix}{shown}: {problem}")
 
     def allow_only(self, *keys: str) -> None:
         for key in self._values:
@@ -94,15 +94,20 @@ def read_table(path: Path, version: int) -> Table:
             raise ValueError(f"it is over the limit of {MAX_BYTES // 1024} KiB")
         values = tomllib.loads(data.decode("utf-8-sig"))
     except OSError as error:
-        raise ValueError(f"{path}: cannot read it: {error.strerror}") from error
+        raise ValueError(f"{shown_path(path)}: cannot read it: {error.strerror}") from error
     except UnicodeDecodeError as error:
-        raise ValueError(f"{path}: it is not UTF-8 text; save it as UTF-8") from error
+        raise ValueError(f"{shown_path(path)}: it is not UTF-8 text; save it as UTF-8") from error
     except (ValueError, RecursionError) as error:
-        raise ValueError(f"{path}: cannot read it as TOML: {error}") from error
+        raise ValueError(f"{shown_path(path)}: cannot read it as TOML: {error}") from error
     table = Table(path, "", values)
     if (found := table.get("version", (int,), f"the number {version}")) != version:
         table.refuse("version", f"this udpgame reads version {version}, not {_brief(found)}")
     return table
+
+
+def shown_path(path: Path) -> str:
+    """A file's name may come from a folder that somebody else made."""
+    return str(path) if str(path).isprintable() else repr(str(path))
 
 
 def _brief(value: object) -> str:

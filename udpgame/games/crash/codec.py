@@ -142,4 +142,6 @@ def _car(id: int, number: int, human: bool, x: int, y: int, heading_index: int, 
     car = CarView(id, number, human, outline(x, y, heading), heading, *gauges)
     if not 1 <= number <= CARS or car.speed > TOP_SPEED or car.health > FULL_HEALTH:
         raise ValueError("not a car")
+    if car.health and not car.speed:
+        raise ValueError("only a wreck stands still")
     return car

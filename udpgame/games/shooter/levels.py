@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from udpgame.games.datafile import Table, read_table
+from udpgame.games.datafile import Table, read_table, shown_path
 from udpgame.games.shooter.bosses import BOSSES
 from udpgame.games.shooter.enemies import SCRIPTS
 from udpgame.games.shooter.world import PICKUPS, ROW, SECOND
@@ -47,7 +47,9 @@ def load_levels(place: str | Path) -> tuple[Level, ...]:
     except OSError:
         return (_level(path),)
     if not 1 <= len(files) <= MAX_LEVELS:
-        raise ValueError(f"{path}: expected 1 to {MAX_LEVELS} .toml files in it, not {len(files)}")
+        raise ValueError(
+            f"{shown_path(path)}: expected 1 to {MAX_LEVELS} .toml files in it, not {len(files)}"
+        )
     # Numbers are padded, so that 10.toml comes after 9.toml.
     files.sort(key=lambda file: re.sub(r"\d+", lambda number: number[0].zfill(9), file.name.lower()))
     return tuple(map(_level, files))
