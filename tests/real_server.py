@@ -11,6 +11,7 @@ from pathlib import Path
 from udpgame.storage.folders import state_folder
 
 PATIENCE = 30
+DAEMON = "udpgame.cli.gameserver"
 
 
 @dataclass
@@ -32,14 +33,14 @@ class RealServer:
 
 
 @contextmanager
-def real_server(*flags, size=16, period=0.05, port=0, seed=1, bind="localhost"):
+def real_server(*flags, size=16, period=0.05, port=0, seed=1, bind="localhost", module=DAEMON):
     """Give 0 as a service's port, as in `"--telnet", 0`. The server cannot outlive this process.
 
     Its files go to the XDG folders, which conftest.py makes private to each test.
     """
     log = state_folder() / f"test-{time.monotonic_ns()}.log"
     arguments = [size, period, port, seed, "--attached", "--log", log, *(["--bind", bind] if bind else [])]
-    command = [sys.executable, "-m", "udpgame.cli.gameserver", *map(str, [*arguments, *flags])]
+    command = [sys.executable, "-m", module, *map(str, [*arguments, *flags])]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         try:
             announcement = process.stdout.readline()

@@ -1,0 +1,108 @@
+"""Bad traffic at a real daemon on loopback, while real clients play. Linux only: it reads /proc.
+
+    python -m tests.bench.abuse [KIND ...]
+
+Each row has a daemon of its own. A greedy client uses every connection or room that one address may have.
+"""
+
+import multiprocessing
+import os
+import socket
+import sys
+import tempfile
+import time
+from itertools import islice
+
+from tests.bench.abuse_traffic import GREEDY, UNPROVEN, Strangers
+from tests.bench.capacity import CORES, megabytes, status
+from tests.real_server import real_server
+from udpgame.cli.load import moves, requests
+from udpgame.load.crowd import Crowd
+
+PLAYERS, ROOM_SIZE, PERIOD, MOVES_A_SECOND = 64, 8, 0.05, 5
+RATE, SECONDS, ON_TIME_SECONDS = 20_000, 5, 0.01
+HEADING = f"""\
+{PLAYERS} players in rooms of {ROOM_SIZE}, period {PERIOD} s; each abuse for {SECONDS} s, up to {RATE}/s.
+On time: the tick's last snapshot left within {ON_TIME_SECONDS * 1000:g} ms of its deadline. Skipped is late.
+
+                                 the server                          the players           unproven addresses
+abuse       a second  on time  core  MB before  after  log  snapshots  p99 confirm ms  bytes sent  returned"""
+
+
+def abuse(kind, port, pipe):
+    """The abuser's process: prepare, wait for the word, keep to the rate, and report."""
+    strangers = Strangers(port)
+    steps = strangers.flood(kind(port)) if kind in UNPROVEN else kind(port)
+    next(steps)
+    pipe.send("ready")
+    pipe.recv()
+    start, done = time.monotonic(), 0
+    while (elapsed := time.monotonic() - start) < SECONDS:
+        done += sum(1 for _ in islice(steps, min(int(elapsed * RATE) - done, 200)))
+        if done + 20 > (time.monotonic() - start) * RATE:
+            time.sleep(0.001)
+    time.sleep(0.1)
+    strangers.collect()
+    gainers = sum(got > strangers.sent[sock] for sock, got in strangers.returned.items())
+    pipe.send((done / elapsed, strangers.sent.total(), strangers.returned.total(), gainers))
+
+
+def none(port):
+    return iter([None])
+
+
+def measure(kind):
+    with (
+        real_server(size=64, period=PERIOD, module="tests.bench.abuse_daemon") as server,
+        Crowd(socket.AF_INET, server.address, b"") as crowd,
+    ):
+        for thread in os.listdir(f"/proc/{server.process.pid}/task"):
+            os.sched_setaffinity(int(thread), {CORES[-1]})
+        crowd.join(requests(PLAYERS, ROOM_SIZE))
+        pipe, far_end = multiprocessing.Pipe()
+        abuser = multiprocessing.get_context("fork").Process(
+            target=abuse, args=(kind, server.port, far_end), daemon=True
+        )
+        abuser.start()
+        far_end.close()
+        crowd.play(moves(), MOVES_A_SECOND, 0.5)
+        while not pipe.poll():
+            crowd.play(moves(), MOVES_A_SECOND, 0.1)
+        pipe.recv()
+        before, memory, lines = status(server), megabytes(server), server.log.count("\n")
+        pipe.send("go")
+        seen = crowd.play(moves(), MOVES_A_SECOND, SECONDS)
+        after = status(server)
+        rate, sent, returned, gainers = pipe.recv()
+        abuser.join()
+        grown, lines = megabytes(server), server.log.count("\n") - lines
+
+    core = (after["cpu_seconds"] - before["cpu_seconds"]) / seen["seconds"]
+    confirmation = (seen["confirmation_ms"] or {}).get("p99", float("nan"))
+    print(
+        f"{kind.__name__:10}{rate:10.0f}{share_on_time(before, after):9.2%}{core:6.0%}"
+        f"{memory:11.1f}{grown:7.1f}{lines:5}"
+        f"{seen['snapshots_received'] / seen['snapshots_expected']:11.1%}{confirmation:16.1f}"
+        + f"{sent:12}{returned:10}" * (kind in UNPROVEN)
+        + f"  {gainers} GOT MORE THAN THEY SENT" * bool(gainers)
+        + f"  {seen['players_ended']} PLAYERS WERE ENDED" * bool(seen["players_ended"]),
+        flush=True,
+    )
+
+
+def share_on_time(before, after):
+    counts = [b - a for a, b in zip(before["lateness"]["counts"], after["lateness"]["counts"], strict=True)]
+    on_time = sum(counts[: after["bucket_bounds"].index(ON_TIME_SECONDS) + 1])
+    return on_time / (sum(counts) + after["ticks_skipped"] - before["ticks_skipped"])
+
+
+if __name__ == "__main__":
+    kinds = {kind.__name__: kind for kind in (none, *UNPROVEN, *GREEDY)}
+    if not kinds.keys() >= set(sys.argv[1:]):
+        sys.exit(f"the kinds are: {', '.join(kinds)}")
+    os.sched_setaffinity(0, CORES[:-1] or CORES)
+    print(HEADING)
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ |= {"XDG_STATE_HOME": folder, "XDG_DATA_HOME": folder, "XDG_RUNTIME_DIR": folder}
+        for name in sys.argv[1:] or kinds:
+            measure(kinds[name])

@@ -1,0 +1,12 @@
+"""gameserver379, except that the abuser's loopback address has the limits of any address on the internet."""
+
+import sys
+
+from udpgame.cli.gameserver import main
+from udpgame.server import gate, hosts
+
+ABUSER = "127.0.0.2"
+
+if __name__ == "__main__":
+    gate.host_of = lambda ip: ip if ip == ABUSER else hosts.host_of(ip)
+    sys.exit(main())

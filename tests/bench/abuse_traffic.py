@@ -1,0 +1,208 @@
+"""Each kind of abuse: a generator that prepares, yields once, and then yields after each datagram or join."""
+
+import random
+import selectors
+import socket
+import time
+from collections import Counter
+from contextlib import suppress
+from itertools import count, cycle
+
+from tests.bench.abuse_daemon import ABUSER
+from udpgame import ConnectError
+from udpgame.client.joining import Joining
+from udpgame.games import Action
+from udpgame.games.actions import MAX_RESTATED
+from udpgame.games.registry import find_game
+from udpgame.protocol import handshake
+from udpgame.protocol.handshake import Request
+from udpgame.protocol.messages import MAX_NAMES_ASKED, NOTHING, NUMBER
+from udpgame.protocol.wire import MAX_DATAGRAM, Kind, Rejected, encode_json
+from udpgame.server.roster import TALLY_KEPT
+from udpgame.server.settings import Limits
+
+VICTIMS = "load-1"
+ALLOWED = Limits()
+
+
+class Line:
+    """A proven connection. Nothing reads what it is sent, once it has been welcomed."""
+
+    def __init__(self, port, request):
+        self.socket = open_socket(port)
+        self.socket.settimeout(0.2)
+        self.joining = Joining(request, b"", time.monotonic())
+        self.said = []
+        self.welcome = None
+
+    def speak(self):
+        self.said.append(self.joining.next_datagram(time.monotonic()))
+        self.socket.send(self.said[-1])
+
+    def listen(self):
+        """Returns whether the handshake has yet to end."""
+        try:
+            self.welcome = self.joining.receive_untrusted(self.socket.recv(2048), time.monotonic())
+        except ConnectError:
+            return False
+        except (TimeoutError, Rejected):
+            pass
+        return not self.welcome
+
+    def seal(self, kind, body):
+        return self.joining.channel.seal(kind, body, time.monotonic())
+
+    def send(self, kind, body):
+        self.socket.send(self.seal(kind, body))
+
+
+def open_socket(port):
+    sock = socket.socket(type=socket.SOCK_DGRAM)
+    sock.bind((ABUSER, 0))
+    sock.connect(("127.0.0.1", port))
+    return sock
+
+
+def connect(port, requests):
+    """All in step, so that the JOINs reach the server together. Returns those that were let in."""
+    lines = waiting = [Line(port, request) for request in requests]
+    while waiting:
+        for line in waiting:
+            line.speak()
+        waiting = [line for line in waiting if line.listen()]
+    return [line for line in lines if line.welcome]
+
+
+def come_and_go(port, requests):
+    for line in connect(port, requests):
+        line.send(Kind.LEAVE, NOTHING)
+        line.send(Kind.GOODBYE_ACK, NOTHING)
+
+
+class Strangers:
+    """Addresses that never prove themselves, and the bytes that each sent and got."""
+
+    def __init__(self, port):
+        self.sent, self.returned = Counter(), Counter()
+        self._sockets = [open_socket(port) for _ in range(64)]
+        self._selector = selectors.DefaultSelector()
+        for sock in self._sockets:
+            sock.setblocking(False)
+            self._selector.register(sock, selectors.EVENT_READ)
+
+    def flood(self, datagrams):
+        yield
+        for number, sock, datagram in zip(count(), cycle(self._sockets), cycle(datagrams)):
+            self.sent[sock] += sock.send(datagram)
+            if number % 1024 == 0:  # Long before any of their buffers could fill.
+                self.collect()
+            yield
+
+    def collect(self):
+        for key, _ in self._selector.select(0):
+            with suppress(BlockingIOError):
+                while True:
+                    self.returned[key.fileobj] += len(key.fileobj.recv(2048))
+
+
+def overheard(port):
+    """What somebody on the path could copy: the handshake and the heartbeats of a connection that lives."""
+    [line] = connect(port, [Request(role="browse")])
+    sealed = [line.seal(Kind.HEARTBEAT, NOTHING) for _ in range(4)]
+    for datagram in sealed:
+        line.socket.send(datagram)
+    return [*line.said, *sealed]
+
+
+def junk(port):
+    return [random.randbytes(random.randrange(MAX_DATAGRAM + 1)) for _ in range(4096)]
+
+
+def truncated(port):
+    return [datagram[:size] for datagram in overheard(port) for size in range(len(datagram))]
+
+
+def oversize(port):
+    return [datagram.ljust(size, b"\0") for datagram in overheard(port) for size in (1201, 1472, 9000)]
+
+
+def forged(port):
+    """A live connection's header on the longest body, so that the whole tag has to be worked out."""
+    header = overheard(port)[-1][:5]
+    return [header + random.randbytes(MAX_DATAGRAM - len(header)) for _ in range(4096)]
+
+
+def replayed(port):
+    return overheard(port)
+
+
+def handshakes(port):
+    nonces = [random.randbytes(handshake.NONCE_SIZE) for _ in range(60_000)]
+    keys = handshake.Keys.derive(b"", b"", b"")
+    return [d for n in nonces for d in (handshake.hello(n), handshake.join(n, b"\xff" * 16, Request(), keys))]
+
+
+def _flood(lines, kind, bodies):
+    assert lines, "the abuser was not let in"
+    yield
+    for line, body in zip(cycle(lines), bodies):
+        line.send(kind, body)
+        yield
+
+
+def _all_allowed(port, **request):
+    return connect(port, [Request(f"{n:界>25}", **request) for n in range(ALLOWED.connections_per_address)])
+
+
+def commands(port):
+    """The longest that there is, and each newer than the last."""
+    actions = find_game("henry").action_set.encode([Action("goto", (5, 5))] * MAX_RESTATED)
+    bodies = (NUMBER.pack(number) + actions for number in count(1))
+    return _flood(_all_allowed(port, game="henry"), Kind.COMMAND, bodies)
+
+
+def names(port):
+    body = b"".join(map(NUMBER.pack, range(MAX_NAMES_ASKED)))
+    return _flood(_all_allowed(port, room=VICTIMS, role="watch"), Kind.ASK_NAMES, cycle([body]))
+
+
+def queries(port):
+    for start in range(0, TALLY_KEPT, 32):
+        come_and_go(port, [Request(str(start + n), room=VICTIMS) for n in range(32)])
+    lists = [{"list": "tally", "of": VICTIMS}, {"list": "scores", "of": "grid"}, {"list": "rooms"}]
+    return _flood(_all_allowed(port, role="browse"), Kind.QUERY, cycle(map(encode_json, lists)))
+
+
+def rooms(port):
+    """Of maze, which is the dearest to open."""
+    for batch in count():
+        yield
+        names = (f"{batch}-{n}" for n in range(ALLOWED.rooms_per_address))
+        come_and_go(port, [Request(game="maze", room=name, bots=8) for name in names])
+        yield from range(ALLOWED.rooms_per_address - 1)
+
+
+def bots(port):
+    """As many as an address can have, in the game that ticks fastest, with a heartbeat flood to keep them."""
+    requests = [Request(game="maze", room=str(n), bots=8) for n in range(ALLOWED.rooms_per_address)]
+    return _flood(connect(port, requests), Kind.HEARTBEAT, cycle([NOTHING]))
+
+
+def joins(port):
+    for batch in count():
+        yield
+        come_and_go(port, [Request(f"{batch}-{n}", room=VICTIMS) for n in range(32)])
+        yield from range(31)
+
+
+def liar(port):
+    lines = _all_allowed(port, room=VICTIMS)
+    yield
+    for line in cycle(lines):
+        line.joining.channel._loss_seen = 254
+        line.send(Kind.HEARTBEAT, NOTHING)
+        yield
+
+
+UNPROVEN = (junk, truncated, oversize, forged, replayed, handshakes)
+GREEDY = (commands, names, queries, rooms, bots, joins, liar)
