@@ -3,6 +3,7 @@
 import heapq
 import math
 from collections.abc import Callable
+from ipaddress import IPv4Address
 from itertools import count
 from typing import Any
 
@@ -23,6 +24,7 @@ from udpgame.server.settings import Settings
 SERVER_CLOCK = 7_654.321
 CLIENT_CLOCK = 91_234.567
 """Each machine's clock starts at its own odd reading, which exposes any code that mixes clocks."""
+FIRST_ADDRESS = IPv4Address("10.0.0.0")
 
 Tap = Callable[["Peer", Direction, bytes, list[Fate]], None]
 """Sees each datagram as it enters a link. It may change the list of fates."""
@@ -73,7 +75,7 @@ class Network:
             back_off=settings.back_off,
             find_game=self.find_game,
         )
-        peer = Peer(self, number, client, link or self.link, ip or f"10.0.{number // 256}.{number % 256}")
+        peer = Peer(self, number, client, link or self.link, ip or str(FIRST_ADDRESS + number))
         self.peers.append(peer)
         peer.flush()
         return peer

@@ -15,6 +15,7 @@ from netsim.lab.sweep import as_table, sweep, write_csv
 from udpgame.protocol.redundancy import Delivery
 
 BLANK = "{}"
+_NAMED_BY_WORD = ("delay", "loss", "duplicate", "corrupt", "reorder", "rate")
 CHART_FORMATS = (".png", ".svg", ".pdf")
 
 
@@ -46,7 +47,7 @@ def main(args: argparse.Namespace) -> int:
         write_csv(rows, file)
     title = f"{in_use[0]}, each way" if in_use[0] == in_use[1] else "up: {}; down: {}".format(*in_use)
     swept = next(text for text in in_use if BLANK in text)
-    draw_chart(rows, title.replace(BLANK, "x"), _axis_label(swept), args.chart)
+    draw_chart(rows, _with_x(title), _axis_label(swept), args.chart)
     print(f"{as_table(rows)}\n\nSeeds {base.seed} to {rows[-1]['seed']}. Wrote {args.csv} and {args.chart}.")
     return 0
 
@@ -61,10 +62,14 @@ def _read_values(arguments: list[str]) -> list[tuple[float, str]]:
     return sorted((float(word), word) for word in words)
 
 
+def _with_x(link: str) -> str:
+    return re.sub(r"\{\}(?=[a-zA-Z])", "X ", link).replace(BLANK, "X")
+
+
 def _axis_label(link: str) -> str:
-    """The phrase that holds the blank: from "delay 50ms loss {}%", "loss x%"."""
-    phrases = re.findall(r"(?:[a-zA-Z]\S*\s*)+(?:[^a-zA-Z\s]\S*\s*)*", link)
-    return next((phrase for phrase in phrases if BLANK in phrase), BLANK).strip().replace(BLANK, "x")
+    """From "delay 50ms loss {}%", "loss (%)". A blank that is not its word's first number is just X."""
+    found = re.search(r"(?<!\S)([a-zA-Z]+) +\{\}(\S+)", link)
+    return f"{found[1]} ({found[2]})" if found and found[1].lower() in _NAMED_BY_WORD else "X"
 
 
 def _check_writable(path: Path) -> None:

@@ -113,7 +113,8 @@ def _draw_delivery(draw: Random) -> Delivery:
 
 def _draw_link(draw: Random) -> str:
     if draw.random() < 0.1:
-        return draw.choice(sorted(PRESETS))
+        # Behind the default queue of 1,000, a slow link can hold a goodbye for minutes.
+        return f"{draw.choice(sorted(PRESETS))} limit 30"
     delay = draw.choice((1, 10, 50, 50, 150, 400))
     bursts = f"loss gemodel {draw.randint(1, 15)}% {draw.randint(10, 60)}%"
     phrases = {

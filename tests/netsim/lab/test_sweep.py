@@ -35,7 +35,7 @@ def test_each_row_is_a_run_that_can_be_repeated_and_the_chart_names_the_strategi
         for seed in "12"
     ]
     chart = (tmp_path / "s.svg").read_text()
-    assert all(text in chart for text in ("once: ", "repeat: ", "adaptive: ", "<!-- loss x% -->"))
+    assert all(text in chart for text in ("once: ", "repeat: ", "adaptive: ", "<!-- loss (%) -->"))
 
     row = rows[9]
     capsys.readouterr()
