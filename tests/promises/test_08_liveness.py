@@ -66,3 +66,12 @@ def test_a_pause_of_the_server_evicts_nobody_and_runs_no_burst_of_ticks():
     net.run(20)
     assert net.server.counters.evictions == 0
     assert player.session.goodbye is None
+
+
+@pytest.mark.parametrize("pause", [0.05, 0.12, 0.19, 0.3])
+def test_nor_does_a_short_pause_under_the_shortest_timeout(pause):
+    net = network(timeout=0.1)
+    join(net)
+    net.pause_server(pause)
+    net.run(1)
+    assert net.server.counters.evictions == 0

@@ -198,3 +198,12 @@ def test_a_recording_server_reports_what_a_spectator_sees():
     assert [decode(event.snapshot) for event in ticked] == [moment.view for moment in moments(watcher)]
     assert ticked[-1].names == {1: "Ada"}
     assert len(of_type(net.server_events, RoomWoke)) == len(of_type(net.server_events, RoomSlept)) == 1
+
+
+def test_friends_who_have_all_left_may_change_their_room_s_game():
+    net = network()
+    leave(net, join(net, room="ours"))
+    assert "plays latest, not grid" in refusal(net, room="ours", game="grid", role="watch")
+    assert join(net, room="ours", game="grid").session.welcome.game == "grid"
+    net.run(70)
+    assert room_names(net) == ["main", "ours"]

@@ -17,6 +17,8 @@ from udpgame.games.rules import Rules, Setup
 R = TypeVar("R", bound=Rules)
 V = TypeVar("V")
 
+SHORTEST_PERIOD, LONGEST_PERIOD = 0.005, 60
+
 
 @dataclass(frozen=True, kw_only=True)
 class Game(Generic[R, V]):
@@ -37,6 +39,12 @@ class Game(Generic[R, V]):
     """How many of the server's bots to ask for when somebody plays alone."""
     sprites: Path | None = None
     """The file that describes each `Entity.sprite` to pixel displays."""
+
+    def __post_init__(self) -> None:
+        """A game that could never run fails here, as it is imported, and not in a running server."""
+        if not SHORTEST_PERIOD <= self.period <= LONGEST_PERIOD:
+            raise ValueError(f"a period is from {SHORTEST_PERIOD} to {LONGEST_PERIOD} s, not {self.period}")
+        ActionSet(self.actions)
 
     @cached_property
     def action_set(self) -> ActionSet:

@@ -5,11 +5,11 @@ from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from typing import Any
 
-from udpgame.games.game import AnyGame, Game
+from udpgame.games.game import LONGEST_PERIOD, SHORTEST_PERIOD, AnyGame, Game
 from udpgame.games.options import Option, real
 
 DEFAULT_GAME = "grid"
-parse_period = real(0.005, 60)
+parse_period = real(SHORTEST_PERIOD, LONGEST_PERIOD)
 
 
 @cache

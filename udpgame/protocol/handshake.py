@@ -18,6 +18,7 @@ from hashlib import blake2s
 from hmac import compare_digest
 from typing import NamedTuple
 
+from udpgame.protocol.text import printable
 from udpgame.protocol.wire import TAG_SIZE, VERSION, Kind, Rejected, decode_untrusted_json, encode_json, field
 
 MAGIC = b"UDPG"
@@ -98,4 +99,5 @@ def join(nonce: bytes, cookie: bytes, request: Request, keys: Keys) -> bytes:
 
 
 def refused(nonce: bytes, code: str, message: str) -> bytes:
-    return tagged(REFUSED.pack(Kind.REFUSED, nonce) + encode_json({"code": code, "message": message[:250]}))
+    refusal = {"code": code, "message": printable(message)[:250]}  # At four bytes each, these still fit.
+    return tagged(REFUSED.pack(Kind.REFUSED, nonce) + encode_json(refusal))
