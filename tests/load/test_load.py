@@ -24,6 +24,8 @@ def test_real_players_join_move_and_leave(capsys):
 def test_a_refusal_is_one_line(capsys):
     with real_server(size=2) as server:
         assert load(server, "--players", "9") == 1
+        eventually(lambda: server.log.count("is out of") == 4)
+        assert "timeout" not in server.log
     assert capsys.readouterr().err.endswith("the 2x2 board is full; try again when somebody leaves\n")
 
 

@@ -4,10 +4,12 @@ import random
 import selectors
 import socket
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import cycle
 from time import monotonic, process_time, sleep
 from typing import Any, Self
 
+from udpgame.client.events import ConnectError
 from udpgame.load.measures import Measures, RoomClock, percentiles
 from udpgame.load.player import LoadPlayer
 from udpgame.protocol.handshake import Request
@@ -36,11 +38,14 @@ class Crowd:
 
     def __exit__(self, *error: object) -> None:
         give_up = monotonic() + LEAVE_SECONDS
-        while (staying := [p for p in self._players if p.welcome and not p.ended]) and monotonic() < give_up:
-            for player in staying[: 8 * JOINING_AT_ONCE]:
-                player.send(Kind.LEAVE, NOTHING, monotonic())
+        while monotonic() < give_up:
             sleep(0.01)
-            self._poll()
+            with suppress(ConnectError):  # After one refusal, more may be waiting to be read.
+                self._poll()
+                if not (staying := [p for p in self._players if p.welcome and not p.ended]):
+                    break
+                for player in staying[: 8 * JOINING_AT_ONCE]:
+                    player.send(Kind.LEAVE, NOTHING, monotonic())
         for player in self._players:
             player.socket.close()
         self._selector.close()
@@ -48,17 +53,13 @@ class Crowd:
     def join(self, requests: Sequence[Request]) -> None:
         """Raises ConnectError if any is refused, and OSError if there are not enough sockets."""
         waiting, joining = list(reversed(requests)), list[LoadPlayer]()
-        try:
-            while waiting or joining:
-                while waiting and len(joining) < JOINING_AT_ONCE:
-                    joining.append(self._add(waiting.pop()))
-                for player in joining:
-                    player.retry_handshake(monotonic())
-                self._poll()
-                joining = [player for player in joining if not player.welcome]
-        finally:
-            for player in joining:  # Or its refusal would be raised again while the others leave.
-                self._selector.unregister(player.socket)
+        while waiting or joining:
+            while waiting and len(joining) < JOINING_AT_ONCE:
+                joining.append(self._add(waiting.pop()))
+            for player in joining:
+                player.retry_handshake(monotonic())
+            self._poll()
+            joining = [player for player in joining if not player.welcome]
 
     def play(self, moves: Sequence[bytes], rate: float, seconds: float) -> dict[str, Any]:
         """Have each player send `rate` moves a second, evenly spread, and report on that time."""
