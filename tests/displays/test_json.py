@@ -168,3 +168,10 @@ def test_a_command_sent_once_and_lost_is_not_waited_for_for_ever(monkeypatch, ca
         monkeypatch.setattr(lines, "GRACE_SECONDS", 0.1 - Settings.timeout / 2)
         assert asyncio.run(play(server)).reason == "left"
     assert "--delivery once does not repeat it" in capfd.readouterr().err
+
+
+def test_a_closed_output_is_a_failure_of_one_line():
+    with real_server() as server:
+        without_output = ["sh", "-c", 'exec "$@" >&-', "sh", *command(server)]
+        done = subprocess.run(without_output, input=b"", capture_output=True, timeout=PATIENCE)
+    assert (done.returncode, done.stderr.count(b"\n")) == (1, 1)

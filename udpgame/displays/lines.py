@@ -103,12 +103,17 @@ async def _print(fd: int, text: str) -> None:
 
 
 def _read() -> bytes:
-    select([STDIN], [], [])  # Whoever started this process may have made its pipes non-blocking.
-    return os.read(STDIN, LONGEST_LINE)
+    while True:
+        try:
+            return os.read(STDIN, LONGEST_LINE)
+        except BlockingIOError:  # Whoever started this process made its pipes non-blocking.
+            select([STDIN], [], [])
 
 
 def _write(fd: int, text: str) -> None:
     data = text.encode()
     while data:
-        select([], [fd], [])
-        data = data[os.write(fd, data) :]
+        try:
+            data = data[os.write(fd, data) :]
+        except BlockingIOError:
+            select([], [fd], [])
