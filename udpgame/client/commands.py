@@ -49,6 +49,7 @@ class Commands:
             number, start = min(self.taken, self.ack + window), 0
         if number == self.sent:
             return False
+        # The actions from `start` up to `number`. Any beyond the window wait for an acknowledgement.
         actions = list(islice(self._pending, start, len(self._pending) - (self.taken - number)))
         self.body = NUMBER.pack(number & MASK) + self._action_set.encode(actions)
         self.sent, self._waiting_since = number, now
@@ -60,6 +61,7 @@ class Commands:
         self.repeat_at = now + interval
 
     def note_received(self, number: int) -> None:
+        """The server has it, so the repeats stop. It stays pending until it has run."""
         if number == self.sent & MASK:
             self.repeat_at = math.inf
 

@@ -46,6 +46,8 @@ class Outbox:
 
 
 class Connection:
+    """It outlives its player: from `end` on, it only repeats the goodbye."""
+
     def __init__(
         self,
         channel: Channel,
@@ -63,6 +65,7 @@ class Connection:
         self.address = address
         self.host = host
         self.moves = 0
+        """How often the address has changed."""
         self._outbox = outbox
         self.heard_at = self.sent_at = now
         self.receipt_at = self._replies_spent_until = float("-inf")
@@ -73,13 +76,16 @@ class Connection:
         self.received = 0
         """The highest command that has come."""
         self.ran = 0
+        """The last command that has run, which each snapshot acknowledges."""
         self._actions = b""
         self.snapshot: list[bytes] = []
+        """The parts of the last one sent, kept for copies."""
         self.tells: list[NumberedTell] = []
         self._tells_made = 0
         self._last_state: object = None
         self._unchanged_until = 0.0
         self.goodbye = b""
+        """Empty until the connection has been ended."""
         self.ended_at = 0.0
 
     def accept_command(self, number: int, actions: bytes) -> bool:

@@ -39,7 +39,8 @@ SWEEP_SECONDS = 0.1
 """How often heartbeats, goodbyes and evictions are seen to."""
 SHUTDOWN_SECONDS = 2.0
 PAUSE_SECONDS = 0.2
-"""A sweep this late means that the process was not running, so the silence was not the clients'."""
+"""A sweep this late means that the process was not running, so the silence was not the clients'.
+Under a very short timeout, a fifth of that timeout is late enough."""
 _COMMAND, _HEARTBEAT = int(Kind.COMMAND), int(Kind.HEARTBEAT)
 
 
@@ -162,6 +163,7 @@ class Server:
                 verdict = handshake.refused(applicant.nonce, "refused", str(refusal))
             self._gate.remember(applicant, verdict, now)
             self._sweep_at = min(self._sweep_at, now + min(SWEEP_SECONDS, self._heartbeat_seconds))
+        # By now it is a datagram to answer with, or the id of the connection that this JOIN made.
         if isinstance(verdict, bytes):
             self.outbox.append((verdict, address))
         elif (connection := self.connections.get(verdict)) and connection.may_reply(now):
@@ -218,7 +220,10 @@ class Server:
             self._sweep_at = now + 1 if self._gate.remembers_any or self.rooms.any_lingering else math.inf
 
     def _pursue_goodbye(self, connection: Connection, now: float) -> None:
-        """Repeat it until it is acknowledged: briskly while the client talks, and then for the timeout."""
+        """Repeat it until it is acknowledged: briskly while the client talks, and then for the timeout.
+
+        One that talks and never acknowledges would hold its place for ever, so it gets three timeouts.
+        """
         timeout, channel = self.settings.timeout, connection.channel
         overdue = min((channel.round_trip or 0) + RECEIPT_SECONDS, self._heartbeat_seconds)
         silence = now - max(connection.ended_at, connection.heard_at)
