@@ -103,9 +103,7 @@ def idle():
 
 
 def players():
-    print(
-        "players  delivered  us/snapshot  bare us  ratio  core  p99 late ms (server, clients)  KB/player  bind"
-    )
+    print("players  delivered  us/snapshot  bare us  ratio  core  p99 late: server, clients  KB/player  bind")
     # Bound to every address, the server must name each datagram's source, which costs a little more.
     for count, bind in ((200, "127.0.0.1"), (800, "127.0.0.1"), (800, "::"), (2000, "127.0.0.1")):
         bare, row = bare_loop(count), measure(count, ROOM_SIZE, bind=bind)
@@ -113,7 +111,7 @@ def players():
         print(
             f"{count:7}  {row['delivered']:9.2%}  {row['microseconds']:11.1f}  {bare:7.1f}"
             f"  {row['microseconds'] / bare:5.2f}  {row['core']:4.0%}"
-            f"  {row['lateness']:15.1f}  {row['seen']:12.1f}  {row['kilobytes']:9.1f}  {bind}"
+            f"  {row['lateness']:13.1f} ms  {row['seen']:4.1f} ms  {row['kilobytes']:9.1f}  {bind}"
         )
 
 
