@@ -12,6 +12,7 @@ import sys
 import tempfile
 import time
 from itertools import islice
+from pathlib import Path
 
 from tests.bench.abuse_traffic import GREEDY, UNPROVEN, Strangers
 from tests.bench.capacity import CORES, megabytes, status
@@ -24,9 +25,10 @@ RATE, SECONDS, ON_TIME_SECONDS = 20_000, 5, 0.01
 HEADING = f"""\
 {PLAYERS} players in rooms of {ROOM_SIZE}, period {PERIOD} s; each abuse for {SECONDS} s, up to {RATE}/s.
 On time: the tick's last snapshot left within {ON_TIME_SECONDS * 1000:g} ms of its deadline. Skipped is late.
+Queued: the share of the time that the server waited for a core. Over a few percent, the host is too busy.
 
-                                 the server                          the players           unproven addresses
-abuse       a second  on time  core  MB before  after  log  snapshots  p99 confirm ms  bytes sent  returned"""
+                                     the server                              the players           unproven addresses
+abuse       a second  on time  core  queued  MB before  after  log  snapshots  p99 confirm ms  bytes sent  returned"""
 
 
 def abuse(kind, port, pipe):
@@ -70,9 +72,10 @@ def measure(kind):
             crowd.play(moves(), MOVES_A_SECOND, 0.1)
         pipe.recv()
         before, memory, lines = status(server), megabytes(server), server.log.count("\n")
+        queued = seconds_queued(server)
         pipe.send("go")
         seen = crowd.play(moves(), MOVES_A_SECOND, SECONDS)
-        after = status(server)
+        after, queued = status(server), seconds_queued(server) - queued
         rate, sent, returned, gainers = pipe.recv()
         abuser.join()
         grown, lines = megabytes(server), server.log.count("\n") - lines
@@ -81,13 +84,17 @@ def measure(kind):
     confirmation = (seen["confirmation_ms"] or {}).get("p99", float("nan"))
     print(
         f"{kind.__name__:10}{rate:10.0f}{share_on_time(before, after):9.2%}{core:6.0%}"
-        f"{memory:11.1f}{grown:7.1f}{lines:5}"
+        f"{queued / seen['seconds']:8.0%}{memory:11.1f}{grown:7.1f}{lines:5}"
         f"{seen['snapshots_received'] / seen['snapshots_expected']:11.1%}{confirmation:16.1f}"
         + f"{sent:12}{returned:10}" * (kind in UNPROVEN)
         + f"  {gainers} GOT MORE THAN THEY SENT" * bool(gainers)
         + f"  {seen['players_ended']} PLAYERS WERE ENDED" * bool(seen["players_ended"]),
         flush=True,
     )
+
+
+def seconds_queued(server):
+    return int(Path(f"/proc/{server.process.pid}/schedstat").read_text().split()[1]) / 1e9
 
 
 def share_on_time(before, after):

@@ -8,5 +8,5 @@ from udpgame.server import gate, hosts
 ABUSER = "127.0.0.2"
 
 if __name__ == "__main__":
-    gate.host_of = lambda ip: ip if ip == ABUSER else hosts.host_of(ip)
+    gate.host_of = lambda ip: hosts.host_of("192.0.2.1" if ip == ABUSER else ip)
     sys.exit(main())

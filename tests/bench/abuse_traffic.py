@@ -17,7 +17,7 @@ from udpgame.games.registry import find_game
 from udpgame.protocol import handshake
 from udpgame.protocol.handshake import Request
 from udpgame.protocol.messages import MAX_NAMES_ASKED, NOTHING, NUMBER
-from udpgame.protocol.wire import MAX_DATAGRAM, Kind, Rejected, encode_json
+from udpgame.protocol.wire import MAX_DATAGRAM, VERSION, Kind, Rejected, encode_json
 from udpgame.server.roster import TALLY_KEPT
 from udpgame.server.settings import Limits
 
@@ -195,6 +195,19 @@ def joins(port):
         yield from range(31)
 
 
+def garbled(port):
+    """A proven JOIN whose request is as slow to read as any, and then turns out not to be JSON."""
+    sock, nonce = open_socket(port), random.randbytes(handshake.NONCE_SIZE)
+    sock.settimeout(10)
+    sock.send(handshake.hello(nonce))
+    _, _, salt, cookie = handshake.CHALLENGE.unpack_from(sock.recv(2048))
+    body = handshake.JOIN.pack(Kind.JOIN, VERSION, nonce, cookie) + b"[" + b"1," * 570
+    join = handshake.tagged(handshake.tagged(body, handshake.Keys.derive(b"", nonce, salt).client))
+    while True:
+        yield
+        sock.send(join)
+
+
 def liar(port):
     lines = _all_allowed(port, room=VICTIMS)
     yield
@@ -205,4 +218,4 @@ def liar(port):
 
 
 UNPROVEN = (junk, truncated, oversize, forged, replayed, handshakes)
-GREEDY = (commands, names, queries, rooms, bots, joins, liar)
+GREEDY = (commands, names, queries, rooms, bots, joins, garbled, liar)

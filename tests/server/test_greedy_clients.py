@@ -8,9 +8,10 @@ from tests.virtual import PROBES, attempt, fetch, goodbye, join, network, notes,
 from udpgame.games import Action
 from udpgame.games.actions import MAX_RESTATED, ActionSet
 from udpgame.games.maze import rules as maze_rules
+from udpgame.protocol import handshake
 from udpgame.protocol.messages import NOTHING, NUMBER, Goodbye
 from udpgame.protocol.redundancy import MAX_COPIES
-from udpgame.protocol.wire import Kind, encode_json
+from udpgame.protocol.wire import VERSION, Kind, encode_json
 from udpgame.server.connection import REPLIES_PER_SECOND, REPLY_BURST
 from udpgame.server.events import RoomWoke
 from udpgame.server.gate import JOINS_PER_HOST
@@ -130,6 +131,18 @@ def test_coming_and_going_is_capped_leaves_little_behind_and_spares_the_tally():
     assert tally[0] == {"name": "Ada", "score": 1, "rounds": 1}
     assert join(net, room="den")
     assert not of_type(stayer.events, Goodbye)
+
+
+def test_requests_that_cannot_be_read_count_as_joins():
+    net, address, nonce = network(), ((GREEDY, 1), None), bytes(16)
+    [(challenge, _)] = net.deliver(handshake.hello(nonce), address)
+    _, _, salt, cookie = handshake.CHALLENGE.unpack_from(challenge)
+    body = handshake.JOIN.pack(Kind.JOIN, VERSION, nonce, cookie) + b"[1,"
+    garbled = handshake.tagged(handshake.tagged(body, handshake.Keys.derive(b"", nonce, salt).client))
+    for _ in range(2 * JOINS_PER_HOST):
+        net.deliver(garbled, address)
+    assert net.server.counters.rejections["malformed"] == JOINS_PER_HOST
+    assert join(net)
 
 
 def test_a_lie_about_loss_buys_a_few_copies_for_the_liar_alone():

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from udpgame.protocol import handshake
 from udpgame.protocol.handshake import COOKIE_SECONDS, Keys, Request
 from udpgame.protocol.wire import MAX_DATAGRAM, VERSION, Kind, Rejected
-from udpgame.server.hosts import Address, HostCounts, host_of
+from udpgame.server.hosts import Address, HostCounts, HostPace, host_of
 
 JOINS_PER_HOST = 1024
 JOINS_IN_ALL = 250_000
@@ -33,6 +33,8 @@ class Gate:
         self._verdicts: dict[bytes, int | bytes] = {}
         self._expiries: deque[tuple[float, bytes, str | None]] = deque()
         self._joins = HostCounts()
+        # A malformed request is not remembered, but is as dear to read. This never holds up sound ones.
+        self._readings = HostPace(JOINS_PER_HOST / (2 * COOKIE_SECONDS), JOINS_PER_HOST)
 
     def screen_untrusted(self, datagram: bytes, address: Address, now: float) -> bytes | int | Applicant:
         """A datagram to answer with; or the connection that this JOIN has already made; or a newcomer."""
@@ -61,7 +63,8 @@ class Gate:
         if nonce in self._verdicts:
             return self._verdicts[nonce]
         host = host_of(address[0][0])
-        if self._joins[host] >= JOINS_PER_HOST or len(self._verdicts) >= JOINS_IN_ALL:
+        full = self._joins[host] >= JOINS_PER_HOST or len(self._verdicts) >= JOINS_IN_ALL
+        if full or not self._readings.admits(host, now):
             return handshake.refused(nonce, "limit", "too many joins in a short time; wait a minute")
         return Applicant(nonce, keys, Request.decode_untrusted(request), host)
 
