@@ -3,6 +3,7 @@
 import asyncio
 import selectors
 import socket
+import threading
 from contextlib import suppress
 from functools import partial
 from types import SimpleNamespace
@@ -28,6 +29,7 @@ class JumpingLoop(asyncio.SelectorEventLoop):
 
     def __init__(self):
         self._now = 0.0
+        self._older_threads = set(threading.enumerate())
         selector = selectors.DefaultSelector()
         selector.select = partial(self._select, selector.select)
         super().__init__(selector)
@@ -35,11 +37,9 @@ class JumpingLoop(asyncio.SelectorEventLoop):
     def time(self):
         return self._now
 
-    def run_in_executor(self, executor, function, *arguments):
-        (done := self.create_future()).set_result(function(*arguments))
-        return done
-
     def _select(self, select, timeout):
+        for thread in set(threading.enumerate()) - self._older_threads:
+            thread.join()  # `connect` resolves its host on one.
         if not (ready := select(0)):
             assert timeout is not None, "everything waits for something else"
             self._now += timeout
