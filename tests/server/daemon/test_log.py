@@ -11,6 +11,7 @@ from udpgame.server.daemon.log import log, logging_to
 def path(tmp_path, monkeypatch):
     monkeypatch.setattr(logs, "WINDOW_SECONDS", 1e12)
     monkeypatch.setattr(logging, "raiseExceptions", True)
+    monkeypatch.setattr(log, "propagate", False)  # pytest cannot report the raw text that these tests log.
     return tmp_path / "folder" / "server.log"
 
 
