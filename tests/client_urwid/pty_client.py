@@ -60,6 +60,13 @@ class PtyClient(Screen):
         assert not self.emulator.cursor.hidden
         return self.process.returncode, self.process.stderr.read().decode()
 
+    def hang_up(self):
+        """As closing a terminal's window does. Returns (status, standard error)."""
+        with open(os.devnull) as nothing:
+            os.dup2(nothing.fileno(), self.master)
+        _, complaint = self.process.communicate(timeout=PATIENCE_SECONDS)
+        return self.process.returncode, complaint.decode()
+
     def _read(self, timeout):
         while select.select([self.master], [], [], timeout)[0]:
             self.feed(os.read(self.master, 65536))

@@ -74,6 +74,14 @@ def test_every_signal_restores_the_terminal_and_so_does_a_shutdown():
         assert "The server shut down." in client.text
 
 
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_a_terminal_that_hangs_up_is_a_normal_end(unbuffered):
+    with real_server() as server, pty_client(*server.address, PYTHONUNBUFFERED=unbuffered) as client:
+        client.until("Score 0")
+        assert client.hang_up() == (0, "")
+        eventually(lambda: "left, score 0" in server.log)
+
+
 def test_a_terminal_that_stops_reading_holds_up_no_key_and_is_restored_when_it_resumes():
     with real_server() as server, pty_client(*server.address, "--name", "sleeper") as client:
         client.until("Score 0")

@@ -34,7 +34,8 @@ class Parser(argparse.ArgumentParser):
             sys.stdout.reconfigure(errors="replace")  # Names come in any script, and terminals do not.
         try:
             status = run(arguments)
-            print(end="", flush=True)
+            if sys.stdout:  # None, if it was closed before we started.
+                sys.stdout.flush()
         except CommandError as error:
             print(f"{self.prog}: {printable(str(error))}", file=sys.stderr)
             return 1
