@@ -1,15 +1,21 @@
 """The game contract: everything that a game needs to import. docs/new-game.md is the tutorial."""
 
-from udpgame.games.actions import Action, Input
+from udpgame.games.actions import Action, ActionSet, Input
 from udpgame.games.codec import Codec, Snapshot
+from udpgame.games.directions import ARROW_KEYS, ROTATIONS, STEPS
 from udpgame.games.frontend import Bot, Frontend, Moment
 from udpgame.games.game import Game
 from udpgame.games.options import Option, real, switch, whole
 from udpgame.games.rules import Ended, Outcome, Player, Refusal, Result, Rules, Setup, Tell
-from udpgame.games.scene import Color, Entity, Line, Panel, Scene, Span, Style, Viewport
+from udpgame.games.scene import Color, Entity, Line, Panel, Scene, Span, Style, Viewport, player_style
+from udpgame.games.sprites import Sprite, load_sprites
 
 __all__ = [
+    "ARROW_KEYS",
+    "ROTATIONS",
+    "STEPS",
     "Action",
+    "ActionSet",
     "Bot",
     "Codec",
     "Color",
@@ -31,9 +37,12 @@ __all__ = [
     "Setup",
     "Snapshot",
     "Span",
+    "Sprite",
     "Style",
     "Tell",
     "Viewport",
+    "load_sprites",
+    "player_style",
     "real",
     "switch",
     "whole",

@@ -4,6 +4,7 @@ World coordinates count from the top left, and name the centres of cells: a worl
 from -0.5 to 15.5. Each entity looks two ways: `art` on a terminal, and `sprite` in pixels.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -16,6 +17,13 @@ class Style(NamedTuple):
     dim: bool = False
 
 
+def player_style(
+    player: int, me: int, rivals: Sequence[Color] = ("red", "cyan", "magenta", "yellow", "blue")
+) -> Style:
+    """Players find themselves in bold green, and each rival keeps one colour."""
+    return Style("green", bold=True) if player == me else Style(rivals[player % len(rivals)])
+
+
 class Span(NamedTuple):
     text: str
     style: Style = Style()
@@ -26,7 +34,10 @@ Line = tuple[Span, ...]
 
 class Entity(NamedTuple):
     id: int
-    """The same from scene to scene for the same thing, and unique within a scene."""
+    """The same from scene to scene for the same thing, and unique within a scene.
+
+    Players' ids are below 1 << 32, so a game can use those for players, and number the rest from there.
+    """
     x: float
     y: float
     """Its centre."""

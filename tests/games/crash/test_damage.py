@@ -3,7 +3,8 @@ from itertools import permutations, product
 import pytest
 
 from tests.games.crash.table import Stage
-from udpgame.games.crash.geometry import OPPOSITE, STEPS, outline
+from udpgame.games import STEPS
+from udpgame.games.crash.geometry import OPPOSITE, outline
 
 SPEEDS = range(1, 6)
 FRONT = {1: 4, 2: 8, 3: 12, 4: 16, 5: 20}

@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.games.crash.table import Room, Stage
-from udpgame.games.crash.geometry import STEPS, Box
+from udpgame.games import STEPS
+from udpgame.games.crash.geometry import Box
 
 
 @pytest.mark.parametrize("period", [0.01, 0.03, 0.3])

@@ -3,9 +3,9 @@ import random
 import pytest
 
 from tests.games.grid.test_rules import board, play
-from udpgame.games import Action, Moment, Player, Setup, Snapshot, Viewport
+from udpgame.games import STEPS, Action, Moment, Player, Setup, Snapshot, Viewport
 from udpgame.games.grid import GAME
-from udpgame.games.grid.board import STEPS, ahead, line_of_fire
+from udpgame.games.grid.board import ahead, line_of_fire
 
 
 def moment_of(rules, me=1, **facts):

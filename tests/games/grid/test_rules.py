@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from udpgame.games import Action, Ended, Player, Refusal, Setup
-from udpgame.games.grid.board import STEPS
+from udpgame.games import STEPS, Action, Ended, Player, Refusal, Setup
 from udpgame.games.grid.rules import Fighter, GridRules
 
 FACING = {"^": "up", "v": "down", "<": "left", ">": "right"}

@@ -18,11 +18,10 @@ from udpgame.displays.window import palette
 from udpgame.displays.window.screen import Screen
 from udpgame.displays.window.trim import BOLD, TITLE, Hint, Trim, body_of, draw_bars, draw_box, draw_panels
 from udpgame.displays.window.world import World
-from udpgame.games import Line, Moment, Span, Viewport
+from udpgame.games import ARROW_KEYS, STEPS, Line, Moment, Span, Viewport
 from udpgame.games.game import AnyGame
 
 PANEL_COLUMNS = 26
-PANS = {"up": -1j, "down": 1j, "left": -1, "right": 1, "i": -1j, "k": 1j, "j": -1, "l": 1}
 
 
 class Stage:
@@ -51,8 +50,8 @@ class Stage:
             players = sorted(self._game.codec.scores(moment.view, 0))
             self.followed = next((id for id in players if id > self.followed), min(players, default=0))
             self.world.panned, self.stale = None, True
-        elif key in PANS:
-            self.world.pan(PANS[key])
+        elif key in ARROW_KEYS:
+            self.world.pan(complex(*STEPS[ARROW_KEYS[key]]))
 
     def draw(self, moment: Moment[Any] | None, now: float, trim: Trim, keys: tuple[Hint, ...]) -> None:
         """`keys` go in the footer if there is room, and always in the help."""

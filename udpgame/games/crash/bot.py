@@ -3,10 +3,10 @@
 import math
 import random
 
-from udpgame.games import Moment
+from udpgame.games import STEPS, Moment
 from udpgame.games.crash.car import COLUMN_SECONDS
 from udpgame.games.crash.codec import CarView, CrashView
-from udpgame.games.crash.geometry import COLUMNS_PER_ROW, OPPOSITE, STEPS, Box, step_length, turned
+from udpgame.games.crash.geometry import COLUMNS_PER_ROW, OPPOSITE, Box, step_length, turned
 
 GLANCE_SECONDS = (0.09, 0.24)
 """From one look at the arena to the next."""

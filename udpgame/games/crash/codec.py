@@ -16,10 +16,10 @@ import struct
 from dataclasses import dataclass
 from typing import Any, NamedTuple, get_args
 
-from udpgame.games import Codec, Snapshot
+from udpgame.games import STEPS, Codec, Snapshot
 from udpgame.games.crash.car import FULL_HEALTH, TOP_SPEED
 from udpgame.games.crash.derby import CARS, Event
-from udpgame.games.crash.geometry import STEPS, Box, outline
+from udpgame.games.crash.geometry import Box, outline
 from udpgame.games.crash.rules import CrashRules, Phase
 
 HEAD = struct.Struct(">BBB?HIBBBH")

@@ -4,10 +4,10 @@ import random
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from udpgame.games import Action, Player, Setup
+from udpgame.games import STEPS, Action, Player, Setup
 from udpgame.games.crash.car import COLUMN_SECONDS, FULL_HEALTH, SECONDS_TO_SPEED, Car
 from udpgame.games.crash.collisions import advance
-from udpgame.games.crash.geometry import OPPOSITE, STEPS, Box, behind, fits, outline, step_length, turned
+from udpgame.games.crash.geometry import OPPOSITE, Box, behind, fits, outline, step_length, turned
 
 CARS = 5
 BOMB_DAMAGE = 5

@@ -4,19 +4,17 @@ from collections.abc import Iterator, Mapping
 from itertools import count
 from typing import ClassVar, NamedTuple
 
-from udpgame.games import Entity, Frontend, Moment, Scene, Style, Viewport
+from udpgame.games import ARROW_KEYS, ROTATIONS, STEPS, Entity, Frontend, Moment, Scene, Style, Viewport
 from udpgame.games.crash import captions
 from udpgame.games.crash.car import FULL_HEALTH
 from udpgame.games.crash.codec import CarView, CrashView
 from udpgame.games.crash.derby import Event
-from udpgame.games.crash.geometry import COLUMNS_PER_ROW, STEPS, Box
+from udpgame.games.crash.geometry import COLUMNS_PER_ROW, Box
 from udpgame.games.crash.themes import ASCII, BADGE, BLOCKS, EMOJI, Theme
 
-DEGREES = {"up": 0, "right": 90, "down": 180, "left": 270}
 SPARK_SECONDS = 0.25
 LABEL_SECONDS = 0.9
 
-# Entity ids: cars use their players', and the rest start above any player's.
 HEART_ID, MARK_ID, FIRST_BOMB_ID = range(1 << 32, (1 << 32) + 3)
 FIRST_FLASH_ID = 1 << 33
 
@@ -30,8 +28,8 @@ class Flash(NamedTuple):
 
 class CrashFrontend(Frontend[CrashView]):
     keys: ClassVar[Mapping[str, str]] = {
-        **{heading: heading for heading in STEPS},
-        **dict(zip("ikjlwsad", [*STEPS] * 2, strict=True)),
+        **ARROW_KEYS,
+        **dict(zip("wsad", STEPS, strict=True)),
         "space": "bomb",
         "enter": "ready",
     }
@@ -109,7 +107,7 @@ def _car(car: CarView, moment: Moment[CrashView], theme: Theme) -> Entity:
     entity = _entity(
         car.id, car.box, art, captions.car_style(car, moment.me), "car" if car.health else "wreck"
     )
-    return entity._replace(width=2, height=3, rotation=DEGREES[car.heading])
+    return entity._replace(width=2, height=3, rotation=ROTATIONS[car.heading])
 
 
 def _flash(flash: Flash, arena: Box, theme: Theme, now: float) -> Iterator[Entity]:

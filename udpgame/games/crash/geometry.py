@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-STEPS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
+from udpgame.games import STEPS
+
 OPPOSITE = {"up": "down", "down": "up", "left": "right", "right": "left"}
 COLUMNS_PER_ROW = 2
 

@@ -1,8 +1,9 @@
 """The board's geometry. x counts from the left and y from the top, both from 0."""
 
+from udpgame.games import STEPS
+
 Cell = tuple[int, int]
 
-STEPS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
 SHOT_RANGE = 2
 
 

@@ -2,8 +2,8 @@
 
 import random
 
-from udpgame.games import Moment
-from udpgame.games.grid.board import STEPS, Cell, ahead, line_of_fire, on_board
+from udpgame.games import STEPS, Moment
+from udpgame.games.grid.board import Cell, ahead, line_of_fire, on_board
 from udpgame.games.grid.codec import GridView, PlayerView
 
 AIM_SECONDS = (0.25, 0.65)

@@ -11,8 +11,8 @@ import struct
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from udpgame.games import Codec, Snapshot
-from udpgame.games.grid.board import STEPS, Cell, line_of_fire
+from udpgame.games import STEPS, Codec, Snapshot
+from udpgame.games.grid.board import Cell, line_of_fire
 from udpgame.games.grid.rules import GridRules
 
 BOARD = struct.Struct(">HH")

@@ -4,32 +4,36 @@ from collections import deque
 from collections.abc import Iterator, Mapping
 from typing import ClassVar
 
-from udpgame.games import Color, Entity, Frontend, Line, Moment, Panel, Scene, Span, Style, Viewport
-from udpgame.games.grid.board import STEPS, ahead, on_board
+from udpgame.games import (
+    ARROW_KEYS,
+    ROTATIONS,
+    STEPS,
+    Entity,
+    Frontend,
+    Line,
+    Moment,
+    Panel,
+    Scene,
+    Span,
+    Style,
+    Viewport,
+    player_style,
+)
+from udpgame.games.grid.board import ahead, on_board
 from udpgame.games.grid.codec import GridView, PlayerView, ShotView
 
 GLYPHS = {"up": "^", "down": "v", "left": "<", "right": ">"}
-ROTATIONS = {"up": 0, "right": 90, "down": 180, "left": 270}
-RIVAL_COLORS: tuple[Color, ...] = ("red", "cyan", "magenta", "yellow", "blue")
 SHOT_SECONDS = (0.15, 0.6)
 """A shot is drawn for one period, but long enough to notice and never so long that it seems to stay."""
 SCOREBOARD_LINES = 10
 FEED_LINES = 6
 
-# Entity ids: players use their own, and the rest start above any player's.
 MARK_ID = 1 << 32
 FIRST_SHOT_ID = MARK_ID + 1
 
 
 class GridFrontend(Frontend[GridView]):
-    keys: ClassVar[Mapping[str, str]] = {
-        **{direction: direction for direction in STEPS},
-        "i": "up",
-        "j": "left",
-        "k": "down",
-        "l": "right",
-        "space": "fire",
-    }
+    keys: ClassVar[Mapping[str, str]] = {**ARROW_KEYS, "space": "fire"}
     help = (("ijkl/arrows", "move"), ("space", "fire"))
 
     def __init__(self) -> None:
@@ -81,12 +85,12 @@ class GridFrontend(Frontend[GridView]):
         )
 
     def _player(self, player: PlayerView, me: int) -> Entity:
-        art, style = (GLYPHS[player.facing],), _style(player.id, me)
+        art, style = (GLYPHS[player.facing],), player_style(player.id, me)
         return Entity(player.id, player.x, player.y, art, style, "player", rotation=ROTATIONS[player.facing])
 
     def _shot(self, first_id: int, shot: ShotView, me: int, viewport: Viewport) -> Iterator[Entity]:
         unbroken = shot.facing in ("left", "right") and not viewport.classic
-        art, style = ("oo" if unbroken else "o",), _style(shot.by, me)
+        art, style = ("oo" if unbroken else "o",), player_style(shot.by, me)
         for id, (x, y) in enumerate(shot.cells, first_id):
             yield Entity(id, x, y, art, style, "shot", rotation=ROTATIONS[shot.facing])
 
@@ -114,9 +118,5 @@ class GridFrontend(Frontend[GridView]):
         return Panel("Kills", tuple(lines))
 
 
-def _style(player: int, me: int) -> Style:
-    return Style("green", bold=True) if player == me else Style(RIVAL_COLORS[player % len(RIVAL_COLORS)])
-
-
 def _name(moment: Moment[GridView], player: int, longest: int | None = None) -> Span:
-    return Span(moment.name(player)[:longest].rstrip(), _style(player, moment.me))
+    return Span(moment.name(player)[:longest].rstrip(), player_style(player, moment.me))

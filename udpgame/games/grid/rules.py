@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from udpgame.games import Action, Ended, Option, Outcome, Player, Refusal, Result, Rules, Setup, whole
-from udpgame.games.grid.board import STEPS, Cell, ahead, line_of_fire, on_board
+from udpgame.games import STEPS, Action, Ended, Option, Outcome, Player, Refusal, Result, Rules, Setup, whole
+from udpgame.games.grid.board import Cell, ahead, line_of_fire, on_board
 
 SIZE = Option("size", 16, whole(1, 1024), "cells along each side of the board")
 

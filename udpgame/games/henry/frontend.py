@@ -3,22 +3,27 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from udpgame.games import Color, Entity, Frontend, Line, Moment, Panel, Scene, Span, Style, Viewport
+from udpgame.games import (
+    ARROW_KEYS,
+    STEPS,
+    Entity,
+    Frontend,
+    Moment,
+    Scene,
+    Style,
+    Viewport,
+)
+from udpgame.games.henry import captions
+from udpgame.games.henry.captions import CUPCAKE, eater_style
 from udpgame.games.henry.codec import EaterView, HenryView
 from udpgame.games.henry.disc import disc_art
 from udpgame.games.henry.field import CUPCAKE_RADIUS, HEIGHT, MAX_WAYPOINTS, WIDTH, on_field
 
 CURSOR_STEP = 50
 """Less than a player's reach, so every cupcake can be eaten from somewhere that the cursor stops."""
-CURSOR_KEYS = {"up": -1j, "down": 1j, "left": -1, "right": 1, "i": -1j, "k": 1j, "j": -1, "l": 1}
-RIVAL_COLORS: tuple[Color, ...] = ("red", "cyan", "blue", "yellow", "white")
-CUPCAKE = Style("magenta", bold=True)
 ROUTE_DOT_SPACING = 40
 LABEL_COLUMNS = 12
-BAR_COLUMNS = 30
-TABLE_ROWS = 8
 
-# Entity ids: players use their own, and the rest start above any player's.
 FIRST_LABEL_ID = 1 << 32
 FIRST_CUPCAKE_ID = 2 << 32
 CURSOR_ID = 3 << 32
@@ -43,8 +48,9 @@ class HenryFrontend(Frontend[HenryView]):
             # Not in the first moments: a space meant for the last cupcake would sweep the table away.
             settled = not moment.view.table or moment.view.waited_ticks * moment.period >= 1
             return "ready" if confirms and settled else None
-        if (me := moment.view.eater(moment.me)) and key in CURSOR_KEYS:
-            point = (me.position if self._cursor is None else self._cursor) + CURSOR_STEP * CURSOR_KEYS[key]
+        if (me := moment.view.eater(moment.me)) and key in ARROW_KEYS:
+            step = CURSOR_STEP * complex(*STEPS[ARROW_KEYS[key]])
+            point = (me.position if self._cursor is None else self._cursor) + step
             self._cursor = _inside(point, CURSOR_STEP / 2)
         elif confirms and self._cursor is not None:
             return self.click(self._cursor.real, self._cursor.imag, moment)
@@ -74,9 +80,9 @@ class HenryFrontend(Frontend[HenryView]):
             HEIGHT + 1,
             tuple(entities),
             scale=(scale, scale / 2),
-            headline=_headline(moment, me),
-            panels=_panels(moment),
-            banner=() if view.eaters else _lobby(moment, viewport),
+            headline=captions.headline(moment, me),
+            panels=captions.panels(moment),
+            banner=() if view.eaters else captions.lobby(moment, viewport),
             smooth=viewport.pixels,
         )
 
@@ -86,7 +92,12 @@ def _inside(point: complex, inset: float) -> complex:
 
 
 def _body(moment: Moment[HenryView], eater: EaterView, scale: float, viewport: Viewport) -> Entity:
-    x, y, across, style = eater.position.real, eater.position.imag, 2 * eater.radius, _style(moment, eater.id)
+    x, y, across, style = (
+        eater.position.real,
+        eater.position.imag,
+        2 * eater.radius,
+        eater_style(moment, eater.id),
+    )
     art = disc_art(eater.position, eater.radius, scale, viewport.unicode)
     return Entity(eater.id, x, y, art, style, "player", across, across)
 
@@ -99,7 +110,7 @@ def _label(moment: Moment[HenryView], eater: EaterView, scale: float) -> Iterato
         inset, drop = len(name) / 2 / scale, eater.radius + 1.5 / scale
         x = _inside(eater.position, inset).real
         y = eater.position.imag + (drop if eater.position.imag + drop < HEIGHT else -drop)
-        yield Entity(FIRST_LABEL_ID + eater.id, x, y, (name,), _style(moment, eater.id), "", 45, 22)
+        yield Entity(FIRST_LABEL_ID + eater.id, x, y, (name,), eater_style(moment, eater.id), "", 45, 22)
 
 
 def _cupcake(point: complex, scale: float, viewport: Viewport) -> Entity:
@@ -132,63 +143,3 @@ def _route(moment: Moment[HenryView], me: EaterView, viewport: Viewport) -> Iter
 def _id_at(first: int, point: complex) -> int:
     """What never moves is known by its place, or a display would slide one thing to where the next is."""
     return first + (round(point.imag) << 16) + round(point.real)
-
-
-def _headline(moment: Moment[HenryView], me: EaterView | None) -> Line:
-    view = moment.view
-    if not view.eaters:
-        return (Span("Lobby", Style(bold=True)),)
-    left = Span(f"  Cupcakes left {len(view.cupcakes)}", CUPCAKE)
-    if me is None:
-        return Span("Watching" if moment.spectator else "Watching: you play next", Style(bold=True)), left
-    full = Style("red", bold=True) if len(me.waypoints) >= MAX_WAYPOINTS - 1 else Style()
-    route = Span(f"  Waypoints {len(me.waypoints)}/{MAX_WAYPOINTS}", full)
-    return Span(f"Score {me.score}", Style(bold=True)), left, route
-
-
-def _panels(moment: Moment[HenryView]) -> tuple[Panel, ...]:
-    view = moment.view
-    ranking = sorted(view.eaters, key=lambda eater: -eater.score)
-    scores = tuple((Span(f"{eater.score:>3} "), _name(moment, eater.id)) for eater in ranking)
-    waiting = tuple((Span("ready " if ready else ""), _name(moment, id)) for id, ready in view.waiting)
-    panels = Panel(f"Eating ({len(scores)})", scores), Panel(f"Waiting ({len(waiting)})", waiting)
-    return tuple(panel for panel in panels if panel.lines)
-
-
-def _lobby(moment: Moment[HenryView], viewport: Viewport) -> tuple[Line, ...]:
-    view = moment.view
-    done, to_do = "█░" if viewport.unicode else "#-"
-    filled = round(BAR_COLUMNS * view.progress)
-    seconds = (view.wait_ticks - view.waited_ticks) * moment.period
-    ready = (moment.me, True) in view.waiting
-    hint = "Ready; waiting for the others" if ready else "Space: ready to start now"
-    return (
-        *_table(moment),
-        (Span(f"Next game in {seconds:.0f} s", Style(bold=True)),),
-        (Span(done * filled, Style("green")), Span(to_do * (BAR_COLUMNS - filled), Style(dim=True))),
-        *([] if moment.spectator else [(Span(hint, Style(dim=True)),)]),
-    )
-
-
-def _table(moment: Moment[HenryView]) -> list[Line]:
-    if not (table := moment.view.table):
-        return []
-    winners = [id for id, score in table if score == table[0][1]]
-    title = (_name(moment, winners[0]), Span(" wins")) if len(winners) == 1 else (Span("A draw"),)
-    cells = [
-        (Span(f"{score:>3} "), Span(f"{moment.name(id):<16.16}", _style(moment, id))) for id, score in table
-    ]
-    # A long table goes in two columns, to fit the smallest terminal.
-    rows: list[Line] = [sum(cells[row::TABLE_ROWS], ()) for row in range(min(len(cells), TABLE_ROWS))]
-    rows = [(*row, Span(" " * 10 * (len(rows[0]) - len(row)))) for row in rows]
-    return [title, (), *rows, ()]
-
-
-def _style(moment: Moment[HenryView], player: int) -> Style:
-    if player == moment.me:
-        return Style("green", bold=True)
-    return Style(RIVAL_COLORS[player % len(RIVAL_COLORS)])
-
-
-def _name(moment: Moment[HenryView], player: int) -> Span:
-    return Span(moment.name(player), _style(moment, player))

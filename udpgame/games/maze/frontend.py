@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache, reduce
 from typing import ClassVar
 
-from udpgame.games import Entity, Frontend, Line, Moment, Scene, Span, Style, Viewport
+from udpgame.games import ARROW_KEYS, Entity, Frontend, Line, Moment, Scene, Span, Style, Viewport
 from udpgame.games.maze.chart import Chart
 from udpgame.games.maze.codec import MazeView, Overview, Sight
 from udpgame.games.maze.layout import PASSAGE, STEPS, WALL, Cell, Layout, ahead, around
@@ -23,7 +23,6 @@ CONFIRM_FOUND: tuple[Line, ...] = (
     (Span("f again: say found    a move: carry on", Style(dim=True)),),
 )
 
-# Entity ids: players use their own, and the rest start above any player's.
 MARK_ID = 1 << 32
 FIRST_GEM_ID = 2 << 32
 ORIGIN_CELL_ID = 4 << 32
@@ -31,11 +30,7 @@ ORIGIN_CELL_ID = 4 << 32
 
 class MazeFrontend(Frontend[MazeView]):
     keys: ClassVar[Mapping[str, str]] = {
-        **SYNONYMS,
-        "i": "north",
-        "j": "west",
-        "k": "south",
-        "l": "east",
+        **{key: SYNONYMS[direction] for key, direction in ARROW_KEYS.items()},
         ".": "stay",
         "f": "found",
     }

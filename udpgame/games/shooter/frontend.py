@@ -3,26 +3,17 @@
 from collections.abc import Mapping
 from typing import ClassVar
 
-from udpgame.games import Frontend, Moment, Scene, Viewport
+from udpgame.games import ARROW_KEYS, STEPS, Frontend, Moment, Scene, Viewport
 from udpgame.games.actions import MAX_RESTATED
 from udpgame.games.shooter import captions
 from udpgame.games.shooter.codec import ShooterView
-from udpgame.games.shooter.helm import ARROWS, LONG_AGO, REPEAT_TICKS
+from udpgame.games.shooter.helm import LONG_AGO, REPEAT_TICKS
 from udpgame.games.shooter.picture import Picture
 from udpgame.games.shooter.world import HEIGHT, ROW, WIDTH
 
 
 class ShooterFrontend(Frontend[ShooterView]):
-    keys: ClassVar[Mapping[str, str]] = {
-        **{direction: direction for direction in ARROWS},
-        "i": "up",
-        "j": "left",
-        "k": "down",
-        "l": "right",
-        "space": "fire",
-        "r": "flip",
-        "s": "shield",
-    }
+    keys: ClassVar[Mapping[str, str]] = {**ARROW_KEYS, "space": "fire", "r": "flip", "s": "shield"}
     help = (("arrows", "move"), ("space", "fire"), ("r", "flip"), ("s", "shield"), ("ijkl", "move"))
     has_panels = False
 
@@ -45,7 +36,7 @@ class ShooterFrontend(Frontend[ShooterView]):
 
     def press(self, key: str, moment: Moment[ShooterView], held: bool) -> str | None:
         action = self.keys.get(key)
-        if held and action in ARROWS:
+        if held and action in STEPS:
             self._held = [*(other for other in self._held if other != key), key]
             return self._steer()
         if held:
@@ -68,6 +59,6 @@ class ShooterFrontend(Frontend[ShooterView]):
         """Of two opposite keys the later one wins, so that a turn needs no clean release."""
         dx = dy = 0
         for key in self._held:
-            x, y = ARROWS[self.keys[key]]
+            x, y = STEPS[self.keys[key]]
             dx, dy = x or dx, y or dy
         return f"steer {dx} {dy}"

@@ -15,7 +15,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from udpgame.games import Action
+from udpgame.games import STEPS, Action
 from udpgame.games.shooter.world import HEIGHT, WIDTH, clamp, row_centre
 
 SPEED = 1.0
@@ -25,7 +25,6 @@ COAST_TICKS = 14
 CARRY = 8
 BURST_TICKS = 21
 """How long one `fire` holds the trigger: past the longest usual wait for its first repeat."""
-ARROWS = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
 LONG_AGO = -1000
 
 
@@ -108,7 +107,7 @@ class Helm:
         self.y.advance()
 
     def _press(self, name: str, tick: int) -> None:
-        for axis, direction in zip((self.x, self.y), ARROWS.get(name, (0, 0)), strict=True):
+        for axis, direction in zip((self.x, self.y), STEPS.get(name, (0, 0)), strict=True):
             if direction:
                 axis.press(direction, tick)
             else:

@@ -5,11 +5,11 @@ import random
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from udpgame.games import Color, Entity, Moment, Style, Viewport
+from udpgame.games import Color, Entity, Moment, Sprite, Style, Viewport, load_sprites
 from udpgame.games.shooter.codec import ShipView, ShooterView, ThingView
 from udpgame.games.shooter.levels import BACKDROPS
 from udpgame.games.shooter.world import HEIGHT, KINDS, ROW, SECOND, SHOTS, WIDTH
-from udpgame.games.sprites import ASSETS, Sprite, load_sprites
+from udpgame.games.sprites import ASSETS
 
 SIZES: dict[str, tuple[float, float]] = {
     **{name: (kind.width, kind.height) for name, kind in KINDS.items()},
