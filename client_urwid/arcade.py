@@ -9,10 +9,10 @@ from client_urwid.menus.forms import ask_name, ask_room, ask_secret, wait
 from client_urwid.menus.lobby import Lobby
 from client_urwid.parting import Parting
 from client_urwid.play.live import LivePage
-from client_urwid.screen.cells import ALARM, BOLD
 from client_urwid.screen.terminal import Interrupted, Terminal
 from client_urwid.seat import Dial, Seat
 from udpgame import ConnectError, Connection, Goodbye
+from udpgame.displays.text import ALARM, BOLD
 from udpgame.games import Line, Span
 from udpgame.games.registry import DEFAULT_GAME, find_game
 from udpgame.server.rooms import MAIN

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from udpgame import Goodbye
+from udpgame.displays.text import score_text
 
 
 @dataclass(frozen=True)
@@ -23,10 +24,6 @@ class Parting:
             return cls(score, f"the server dropped this client ({goodbye.detail or 'timeout'}); join again")
         why = goodbye.detail or ("the server shut down" if goodbye.reason == "shutdown" else "")
         return cls((sentence(why), *score) if why else score)
-
-
-def score_text(score: object) -> str:
-    return f"{score:.10g}" if isinstance(score, int | float) else "?"
 
 
 def sentence(text: str) -> str:

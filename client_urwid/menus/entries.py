@@ -7,7 +7,8 @@ import urwid
 
 from client_urwid.menus.widgets import heading, highlighted, text
 from client_urwid.play.wording import ranking
-from client_urwid.screen.cells import BOLD, DIM, cells_of
+from client_urwid.screen.cells import cells_of
+from udpgame.displays.text import BOLD, DIM
 from udpgame.games import Span
 from udpgame.protocol.messages import Row
 from udpgame.protocol.text import MAX_NAME

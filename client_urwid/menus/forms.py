@@ -7,8 +7,9 @@ from typing import TypeVar
 import urwid
 
 from client_urwid.menus.widgets import dialog, highlighted, hint_line, text
-from client_urwid.screen.cells import ALARM, BOLD, DIM, printable
+from client_urwid.screen.cells import without_controls
 from client_urwid.screen.terminal import Interrupted, Page, Terminal
+from udpgame.displays.text import ALARM, BOLD, DIM
 from udpgame.games import Span
 from udpgame.protocol.text import clean_name
 from udpgame.server.rooms import MAX_BOTS_ASKED
@@ -32,7 +33,7 @@ class Field(urwid.Edit):
         if key == "ctrl u" or (typed and self._suggesting):
             self.set_edit_text("")
         self._suggesting = False
-        if typed and (len(self.edit_text) >= LONGEST_ENTRY or not printable(key)):
+        if typed and (len(self.edit_text) >= LONGEST_ENTRY or not without_controls(key)):
             return None
         return super().keypress(size, key)
 
@@ -69,7 +70,7 @@ class Chooser(urwid.WidgetWrap[urwid.Widget]):
 
     def _step(self, step: int) -> None:
         self.chosen = self._values[(self._values.index(self.chosen) + step) % len(self._values)]
-        self._shown.set_text(f"< {printable(self.chosen)} >")
+        self._shown.set_text(f"< {without_controls(self.chosen)} >")
 
 
 class Form(Page[T]):

@@ -9,10 +9,10 @@ import urwid
 
 from client_urwid.menus.entries import Entry, Place, game_entries, room_entries, score_rows
 from client_urwid.menus.widgets import heading, hint_line, key_table, text
-from client_urwid.screen.cells import ACCENT, BOLD, DIM
 from client_urwid.screen.keys import Click
 from client_urwid.screen.terminal import Interrupted, Page, Terminal
 from udpgame import ConnectError, Connection
+from udpgame.displays.text import ACCENT, BOLD, DIM
 from udpgame.games import Line, Span
 from udpgame.games.registry import find_game
 from udpgame.protocol.messages import Row

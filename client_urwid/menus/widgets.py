@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import urwid
 
-from client_urwid.screen.cells import BOLD, DIM, SELECTED, printable
+from client_urwid.screen.cells import SELECTED, without_controls
+from udpgame.displays.text import BOLD, DIM
 from udpgame.games import Span
 
 Hints = Sequence[tuple[str, str]]
@@ -15,7 +16,7 @@ DIALOG_COLUMNS = 52
 
 def text(*spans: Span | str, clip: bool = False, centred: bool = False) -> urwid.Text:
     whole = (Span(span) if isinstance(span, str) else span for span in spans)
-    markup = [(span.style, shown) for span in whole if (shown := printable(span.text))]
+    markup = [(span.style, shown) for span in whole if (shown := without_controls(span.text))]
     return urwid.Text([*markup] or "", "center" if centred else "left", "ellipsis" if clip else "space")
 
 
@@ -33,13 +34,13 @@ def key_table(hints: Hints) -> list[urwid.Text]:
 
 
 def heading(title: str) -> urwid.Text:
-    return urwid.Text([(BOLD, printable(title) + " "), (DIM, "─" * 200)], wrap="clip")
+    return urwid.Text([(BOLD, without_controls(title) + " "), (DIM, "─" * 200)], wrap="clip")
 
 
 def dialog(title: str, rows: Sequence[urwid.Widget], over: urwid.Widget | None = None) -> urwid.Widget:
     body = urwid.Padding(urwid.Pile([urwid.Divider(), *rows, urwid.Divider()]), left=2, right=2)
     corners = {"tlcorner": "╭", "trcorner": "╮", "blcorner": "╰", "brcorner": "╯"}
-    box = urwid.LineBox(body, printable(title), "left", BOLD, **corners)
+    box = urwid.LineBox(body, without_controls(title), "left", BOLD, **corners)
     return urwid.Overlay(box, over or urwid.SolidFill(), "center", DIALOG_COLUMNS, "middle", "pack")
 
 

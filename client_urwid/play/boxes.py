@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from client_urwid.play.world import Camera
-from client_urwid.screen.cells import BLANK, DIM, PLAIN, Cell, Cells, cut
+from client_urwid.screen.cells import BLANK, PLAIN, Cell, Cells, cut
+from udpgame.displays.text import DIM
 from udpgame.games import Style
 
 WALL = Style("gray")

@@ -10,10 +10,10 @@ from client_urwid.menus.widgets import Hints
 from client_urwid.play.page import ScenePage
 from client_urwid.play.stage import Trim
 from client_urwid.play.wording import ending_lines, link_line, ranking
-from client_urwid.screen.cells import ACCENT, DIM, WARNING
 from client_urwid.screen.keys import Click
 from client_urwid.screen.terminal import Terminal
 from udpgame import ConnectError, Connection, Goodbye, Moment, Told
+from udpgame.displays.text import ACCENT, DIM, WARNING
 from udpgame.games import Frontend, Line, Panel, Span, Style
 
 LEFT_BUTTON = 1

@@ -11,9 +11,10 @@ import urwid
 
 from client_urwid.menus.widgets import Hints, dialog, key_table, text
 from client_urwid.play.stage import Stage, Trim
-from client_urwid.screen.cells import DIM, Cells
+from client_urwid.screen.cells import Cells
 from client_urwid.screen.keys import Click
 from client_urwid.screen.terminal import Page, Terminal
+from udpgame.displays.text import DIM
 from udpgame.games import Line, Moment, Scene, Span
 from udpgame.games.game import AnyGame
 

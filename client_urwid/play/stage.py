@@ -13,8 +13,9 @@ from dataclasses import dataclass
 
 from client_urwid.play.boxes import draw_box, draw_frame, wrap
 from client_urwid.play.world import Camera
-from client_urwid.screen.cells import BLANK, BOLD, DIM, Cell, Cells, cells_of, line_cells, shorten
+from client_urwid.screen.cells import BLANK, Cell, Cells, cells_of, line_cells, shorten
 from client_urwid.screen.diff import Look
+from udpgame.displays.text import BOLD, DIM
 from udpgame.games import Line, Panel, Scene, Viewport
 
 USUAL_COLUMNS, USUAL_ROWS = 80, 24

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from client_urwid.parting import score_text, sentence
-from client_urwid.screen.cells import ALARM, BOLD, DIM, WARNING
+from client_urwid.parting import sentence
 from udpgame import Goodbye, LinkReport
+from udpgame.displays.text import ALARM, BOLD, DIM, WARNING, score_text
 from udpgame.games import Line, Span, Style
 from udpgame.protocol.messages import Row
 

@@ -9,6 +9,7 @@ from typing import Final, Literal, cast
 
 import urwid
 
+from udpgame.displays.text import DIM
 from udpgame.games import Span, Style
 
 SELECTED: Final = "selected"
@@ -17,11 +18,6 @@ Cell = tuple[str, Ink]
 """A character with its combining marks. The right half of a wide character is the empty string."""
 
 PLAIN = Style()
-BOLD = Style(bold=True)
-DIM = Style(dim=True)
-ACCENT = Style("cyan", bold=True)
-WARNING = Style("yellow", bold=True)
-ALARM = Style("red", bold=True)
 BLANK: Cell = (" ", PLAIN)
 
 # Variation selectors and skin tones change an emoji's width in some terminals and not in others.
@@ -29,7 +25,7 @@ EMOJI_MODIFIERS = frozenset(map(chr, [*range(0xFE00, 0xFE10), *range(0x1F3FB, 0x
 UNPRINTABLE_CATEGORIES = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp"})
 
 
-def printable(text: str) -> str:
+def without_controls(text: str) -> str:
     """The text without whatever could command a terminal, reorder a line or join two characters."""
     return "".join(
         character
@@ -41,7 +37,7 @@ def printable(text: str) -> str:
 @lru_cache(maxsize=4096)
 def cells_of(text: str, ink: Ink = PLAIN) -> tuple[Cell, ...]:
     cells: list[Cell] = []
-    for character in printable(text):
+    for character in without_controls(text):
         width = 1 if character.isascii() else urwid.calc_width(character, 0, 1)
         if character in " \xa0":
             cells.append((" ", ink) if ink == SELECTED else BLANK)

@@ -1,8 +1,8 @@
 """Columns that line up in a terminal, whatever script the names are in."""
 
-import unicodedata
 from collections.abc import Iterable, Sequence
 
+from udpgame.displays.text import columns
 from udpgame.protocol.text import printable
 
 
@@ -19,5 +19,4 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], numbe
 
 
 def _width(text: str) -> int:
-    spacing = (letter for letter in text if unicodedata.category(letter) not in ("Mn", "Me", "Cf"))
-    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in spacing)
+    return sum(map(columns, text))

@@ -1,1 +1,1 @@
-"""Displays that need no terminal: JSON lines, entity lines and a window."""
+"""JSON lines, entity lines and the window; and what they share with the terminal client."""

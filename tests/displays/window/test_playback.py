@@ -18,8 +18,8 @@ def test_pause_seek_and_speed(desk, tmp_path):
             def after(*keys, seconds=0.0):
                 for key in keys:
                     playback.obey(Press(key))
-                playback.advance(seconds)
-                return playback.moment.tick - replay.first_tick
+                playback.playhead.advance(seconds)
+                return playback.playhead.moment.tick - replay.first_tick
 
             assert after(seconds=1.01) == 5
             assert after("space", seconds=9) == 5

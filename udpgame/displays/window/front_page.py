@@ -8,12 +8,12 @@ from typing import Any
 
 from udpgame.client.connection import Connection
 from udpgame.client.events import ConnectError
+from udpgame.displays.text import ACCENT, BOLD, DIM, score_text
 from udpgame.displays.window import Dial
 from udpgame.displays.window.lettering import padded
 from udpgame.displays.window.live import play_lives
 from udpgame.displays.window.menu import Menu, ask_text, wait_for
 from udpgame.displays.window.screen import Screen
-from udpgame.displays.window.trim import BOLD, DIM, TITLE
 from udpgame.games import Line, Span, Style
 from udpgame.games.registry import find_game, game_names
 from udpgame.protocol.messages import Goodbye, Row
@@ -155,7 +155,7 @@ class Lobby:
             return
         if goodbye and not choice.get("watch"):
             self.goodbye = goodbye
-            menu.note = f"Final score: {goodbye.score:.10g}"
+            menu.note = f"Final score: {score_text(goodbye.score)}"
 
 
 def _check_name(text: str) -> None:
@@ -168,7 +168,7 @@ def _check_room(text: str) -> None:
 
 
 def _game_line(name: str, summary: str) -> Line:
-    return (*padded(Span(name, TITLE), 12), Span(summary))
+    return (*padded(Span(name, ACCENT), 12), Span(summary))
 
 
 def _room_line(row: Row) -> Line:

@@ -1,12 +1,12 @@
 """Text on a grid of cells, as in a terminal, because games line up their panels by counting characters."""
 
-import unicodedata
 import warnings
 from collections.abc import Iterator
 from functools import lru_cache
 
 import pygame
 
+from udpgame.displays.text import columns
 from udpgame.displays.window.palette import WORLD, ink
 from udpgame.games import Line, Span, Style
 from udpgame.protocol.text import printable
@@ -16,12 +16,6 @@ WIDE_FONTS = "notosansmonocjksc,notosanscjksc,wenquanyimicrohei,pingfangsc,hirag
 FONT_SHARE = 0.8
 # Gauges are drawn and not set in type, so that they join up in any font: (top, height, opacity).
 BLOCKS = {"█": (0, 1, 255), "▀": (0, 0.5, 255), "▄": (0.5, 0.5, 255), "▒": (0, 1, 128), "░": (0, 1, 64)}
-
-
-def columns(character: str) -> int:
-    if unicodedata.category(character) in ("Mn", "Me", "Cf"):
-        return 0
-    return 2 if unicodedata.east_asian_width(character) in "WF" else 1
 
 
 def length(line: Line) -> int:

@@ -8,12 +8,13 @@ from contextlib import AsyncExitStack
 
 from udpgame.client.connection import Connection
 from udpgame.client.events import ConnectError, LinkReport, Told
+from udpgame.displays.text import ACCENT, ALARM, BOLD, DIM, score_text
 from udpgame.displays.window import Dial
 from udpgame.displays.window.lettering import padded
 from udpgame.displays.window.menu import wait_for
 from udpgame.displays.window.screen import Click, Input, Press, Release, Screen
 from udpgame.displays.window.stage import Stage
-from udpgame.displays.window.trim import ALARM, BOLD, DIM, TITLE, Trim
+from udpgame.displays.window.trim import Trim
 from udpgame.games import Frontend, Line, Moment, Span, Style
 from udpgame.protocol.messages import Goodbye
 
@@ -145,7 +146,7 @@ class Life:
 
     def _trim(self, now: float) -> Trim:
         connection, welcome = self.connection, self.connection.welcome
-        title = (Span(welcome.game, TITLE), Span(f"  {welcome.room}", DIM))
+        title = (Span(welcome.game, ACCENT), Span(f"  {welcome.room}", DIM))
         notes: list[Line] = [(Span(text),) for at, text in self._tells if now < at + TELL_SECONDS]
         if connection.goodbye and not self._leaving:
             hints = (("enter", "play again" if self._playing else "watch again"), ("x", "leave"))
@@ -155,11 +156,11 @@ class Life:
         return Trim(title, link_line(connection.link), (("?", "help"), ("x", "leave")), notes)
 
     def _ending(self, goodbye: Goodbye, again: str) -> list[Line]:
-        lines: list[Line] = [(Span(ENDINGS.get(goodbye.reason, "You left"), TITLE),)]
+        lines: list[Line] = [(Span(ENDINGS.get(goodbye.reason, "You left"), ACCENT),)]
         last_words = [text for at, text in self._tells if at > self._ended_at - LAST_WORDS_SECONDS]
         lines += [(Span(text),) for text in dict.fromkeys([*last_words, goodbye.detail]) if text]
         if self._playing:
-            lines.append((Span(f"Final score: {goodbye.score:.10g}", BOLD),))
+            lines.append((Span(f"Final score: {score_text(goodbye.score)}", BOLD),))
         if goodbye.tally:
             lines += [(), (Span(f"{'In this room':<16} score rounds", DIM),)]
         for row in goodbye.tally[:TALLY_ROWS]:

@@ -7,11 +7,12 @@ from typing import Any, TypeVar
 
 import pygame
 
+from udpgame.displays.text import ACCENT, ALARM, BOLD, DIM
 from udpgame.displays.window import WindowError, palette
 from udpgame.displays.window.images import images_of
 from udpgame.displays.window.lettering import lettering, shorten, wrap
 from udpgame.displays.window.screen import Click, Press, Screen, Typed
-from udpgame.displays.window.trim import ALARM, BOLD, DIM, TITLE, Hint, Trim, body_of, draw_bars, draw_card
+from udpgame.displays.window.trim import Hint, Trim, body_of, draw_bars, draw_card
 from udpgame.games import Line, Span, Style
 from udpgame.games.registry import find_game
 
@@ -157,7 +158,7 @@ def _draw_page(screen: Screen, heading: str, trim: Trim, remark: Span) -> pygame
     """Returns the area that is left for the page's own content."""
     surface, letters, body = screen.surface, screen.letters, body_of(screen)
     surface.fill(palette.BACKGROUND)
-    draw_bars(screen, (Span("udpgame", TITLE),), trim)
+    draw_bars(screen, (Span("udpgame", ACCENT),), trim)
     area = pygame.Rect(0, 0, min(body.width, COLUMNS * letters.column), body.height - 2 * letters.row)
     area.center = body.center
     large = lettering(2 * letters.row)

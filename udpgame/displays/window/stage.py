@@ -14,9 +14,10 @@ from typing import Any
 
 import pygame
 
+from udpgame.displays.text import ACCENT, BOLD
 from udpgame.displays.window import palette
 from udpgame.displays.window.screen import Screen
-from udpgame.displays.window.trim import BOLD, TITLE, Hint, Trim, body_of, draw_bars, draw_box, draw_panels
+from udpgame.displays.window.trim import Hint, Trim, body_of, draw_bars, draw_box, draw_panels
 from udpgame.displays.window.world import World
 from udpgame.games import ARROW_KEYS, STEPS, Line, Moment, Span, Viewport
 from udpgame.games.game import AnyGame
@@ -109,4 +110,4 @@ class Stage:
 def _help(game: AnyGame, hints: tuple[Hint, ...]) -> list[Line]:
     left, right = (max(len(hint[side]) for hint in hints) for side in (0, 1))
     rows = [(Span(keys.rjust(left), BOLD), Span(f"  {meaning.ljust(right)}")) for keys, meaning in hints]
-    return [(Span(game.name, TITLE),), (Span(game.summary),), (), *rows]
+    return [(Span(game.name, ACCENT),), (Span(game.summary),), (), *rows]

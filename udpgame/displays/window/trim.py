@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import pygame
 
+from udpgame.displays.text import ACCENT, DIM
 from udpgame.displays.window import palette
 from udpgame.displays.window.lettering import length, shorten, wrap
 from udpgame.displays.window.screen import Press, Screen
-from udpgame.games import Line, Panel, Span, Style
+from udpgame.games import Line, Panel, Span
 
-BOLD, DIM, TITLE, ALARM = Style(bold=True), Style(dim=True), Style("cyan", bold=True), Style("red", bold=True)
 BAR_ROWS = 2
 BOX_COLUMNS = 68
 BOX_OPACITY = 232
@@ -70,7 +70,7 @@ def draw_panels(screen: Screen, panels: Sequence[Panel], area: pygame.Rect) -> N
         counts[counts.index(max(counts))] -= 1
     y = area.top
     for panel, count in zip(panels, counts, strict=True):
-        lines = [*([(Span(panel.title, TITLE),)] if panel.title else []), *panel.lines[:count]]
+        lines = [*([(Span(panel.title, ACCENT),)] if panel.title else []), *panel.lines[:count]]
         card = pygame.Rect(area.left, y, area.width, len(lines) * letters.row + letters.column)
         draw_card(screen, card)
         for index, line in enumerate(lines):
