@@ -4,6 +4,7 @@ Each imports its work only when it is chosen, so that the rest of netsim starts 
 """
 
 import argparse
+import sys
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
@@ -114,7 +115,8 @@ def _later(module: str) -> Callable[[argparse.Namespace], int]:
             main: Callable[[argparse.Namespace], int] = import_module(f"netsim.lab.{module}").main
         except ModuleNotFoundError as error:
             if (missing := str(error.name).partition(".")[0]) in _EXTRA:
-                raise CommandError(f"this needs {missing}; run: pip install 'udpgame[lab]'") from None
+                cure = f"{sys.executable} -m pip install 'udpgame[lab]'"
+                raise CommandError(f"this needs {missing}; install it with: {cure}") from None
             raise
         return main(args)
 

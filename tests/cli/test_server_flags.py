@@ -78,8 +78,8 @@ def test_a_bad_argument_is_one_line_and_status_2(line, words, capsys):
 @pytest.mark.parametrize(
     ("flags", "words"),
     [
-        ("--telnet 0", "pip install 'udpgame[telnet]'"),
-        ("--metrics-port 0", "pip install 'udpgame[metrics]'"),
+        ("--telnet 0", "-m pip install 'udpgame[telnet]'"),
+        ("--metrics-port 0", "-m pip install 'udpgame[metrics]'"),
         ("--secret-file no-such-file", "cannot read the secret file"),
     ],
 )

@@ -1,15 +1,15 @@
 """gameserver379's arguments, and the configuration that they make."""
 
 import argparse
+import sys
 from dataclasses import fields
 from importlib.util import find_spec
 
-from udpgame.cli.command import CommandError, Parser, checked, path
+from udpgame.cli.command import CommandError, Parser, checked, path, secret_in
 from udpgame.games import real, whole
 from udpgame.games.grid.rules import SIZE
 from udpgame.games.registry import DEFAULT_GAME, find_game, game_names, parse_options, parse_period
 from udpgame.protocol.redundancy import Delivery
-from udpgame.secret import read_secret
 from udpgame.server.daemon.config import Config, Service
 from udpgame.server.daemon.sockets import EVERYWHERE, LOOPBACK
 from udpgame.server.settings import Limits, Settings
@@ -89,10 +89,7 @@ def read_config(parser: Parser, arguments: argparse.Namespace) -> Config:
         parser.error("--log needs a file of its own")
     if arguments.secret_file and (arguments.maze_port is not None or arguments.universe_port is not None):
         parser.error("a gateway's protocol cannot carry a secret; drop --secret-file or the gateway's port")
-    try:
-        secret = read_secret(arguments.secret_file) if arguments.secret_file else b""
-    except ValueError as error:
-        raise CommandError(str(error)) from None
+    secret = secret_in(arguments.secret_file)
     settings = Settings(
         seed=str(arguments.seed),
         game=arguments.game.name,
@@ -135,7 +132,8 @@ def _services(arguments: argparse.Namespace) -> tuple[Service, ...]:
 
 def _require(module: str, flag: str, extra: str) -> None:
     if not find_spec(module):
-        raise CommandError(f"{flag} needs the {extra} extra; install it with: pip install 'udpgame[{extra}]'")
+        cure = f"{sys.executable} -m pip install 'udpgame[{extra}]'"
+        raise CommandError(f"{flag} needs the {extra} extra; install it with: {cure}")
 
 
 def _seed(text: str) -> int:

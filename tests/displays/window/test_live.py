@@ -130,7 +130,7 @@ def refusal(command, **changes):
 
 def test_without_the_extra_it_says_how_to_install_it():
     command = [*COMMAND[:-1], f"import sys; sys.modules['pygame'] = None; {COMMAND[-1]}"]
-    assert "pip install 'udpgame[window]'" in refusal(command)
+    assert "-m pip install 'udpgame[window]'" in refusal(command)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a desktop needs no variable")

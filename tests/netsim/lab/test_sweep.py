@@ -68,4 +68,5 @@ def test_without_the_extra_it_says_how_to_install_it(monkeypatch, capsys):
     monkeypatch.delitem(sys.modules, "netsim.lab.sweep_command", raising=False)
     monkeypatch.setitem(sys.modules, "tqdm", None)
     assert main(["sweep", "--link", "loss {}%"]) == 1
-    assert capsys.readouterr().err == "netsim sweep: this needs tqdm; run: pip install 'udpgame[lab]'\n"
+    cure = f"{sys.executable} -m pip install 'udpgame[lab]'"
+    assert capsys.readouterr().err == f"netsim sweep: this needs tqdm; install it with: {cure}\n"

@@ -4,6 +4,7 @@
 """
 
 import os
+import sys
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
 from importlib.util import find_spec
@@ -24,7 +25,8 @@ class WindowError(Exception):
 def require() -> None:
     """Raise WindowError unless there is pygame, and a screen for it."""
     if not find_spec("pygame"):
-        raise WindowError("the window needs pygame-ce; install it with: pip install 'udpgame[window]'")
+        cure = f"{sys.executable} -m pip install 'udpgame[window]'"
+        raise WindowError(f"the window needs pygame-ce; install it with: {cure}")
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
     from udpgame.displays.window.screen import find_screen
 
