@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import cast
 
 from netsim.arguments import read_link_arguments
-from netsim.command import UsageError
+from netsim.command import CommandError, UsageError
 from netsim.lab.experiment import Experiment
 from netsim.lab.report import as_text
 from udpgame.games.registry import DEFAULT_GAME, find_game, parse_options
@@ -51,6 +51,10 @@ def read_experiment(args: argparse.Namespace) -> Experiment:
 def tracing(path: Path | None) -> Iterator[Trace | None]:
     if path is None:
         yield None
-    else:
-        with path.open("w") as file:
-            yield Trace(file.write)
+        return
+    try:
+        file = path.open("w")
+    except OSError as error:
+        raise CommandError(f"cannot write the trace {path}: {error.strerror}; choose another file") from None
+    with file:
+        yield Trace(file.write)

@@ -37,7 +37,7 @@ class Joining:
     def next_datagram(self, now: float) -> bytes:
         """What to send at `deadline`. ConnectError when it is time to give up."""
         if now - self._started >= (PATIENCE_SECONDS if self.challenged else SILENCE_SECONDS):
-            raise ConnectError("no answer", "silence")
+            raise ConnectError("no answer; is the server running, and is that UDP port open?", "silence")
         self.deadline = now + RETRY_SECONDS
         return self._datagram
 

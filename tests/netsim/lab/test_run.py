@@ -111,7 +111,7 @@ def test_percentiles_are_by_nearest_rank():
         ("run --link 'delay 50'", 2, "has no unit"),
         ("run --set grid.size=0", 2, "grid.size"),
         ("run --set maze.spectators=true", 2, "add --game maze"),
-        ("run --trace nowhere/t.csv", 1, "nowhere/t.csv"),
+        ("run --trace nowhere/t.csv", 1, "cannot write the trace nowhere/t.csv"),
         ("sweep --link 'loss 10%'", 2, "put {} where"),
         ("sweep --link 'loss {}%' --values 10 200", 2, "'200%'"),
         ("sweep --link 'delay {}' --values 10ms", 2, "the unit goes in the link"),
