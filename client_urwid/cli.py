@@ -7,20 +7,20 @@ import argparse
 import asyncio
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
-from pathlib import Path
 
 from client_urwid.arguments import LINE_DISPLAYS, build_parser, parse_arguments
 from client_urwid.hosting import Venue, find_venue
 from client_urwid.parting import Parting
 from client_urwid.remembered import recall_name, remember_name
 from client_urwid.seat import Dial, Seat
+from client_urwid.tracing import tracing
 from udpgame import ConnectError, connect
-from udpgame.cli.command import CommandError
-from udpgame.displays import entities, json, window
-from udpgame.secret import read_secret
+from udpgame.cli.command import CommandError, secret_in
+from udpgame.displays import json, window
+from udpgame.displays.entities import stream
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -39,7 +39,7 @@ def _run(arguments: argparse.Namespace) -> int:
         if arguments.display == "window":
             window.require()
         parting = _replay(arguments) if arguments.replay else _play(arguments)
-    except (ConnectError, entities.StreamError, window.WindowError) as error:
+    except (ConnectError, stream.StreamError, window.WindowError) as error:
         raise CommandError(str(error)) from None
     # A line display has said it all in its own format, and after a hang-up there is nobody to tell.
     if parting.lines and arguments.display not in LINE_DISPLAYS:
@@ -51,13 +51,10 @@ def _run(arguments: argparse.Namespace) -> int:
 
 
 def _play(arguments: argparse.Namespace) -> Parting:
-    try:
-        secret = read_secret(arguments.secret_file) if arguments.secret_file else b""
-    except ValueError as error:
-        raise CommandError(str(error)) from None
+    secret = secret_in(arguments.secret_file)
     name = arguments.name or recall_name()
     seat = Seat(name, arguments.game, arguments.room, "watch" if arguments.watch else "play", secret=secret)
-    with _tracing(arguments.trace) as trace, find_venue(arguments) as venue:
+    with tracing(arguments.trace) as trace, find_venue(arguments) as venue:
         if venue.invitation:
             print(f"Friends join with: {venue.invitation}", file=sys.stderr)
         link = {"delivery": arguments.delivery, "lockstep": arguments.lockstep, "trace": trace}
@@ -93,7 +90,7 @@ async def _in_window(dial: Dial, seat: Seat, venue: Venue, browse: bool) -> Part
 
 async def _in_lines(dial: Dial, seat: Seat, display: str) -> Parting:
     async with seat.take(dial) as connection:
-        goodbye = await (json if display == "json" else entities).play(connection)
+        goodbye = await (json if display == "json" else stream).play(connection)
     return Parting.after(goodbye, played=seat.role == "play")
 
 
@@ -105,40 +102,14 @@ def _replay(arguments: argparse.Namespace) -> Parting:
             asyncio.run(window.replay(arguments.replay))
             return Parting()
         with Replay(arguments.replay) as replay:
-            if arguments.display in LINE_DISPLAYS:
-                (json if arguments.display == "json" else entities).replay(replay.game, replay.moments())
+            if arguments.display == "json":
+                json.replay(replay.game, replay.moments(), replay.header.room, replay.header.period)
+                return Parting()
+            if arguments.display == "entities":
+                entities.replay(replay.game, replay.moments())
                 return Parting()
             from client_urwid.play.replay import watch_replay
 
             return Parting(failure=asyncio.run(watch_replay(replay, arguments.classic)))
     except ReplayError as error:
         raise CommandError(str(error)) from None
-
-
-@contextmanager
-def _tracing(path: Path | None) -> Iterator[Callable[[str], None] | None]:
-    """Each connection begins its trace with the heading, which the file must have only once."""
-    if path is None:
-        yield None
-        return
-    heading = ""
-    failures: list[OSError] = []
-
-    def write(line: str) -> None:
-        nonlocal heading
-        if line != heading and not failures:
-            heading = heading or line
-            try:
-                file.write(line.encode())
-            except OSError as error:  # A full disk ends the trace, and not the game.
-                failures.append(error)
-
-    try:
-        file = path.open("wb", buffering=0)
-    except OSError as error:
-        failures.append(error)
-    else:
-        with file:
-            yield write
-    if failures:
-        raise CommandError(f"cannot write the trace {path}: {failures[0].strerror}; choose another file")

@@ -11,6 +11,7 @@ from select import select
 import pytest
 
 import udpgame
+from tests.displays.recording import record
 from tests.real_server import PATIENCE, eventually, real_server
 from udpgame.client.sockets import Sockets
 from udpgame.displays import lines
@@ -175,3 +176,11 @@ def test_a_closed_output_is_a_failure_of_one_line():
         without_output = ["sh", "-c", 'exec "$@" >&-', "sh", *command(server)]
         done = subprocess.run(without_output, input=b"", capture_output=True, timeout=PATIENCE)
     assert (done.returncode, done.stderr.count(b"\n")) == (1, 1)
+
+
+def test_a_replay_opens_as_watching_does(tmp_path):
+    played = [CLIENT, "--replay", record(tmp_path, "grid", 1), "--display", "json"]
+    first = subprocess.check_output(played, timeout=PATIENCE).splitlines()[0]
+    with real_server() as server:
+        (welcome, *_), _ = script(server, b"", "--watch")
+    assert json.loads(first) == {**welcome, "period": 0.2}

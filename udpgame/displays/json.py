@@ -19,10 +19,10 @@ async def play(connection: Connection) -> Goodbye:
     return await lines.play(connection, first, _Renderer(connection.game))
 
 
-def replay(game: AnyGame, moments: Iterable[Moment[Any]]) -> None:
+def replay(game: AnyGame, moments: Iterable[Moment[Any]], room: str, period: float) -> None:
     """At full speed, and shaped like a spectator's session, so that one script reads both."""
     render = _Renderer(game)
-    lines.print_all([_line("welcome", {"id": 0, "game": game.name})])
+    lines.print_all([_line("welcome", {"id": 0, "game": game.name, "room": room, "period": period})])
     lines.print_all(map(render, moments))
     lines.print_all([render(Goodbye("finished", 0))])
 
