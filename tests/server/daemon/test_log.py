@@ -11,7 +11,6 @@ from udpgame.server.daemon.log import log, logging_to
 def path(tmp_path, monkeypatch):
     monkeypatch.setattr(logs, "WINDOW_SECONDS", 1e12)
     monkeypatch.setattr(logging, "raiseExceptions", True)
-    monkeypatch.setattr(log, "propagate", False)  # pytest cannot report the raw text that these tests log.
     return tmp_path / "folder" / "server.log"
 
 
@@ -26,7 +25,9 @@ def test_a_storm_is_cut_short_counted_and_hides_nothing_else(path):
     assert count.endswith(f"{1000 - logs.LINES_PER_WINDOW} lines came too fast and were left out")
 
 
-def test_no_text_steers_a_terminal_or_forges_a_line(path):
+def test_no_text_steers_a_terminal_or_forges_a_line(path, monkeypatch):
+    # Keep the raw text from the handlers of pytest, whose workers cannot report a surrogate.
+    monkeypatch.setattr(log, "propagate", False)
     with logging_to(path, lambda: PATIENCE):
         log.error("failed", exc_info=ValueError("\x1b[2J\u202e\udc80\n2030-01-01 INFO stopped"))
     assert path.read_text().splitlines()[1:] == ["    ValueError: ?[2J??", "    2030-01-01 INFO stopped"]
