@@ -106,7 +106,7 @@ def _replay(arguments: argparse.Namespace) -> Parting:
                 json.replay(replay.game, replay.moments(), replay.header.room, replay.header.period)
                 return Parting()
             if arguments.display == "entities":
-                entities.replay(replay.game, replay.moments())
+                stream.replay(replay.game, replay.moments())
                 return Parting()
             from client_urwid.play.replay import watch_replay
 

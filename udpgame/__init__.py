@@ -8,6 +8,8 @@ if TYPE_CHECKING:
     from udpgame.client.events import ConnectError, LinkReport, Named, Told
     from udpgame.games import Moment
     from udpgame.protocol.messages import Goodbye, Welcome
+    from udpgame.secret import read_secret
+    from udpgame.storage.replay import Replay, ReplayError
 
 __all__ = [
     "ConnectError",
@@ -16,14 +18,18 @@ __all__ = [
     "LinkReport",
     "Moment",
     "Named",
+    "Replay",
+    "ReplayError",
     "Told",
     "Welcome",
     "connect",
+    "read_secret",
 ]
+_HOMES = ("udpgame.secret", "udpgame.client.connection", "udpgame.storage.replay")
 
 
 def __getattr__(name: str) -> object:
     # Loaded on first use, so that the server does not pay for asyncio and the client.
     if name in __all__:
-        return getattr(import_module("udpgame.client.connection"), name)
+        return next(getattr(home, name) for home in map(import_module, _HOMES) if hasattr(home, name))
     raise AttributeError(f"module 'udpgame' has no attribute {name!r}")

@@ -37,7 +37,7 @@ async def serve(
         ip = peer.transport.get_extra_info("peername")[0]
         log.info("a peer came from %s", ip)  # The server's own lines can only say 127.0.0.1.
         dial = partial(dialer.dial, host_of(ip))
-        # Names differ, or two friends who both just press Enter would be sent to different rounds of crash.
+        # Names differ, because a game may keep two players of one name out of the same room.
         stay = partial(visit, dial=dial, name=f"guest{next(guest_numbers)}")
         callers.add(caller := Caller(peer, frames, patience or Patience()))
         try:

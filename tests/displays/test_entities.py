@@ -12,8 +12,8 @@ from tests.client_urwid.pty_client import COMMAND
 from tests.displays.recording import record
 from tests.real_server import PATIENCE, real_server
 from tests.virtual import join
-from udpgame.displays.entities import Create, Dead, Differ, Move, apply, parse_untrusted, replay
-from udpgame.displays.entities.stream import VIEWPORT, StreamError, Writer
+from udpgame.displays.entities import Create, Dead, Differ, Move, apply, parse_untrusted
+from udpgame.displays.entities.stream import VIEWPORT, StreamError, Writer, replay
 from udpgame.games import Entity, Moment, Scene, Style
 from udpgame.games.registry import find_game, game_names
 from udpgame.games.sprites import ASSETS, load_sprites

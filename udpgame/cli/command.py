@@ -11,6 +11,7 @@ from typing import Any, NoReturn, TypeAlias, TypeVar
 
 from udpgame.games import whole
 from udpgame.protocol.text import printable
+from udpgame.secret import read_secret
 
 T = TypeVar("T")
 Run = Callable[[argparse.Namespace], int]
@@ -79,3 +80,17 @@ def path(text: str) -> Path:
 
 
 port = checked(whole(1, 65535))
+
+
+def add_server_arguments(parser: Parser) -> None:
+    """Which server to call, for a command that is its client."""
+    parser.add_argument("host", metavar="HOST")
+    parser.add_argument("port", metavar="PORT", type=port)
+    parser.add_argument("--secret-file", metavar="F", type=path, help="if the server has one")
+
+
+def secret_in(file: Path | None) -> bytes:
+    try:
+        return read_secret(file) if file else b""
+    except ValueError as error:
+        raise CommandError(str(error)) from None

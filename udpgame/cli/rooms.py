@@ -5,10 +5,15 @@ import asyncio
 import json
 
 import udpgame
-from udpgame.cli.command import CommandError, Subparsers, add_command, path, port
+from udpgame.cli.command import (
+    CommandError,
+    Subparsers,
+    add_command,
+    add_server_arguments,
+    secret_in,
+)
 from udpgame.cli.table import print_table
 from udpgame.protocol.messages import Row
-from udpgame.secret import read_secret
 
 _COUNTS = ("players", "bots", "spectators")
 _COLUMNS = ("name", "game", *_COUNTS)
@@ -16,16 +21,13 @@ _COLUMNS = ("name", "game", *_COUNTS)
 
 def register(subparsers: Subparsers) -> None:
     parser = add_command(subparsers, "rooms", _run, "list a server's rooms", "udpgame rooms 127.0.0.1 8989")
-    parser.add_argument("host", metavar="HOST")
-    parser.add_argument("port", metavar="PORT", type=port)
-    parser.add_argument("--secret-file", metavar="F", type=path, help="if the server has one")
+    add_server_arguments(parser)
     parser.add_argument("--json", action="store_true", help="print an array of objects")
 
 
 def _run(arguments: argparse.Namespace) -> int:
     try:
-        secret = read_secret(arguments.secret_file) if arguments.secret_file else b""
-        rooms = asyncio.run(_fetch(arguments.host, arguments.port, secret))
+        rooms = asyncio.run(_fetch(arguments.host, arguments.port, secret_in(arguments.secret_file)))
     except (ValueError, udpgame.ConnectError) as error:
         raise CommandError(str(error)) from None
     if arguments.json:

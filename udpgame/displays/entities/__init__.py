@@ -2,17 +2,6 @@
 
 from udpgame.displays.entities.differ import Differ
 from udpgame.displays.entities.events import Create, Dead, Event, Move, apply, parse_untrusted
-from udpgame.displays.entities.stream import StreamError, play, replay
+from udpgame.games.sprites import ASSETS
 
-__all__ = [
-    "Create",
-    "Dead",
-    "Differ",
-    "Event",
-    "Move",
-    "StreamError",
-    "apply",
-    "parse_untrusted",
-    "play",
-    "replay",
-]
+__all__ = ["ASSETS", "Create", "Dead", "Differ", "Event", "Move", "apply", "parse_untrusted"]
