@@ -5,11 +5,10 @@ import re
 import signal
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
-from pathlib import Path
 
+from tests.checkout import command_path
 from tests.server.daemon.players import Player, status_of
 from udpgame.server.daemon.pidfile import running_pid, usual_pid_file
 
@@ -18,7 +17,7 @@ IDLE_SECONDS = 10
 
 
 def start():
-    command = [Path(sys.executable).with_name("gameserver379"), "16", "0.2", "0", "1", "--bind", "localhost"]
+    command = [command_path("gameserver379"), "16", "0.2", "0", "1", "--bind", "localhost"]
     return int(re.search(r"port (\d+)", subprocess.check_output(command, text=True))[1])
 
 

@@ -26,7 +26,7 @@ import netsim
 from tests.captures.autopilot import connect_with_pilot
 from tests.captures.terminal import photograph
 from tests.client_urwid import pty_client
-from tests.real_server import real_server
+from tests.real_server import PATIENCE, real_server
 from udpgame.displays.window.live import Life
 from udpgame.displays.window.screen import Screen
 
@@ -34,7 +34,6 @@ FOLDER = Path(__file__).parents[2] / "docs" / "images"
 LINK = "delay 20ms loss 10%"
 WINDOW = (936, 572)
 SEEDS = range(1, 13)
-PATIENCE_SECONDS = 30
 
 
 @dataclass
@@ -80,9 +79,7 @@ async def capture(game, shoot, seed):
             playing = asyncio.create_task(life.run())
             stack.callback(playing.cancel)
             start = time.monotonic() + shoot.after_seconds
-            while not (
-                playing.done() or "again" in terminal.text or time.monotonic() > start + PATIENCE_SECONDS
-            ):
+            while not (playing.done() or "again" in terminal.text or time.monotonic() > start + PATIENCE):
                 await asyncio.sleep(0.05)
                 entities = life.stage.world.scene.entities
                 types = [entity.sprite for entity in entities]

@@ -14,13 +14,13 @@ from pathlib import Path
 import pytest
 
 import udpgame
+from tests.checkout import ROOT
 from tests.games.contract_table import Table
 from tests.real_server import PATIENCE, real_server
 from udpgame.cli.main import main
 from udpgame.games import Player
 from udpgame.games.registry import find_game
 
-ROOT = Path(__file__).parents[2]
 MANUAL = (ROOT / "docs" / "bots.md").read_text()
 (HUNTER, SPINNER), (SENTRY,), (RUN_HUNTERS, PIPE) = (
     re.findall(f"```{language}\n(.*?)```", MANUAL, re.DOTALL) for language in ("python", "bash", "sh")

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import pytest
 
+from tests.checkout import ROOT
 from udpgame.cli.main import main
 from udpgame.cli.server_flags import build_parser, read_config
 from udpgame.storage.scores import FILE_NAME
 
-ROOT = Path(__file__).parents[2]
 SAMPLES = ROOT / "tests" / "storage" / "samples"
 OPERATING, STORAGE = ((ROOT / "docs" / page).read_text("utf-8") for page in ("operating.md", "storage.md"))
 

@@ -3,14 +3,13 @@ import json
 import os
 import signal
 import subprocess
-import sys
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from select import select
 
 import pytest
 
 import udpgame
+from tests.checkout import command_path
 from tests.displays.recording import record
 from tests.real_server import PATIENCE, eventually, real_server
 from udpgame.client.sockets import Sockets
@@ -18,7 +17,7 @@ from udpgame.displays import lines
 from udpgame.protocol.wire import Kind
 from udpgame.server.settings import Settings
 
-CLIENT = Path(sys.executable).with_name("gameclient379")
+CLIENT = command_path("gameclient379")
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
 
 

@@ -6,19 +6,17 @@ import re
 import runpy
 import shlex
 import subprocess
-import sys
 import tomllib
-from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
 
+from tests.checkout import ROOT, command_path
 from tests.client_urwid.pty_client import pty_client
 from tests.games.contract_table import Table
 from tests.real_server import real_server
 from udpgame.games import Action, Ended, Result
 
-ROOT = Path(__file__).parents[2]
 MANUAL = (ROOT / "docs" / "new-game.md").read_text()
 SOURCE, PROJECT, SHELL = (
     "\n\n".join(re.findall(f"```{language}\n(.*?)```", MANUAL, re.DOTALL))
@@ -28,7 +26,7 @@ INSTALL, PLAY, SERVE, RUN, SWARM = (shlex.split(line, comments=True) for line in
 
 
 def run(command, *arguments, **options):
-    program = Path(sys.executable).with_name(command)
+    program = command_path(command)
     done = subprocess.run([program, *arguments], capture_output=True, text=True, timeout=120, **options)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout

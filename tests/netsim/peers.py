@@ -2,9 +2,9 @@
 
 import socket
 import sys
-import time
 
-PATIENCE = 20
+from tests.real_server import PATIENCE
+
 NETSIM = [sys.executable, "-c", "import sys, netsim.cli; sys.exit(netsim.cli.main())"]
 
 
@@ -13,13 +13,6 @@ def udp(host="127.0.0.1"):
     peer.bind((host, 0))
     peer.settimeout(PATIENCE)
     return peer
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not condition():
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.01)
 
 
 def round_trip(client, server, address, data=b"ping"):

@@ -11,7 +11,8 @@ import pytest
 
 from netsim.cli import main
 from netsim.presets import PRESETS
-from tests.netsim.peers import NETSIM, PATIENCE, round_trip, udp, wait_until
+from tests.netsim.peers import NETSIM, PATIENCE, round_trip, udp
+from tests.real_server import eventually
 
 
 @pytest.fixture
@@ -121,23 +122,23 @@ def test_on_a_terminal_the_proxy_shows_counters_and_takes_a_new_link():
             command, stdin=terminal, stdout=terminal, env=environment, start_new_session=True
         )
         try:
-            wait_until(lambda: "link>" in shown())
+            eventually(lambda: "link>" in shown())
             address = "127.0.0.1", int(re.search(r"127.0.0.1:(\d+)", shown())[1])
             os.write(keyboard, b"delay 5")
             round_trip(client, server, address)
-            wait_until(lambda: "delivered  1 (4 bytes)" in shown() and "link> delay 5 " in shown())
+            eventually(lambda: "delivered  1 (4 bytes)" in shown() and "link> delay 5 " in shown())
             os.write(keyboard, b"\n")
-            wait_until(lambda: "Not changed: delay: '5' has no unit" in shown())
+            eventually(lambda: "Not changed: delay: '5' has no unit" in shown())
             os.write(keyboard, b"up loss 100\n")
-            wait_until(lambda: "(client to server): loss 100%" in shown())
+            eventually(lambda: "(client to server): loss 100%" in shown())
             client.sendto(b"lost", address)
-            wait_until(lambda: "100.00% measured" in shown())
+            eventually(lambda: "100.00% measured" in shown())
             assert "(server to client): clean" in shown() and "Not changed" not in shown()
             screen.reset()
             os.write(keyboard, b"\x1a")  # Ctrl-Z; with no shell above it, the job goes straight on
-            wait_until(lambda: "link>" in shown())
+            eventually(lambda: "link>" in shown())
             os.write(keyboard, b"quit\n")
-            wait_until(lambda: "earlier, up" in shown())
+            eventually(lambda: "earlier, up" in shown())
             assert proxy.wait(PATIENCE) == 0
         finally:
             proxy.kill()

@@ -15,7 +15,8 @@ from netsim import tun
 from netsim.cli import main
 from netsim.grammar import parse_two_way
 from netsim.namespace import Namespace, NamespaceUnavailable
-from tests.netsim.peers import NETSIM, PATIENCE, round_trip, udp, wait_until
+from tests.netsim.peers import NETSIM, PATIENCE, round_trip, udp
+from tests.real_server import eventually
 
 
 @pytest.fixture
@@ -87,7 +88,7 @@ def test_no_device_or_route_outlives_a_signal(host, stop, status):
         assert len(devices) == len(before[0]) + 1 and routes.count("\n") == before[1].count("\n") + 1
         netsim.send_signal(stop)
         assert netsim.wait(PATIENCE) == status
-        wait_until(lambda: network_of(host) == before)
+        eventually(lambda: network_of(host) == before)
 
 
 def test_a_missing_program_is_named(host):
@@ -107,7 +108,7 @@ def test_from_python_each_direction_has_its_own_link():
         source = round_trip(client, server, server.getsockname())
         assert time.monotonic() - began >= 0.1
         server.sendto(bytes(13), source)
-        wait_until(lambda: namespace.down.dropped["mtu"])
+        eventually(lambda: namespace.down.dropped["mtu"])
     assert (namespace.up.sent, namespace.up.sent_bytes) == (1, 20 + 8 + len("ping"))
 
 
@@ -123,7 +124,7 @@ def test_ipv6_chatter_does_not_use_up_the_links_choices():
         udp(namespace.host_address) as server,
         namespace.call(lambda: udp(namespace.address)) as client,
     ):
-        wait_until(lambda: namespace.call(chatter))  # it fails until the device has its IPv6 address
+        eventually(lambda: namespace.call(chatter))  # it fails until the device has its IPv6 address
         round_trip(client, server, server.getsockname())
     assert namespace.up.sent == 1
 

@@ -10,7 +10,8 @@ import pytest
 
 from netsim import Link, LinkError, Proxy, lossy_link, parse_link
 from netsim.grammar import parse_two_way
-from tests.netsim.peers import round_trip, udp, wait_until
+from tests.netsim.peers import round_trip, udp
+from tests.real_server import eventually
 
 
 @pytest.fixture
@@ -44,7 +45,7 @@ def test_each_client_has_its_own_socket_and_its_own_link(client, server):
         proxy.set_link(up="rate 8bit limit 1")
         for peer in client, client, other:
             peer.sendto(bytes(100), proxy.address)
-        wait_until(lambda: proxy.up.sent == 3)
+        eventually(lambda: proxy.up.sent == 3)
     assert proxy.up.dropped["queue"] == 1
 
 
@@ -56,7 +57,7 @@ def test_the_proxy_loses_exactly_what_the_model_foretells(client, server):
         for data in datagrams:
             client.sendto(data, proxy.address)
         assert [server.recv(9) for _ in survivors] == survivors
-        wait_until(lambda: proxy.up.sent == 100)
+        eventually(lambda: proxy.up.sent == 100)
     assert proxy.up == model.counters
 
 
@@ -74,7 +75,7 @@ def test_there_is_no_doubt_which_direction_is_impaired(client, server):
     with lossy_link(server.getsockname(), down="loss 100%") as proxy:
         client.sendto(b"up", proxy.address)
         server.sendto(*server.recvfrom(9))
-        wait_until(lambda: proxy.down.sent)
+        eventually(lambda: proxy.down.sent)
     assert (proxy.up.delivered, proxy.down.delivered) == (1, 0)
     assert "up   (client to server): clean" in proxy.summary()
     assert "down (server to client): loss 100%" in proxy.summary()
@@ -83,7 +84,7 @@ def test_there_is_no_doubt_which_direction_is_impaired(client, server):
 def test_a_new_link_reaches_existing_clients_and_a_bad_one_changes_nothing(client, server):
     with lossy_link(server.getsockname(), "loss 100%") as proxy:
         client.sendto(b"lost", proxy.address)
-        wait_until(lambda: proxy.up.sent)
+        eventually(lambda: proxy.up.sent)
         proxy.set_link("clean")
         with pytest.raises(LinkError):
             proxy.set_link(up="loss 100%", down="delay 5")
@@ -96,7 +97,7 @@ def test_an_idle_client_frees_its_socket_and_its_place(client, server):
         before = open_files()
         client.sendto(b"", proxy.address)
         server.recv(9)
-        wait_until(lambda: "clients: 0 now, 1 in all" in proxy.summary())
+        eventually(lambda: "clients: 0 now, 1 in all" in proxy.summary())
         assert open_files() <= before
         other.sendto(b"next", proxy.address)
         assert server.recv(9) == b"next"
@@ -121,7 +122,7 @@ def test_a_server_that_is_not_there_is_reported_and_may_come_later(client):
         server.connect(client.getsockname())  # it keeps its port, but the proxy now finds that closed
         with lossy_link(server.getsockname()) as proxy:
             client.sendto(b"early", proxy.address)
-            wait_until(lambda: "is it listening at 127.0.0.1:" in proxy.summary())
+            eventually(lambda: "is it listening at 127.0.0.1:" in proxy.summary())
             (upstream,) = (peer.upstream.getsockname() for peer in proxy._clients.values())
             server.connect(upstream)
             round_trip(client, server, proxy.address)
@@ -142,7 +143,7 @@ def test_a_full_disk_stops_the_proxy_and_is_raised(server):
         pytest.raises(OSError, match="No space"),
         lossy_link(server.getsockname(), pcap="/dev/full") as proxy,
     ):
-        wait_until(lambda: not proxy.running)
+        eventually(lambda: not proxy.running)
 
 
 @pytest.fixture(params=["127.0.0.1", "::1"])
@@ -159,7 +160,7 @@ def capture(request, tmp_path):
         Proxy(server.getsockname()[:2], parse_two_way("mtu 3"), listen=(host, 0), pcap=path) as proxy,
     ):
         client.sendto(b"too long", proxy.address)
-        wait_until(lambda: proxy.up.sent)
+        eventually(lambda: proxy.up.sent)
         upstream = round_trip(client, server, proxy.address, b"abc")[1]
         near, front, far = client.getsockname()[1], proxy.address[1], server.getsockname()[1]
     there = [(near, front, b"too long"), (near, front, b"abc"), (upstream, far, b"abc")]

@@ -11,8 +11,9 @@ from pathlib import Path
 from scapy.layers.inet import UDP
 from scapy.utils import rdpcap
 
+from tests.real_server import PATIENCE
+
 COMMANDS = Path(sys.executable).parent
-PATIENCE = 30
 
 
 @contextmanager

@@ -20,7 +20,7 @@ async def play(connection: Connection) -> Goodbye:
 
 
 def replay(game: AnyGame, moments: Iterable[Moment[Any]], room: str, period: float) -> None:
-    """At full speed, and shaped like a spectator's session, so that one script reads both."""
+    """At full speed, and shaped like what a spectator gets, so that one script reads both."""
     render = _Renderer(game)
     lines.print_all([_line("welcome", {"id": 0, "game": game.name, "room": room, "period": period})])
     lines.print_all(map(render, moments))

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.checkout import command_path
 from tests.real_server import PATIENCE, eventually, real_server
 from tests.server.daemon.players import Player, alive, status_of
 from udpgame.cli.main import main as udpgame
@@ -21,7 +22,7 @@ from udpgame.storage.folders import data_folder, state_folder
 from udpgame.storage.replay import Replay
 from udpgame.storage.scores import FILE_NAME, read_standings
 
-GAMESERVER = Path(sys.executable).with_name("gameserver379")
+GAMESERVER = command_path("gameserver379")
 
 
 @pytest.fixture
