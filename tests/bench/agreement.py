@@ -42,7 +42,7 @@ def in_virtual_time(link, delivery, seconds):
         parse_two_way(link),
         players=PLAYERS,
         period=PERIOD,
-        seconds=seconds,
+        seconds=5 * seconds,  # It is cheap, and leaves only the real run's sampling error.
         delivery=Delivery(delivery),
         options={"size": SIZE},
     )
@@ -53,7 +53,7 @@ def main():
     parser = argparse.ArgumentParser(
         prog="python -m tests.bench.agreement", description=__doc__.splitlines()[0]
     )
-    parser.add_argument("--seconds", type=float, default=40, help="of typing on each link")
+    parser.add_argument("--seconds", type=float, default=60, help="of typing on each link")
     seconds = parser.parse_args().seconds
     print("| Link | Delivery | p50, virtual / real | p95, virtual / real | Furthest apart |")
     print("|---|---|---|---|---|")

@@ -10,8 +10,9 @@ from tests.bench.transports.workload import SNAPSHOT_HEAD, command
 async def serve(host, room):
     async def attend(reader, writer):
         player = room.admit(_sender(writer))
-        async for message in _messages(reader):
-            room.receive(player, message)
+        with suppress(asyncio.CancelledError):  # At exit. Python 3.11 would print it as a failure.
+            async for message in _messages(reader):
+                room.receive(player, message)
 
     server = await asyncio.start_server(attend, host, 0)
     return server.sockets[0].getsockname()[1]
