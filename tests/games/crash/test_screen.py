@@ -102,6 +102,7 @@ def test_json_has_the_whole_view(moments):
     car, bomb = moment.view.cars[0], moment.view.bombs[0]
     assert data["cars"][0].items() >= {"id": 1, "x": car.box.x, "y": car.box.y, "health": car.health}.items()
     assert (data["phase"], data["bombs"][0]) == ("driving", [bomb.x, bomb.y])
+    assert (data["width"], data["height"]) == (54, 20)
 
 
 @given(st.integers(0, 90), st.binary(max_size=3), st.integers(0, 3))

@@ -119,6 +119,8 @@ class CrashCodec(Codec[CrashRules, CrashView]):
 
     def to_json(self, view: CrashView) -> dict[str, object]:
         return {
+            "width": view.arena.width,
+            "height": view.arena.height,
             "phase": view.phase,
             "seconds_left": view.seconds_left,
             "winner": view.winner or None,

@@ -89,6 +89,7 @@ class GridCodec(Codec[GridRules, GridView]):
 
     def to_json(self, view: GridView) -> dict[str, object]:
         return {
+            "size": view.size,
             "players": [player._asdict() for player in view.players],
             "shots": [
                 {"by": by, "tick": tick, "cells": [list(cell) for cell in cells], "victims": list(victims)}
