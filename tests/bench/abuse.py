@@ -26,9 +26,10 @@ HEADING = f"""\
 {PLAYERS} players in rooms of {ROOM_SIZE}, period {PERIOD} s; each abuse for {SECONDS} s, up to {RATE}/s.
 On time: the tick's last snapshot left within {ON_TIME_SECONDS * 1000:g} ms of its deadline. Skipped is late.
 Queued: the share of the time that the server waited for a core. Over a few percent, the host is too busy.
+Log: lines written. p99 ms: from a player's move to the snapshot that confirms it.
 
-                                     the server                              the players           unproven addresses
-abuse       a second  on time  core  queued  MB before  after  log  snapshots  p99 confirm ms  bytes sent  returned"""
+                      the server                                    the players        unproven addresses
+abuse       a second  on time  core  queued  MB before  after  log  snapshots  p99 ms  bytes sent  returned"""
 
 
 def abuse(kind, port, pipe):
@@ -85,7 +86,7 @@ def measure(kind):
     print(
         f"{kind.__name__:10}{rate:10.0f}{share_on_time(before, after):9.2%}{core:6.0%}"
         f"{queued / seen['seconds']:8.0%}{memory:11.1f}{grown:7.1f}{lines:5}"
-        f"{seen['snapshots_received'] / seen['snapshots_expected']:11.1%}{confirmation:16.1f}"
+        f"{seen['snapshots_received'] / seen['snapshots_expected']:11.1%}{confirmation:8.1f}"
         + f"{sent:12}{returned:10}" * (kind in UNPROVEN)
         + f"  {gainers} GOT MORE THAN THEY SENT" * bool(gainers)
         + f"  {seen['players_ended']} PLAYERS WERE ENDED" * bool(seen["players_ended"]),

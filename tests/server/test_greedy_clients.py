@@ -1,10 +1,15 @@
 """A client that proves its address, and then takes all that it can. tests/bench/abuse.py times the same."""
 
-from itertools import count
+import asyncio
+from contextlib import asynccontextmanager
+from itertools import count, pairwise
+from types import SimpleNamespace
 
 import pytest
 
+from client_urwid.telnet import dialing
 from tests.virtual import PROBES, attempt, fetch, goodbye, join, network, notes, of_type, record, refusal
+from udpgame import ConnectError
 from udpgame.games import Action
 from udpgame.games.actions import MAX_RESTATED, ActionSet
 from udpgame.games.maze import rules as maze_rules
@@ -13,6 +18,7 @@ from udpgame.protocol.messages import NOTHING, NUMBER, Goodbye
 from udpgame.protocol.redundancy import MAX_COPIES
 from udpgame.protocol.wire import VERSION, Kind, encode_json
 from udpgame.server.connection import REPLIES_PER_SECOND, REPLY_BURST
+from udpgame.server.daemon import loop
 from udpgame.server.events import RoomWoke
 from udpgame.server.gate import JOINS_PER_HOST
 from udpgame.server.hosts import HostPace
@@ -159,6 +165,45 @@ def test_a_lie_about_loss_buys_a_few_copies_for_the_liar_alone():
     assert 100 < to_liar <= 50 * (1 + MAX_COPIES)
     assert len(snapshots) - to_liar == 50
     assert not honest.session.goodbye
+
+
+def test_slow_datagrams_hold_a_tick_up_by_one_of_them_and_leave_no_time_to_nap(monkeypatch):
+    clock, ticks, naps, cost = [0.0], [], [], 0.002
+
+    def read(*_):
+        clock[0] += cost
+        return b"", [], 0, (GREEDY, 1)
+
+    def advance(now):
+        ticks.append(now)
+        server.deadline, server.finished = now + loop.NAP_SECONDS / 2, len(ticks) == 5
+        return []
+
+    server = SimpleNamespace(deadline=0, finished=False, outbox=[], events=[], advance=advance)
+    server.receive = lambda *_: None
+    monkeypatch.setattr(loop, "monotonic", lambda: clock[0])
+    monkeypatch.setattr(loop, "sleep", naps.append)
+    monkeypatch.setattr(loop, "select", lambda readers, *_: (readers, [], []))
+    loop.Loop(server, [SimpleNamespace(fileno=lambda: 3, recvmsg=read)], print).run()
+    assert max(later - earlier for earlier, later in pairwise(ticks)) <= loop.READ_SECONDS + cost
+    assert not naps
+
+
+def test_the_door_paces_its_peers_openings_since_the_server_cannot(monkeypatch):
+    @asynccontextmanager
+    async def connect(*_, room, **__):
+        yield SimpleNamespace(welcome=SimpleNamespace(id=1, room=room))
+
+    async def open_rooms(host):
+        dialer = dialing.Dialer(server_port=0, rooms_per_address=1)
+        for number in range(1000):
+            async with dialer.dial(host, room=str(number), bots=0):
+                pass
+
+    monkeypatch.setattr(dialing, "connect", connect)
+    asyncio.run(open_rooms(None))
+    with pytest.raises(ConnectError, match="too fast"):
+        asyncio.run(open_rooms(GREEDY))
 
 
 def test_a_pace_forgets_the_hosts_that_have_rested():
