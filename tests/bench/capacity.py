@@ -10,6 +10,7 @@ import tempfile
 import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from statistics import median
 
 from tests.real_server import real_server
 from udpgame.cli.load import allow_many_sockets, moves, requests
@@ -19,7 +20,7 @@ from udpgame.server.daemon.meters import Histogram
 from udpgame.server.daemon.pidfile import usual_pid_file
 from udpgame.server.daemon.status import read_status, socket_beside
 
-PERIOD, RATE, ROOM_SIZE, SECONDS = 0.05, 5, 16, 15
+PERIOD, RATE, ROOM_SIZE, SECONDS, RUNS = 0.05, 5, 16, 10, 3
 SNAPSHOT_BYTES = 45 + 10 * ROOM_SIZE
 CORES = sorted(os.sched_getaffinity(0))
 
@@ -80,13 +81,14 @@ def measure(players, room_size, **settings):
         after = status(server)
         grown = megabytes(server) - empty
     counts = [b - a for a, b in zip(before["lateness"]["counts"], after["lateness"]["counts"], strict=True)]
-    cpu = after["cpu_seconds"] - before["cpu_seconds"]
+    core = (after["cpu_seconds"] - before["cpu_seconds"]) / (
+        after["uptime_seconds"] - before["uptime_seconds"]
+    )
     return {
         "delivered": report["snapshots_received"] / report["snapshots_expected"],
-        "microseconds": cpu / max(report["snapshots_received"], 1) * 1e6,
-        "core": cpu / report["seconds"],
+        "microseconds": core * report["seconds"] / max(report["snapshots_received"], 1) * 1e6,
+        "core": core,
         "lateness": 1000 * Histogram(counts, 0, after["lateness"]["longest"]).quantile(0.99),
-        "seen": (report["tick_lateness_ms"] or {}).get("p99", float("nan")),
         "kilobytes": grown * 1000 / players,
         "own": report["own_cpu_share"],
     }
@@ -102,16 +104,26 @@ def idle():
         print(f"idle: serving after {serving:.2f} s; {share:.3%} of a core; {megabytes(server):.1f} MB")
 
 
+def beside_the_bare_loop(count, bind):
+    before, row = bare_loop(count), measure(count, ROOM_SIZE, bind=bind)
+    bare = (before + bare_loop(count)) / 2
+    return row | {"bare": bare, "ratio": row["microseconds"] / bare}
+
+
 def players():
-    print("players  delivered  us/snapshot  bare us  ratio  core  p99 late: server, clients  KB/player  bind")
+    print(f"Each figure is the median of {RUNS} runs of {SECONDS} s. Lateness is a bound on the p99.")
+    print("players  bind       delivered  us/snapshot  bare us  ratio (range)     core  late ms  KB/player")
     # Bound to every address, the server must name each datagram's source, which costs a little more.
     for count, bind in ((200, "127.0.0.1"), (800, "127.0.0.1"), (800, "::"), (2000, "127.0.0.1")):
-        bare, row = bare_loop(count), measure(count, ROOM_SIZE, bind=bind)
-        bare = (bare + bare_loop(count)) / 2
+        runs = [beside_the_bare_loop(count, bind) for _ in range(RUNS)]
+        row, ratios = (
+            {key: median(run[key] for run in runs) for key in runs[0]},
+            [run["ratio"] for run in runs],
+        )
         print(
-            f"{count:7}  {row['delivered']:9.2%}  {row['microseconds']:11.1f}  {bare:7.1f}"
-            f"  {row['microseconds'] / bare:5.2f}  {row['core']:4.0%}"
-            f"  {row['lateness']:13.1f} ms  {row['seen']:4.1f} ms  {row['kilobytes']:9.1f}  {bind}"
+            f"{count:7}  {bind:9}  {row['delivered']:9.2%}  {row['microseconds']:11.1f}  {row['bare']:7.1f}"
+            f"  {row['ratio']:.1f} ({min(ratios):.1f} to {max(ratios):.1f})  {row['core']:4.0%}"
+            f"  {row['lateness']:7.1f}  {row['kilobytes']:9.1f}"
         )
 
 

@@ -21,6 +21,8 @@ NAP_SECONDS = 0.0005
 """Between polls. A process that waits on its sockets instead makes the server pay to wake it."""
 JOINING_AT_ONCE = 32
 UPKEEP_SECONDS = 0.1
+CATCH_UP_SECONDS = 0.1
+"""Snapshots that were waiting before a measurement began must not count towards it."""
 LEAVE_SECONDS = 3.0
 
 
@@ -66,6 +68,9 @@ class Crowd:
         generator = random.Random(0)
         turns = cycle(generator.sample(self._players, len(self._players)))
         actions = cycle(generator.choices(moves, k=1009))
+        caught_up = monotonic() + CATCH_UP_SECONDS
+        while monotonic() < caught_up:
+            self._poll()
         measures = self._measures = Measures()
         start, cpu = monotonic(), process_time()
         while (now := monotonic()) < start + seconds:
