@@ -20,13 +20,16 @@ from udpgame.protocol.wire import VERSION, Kind, encode_json
 from udpgame.server.connection import REPLIES_PER_SECOND, REPLY_BURST
 from udpgame.server.daemon import loop
 from udpgame.server.events import RoomWoke
-from udpgame.server.gate import JOINS_PER_HOST
+from udpgame.server.gate import ATTEMPT_BURST, ATTEMPTS_PER_SECOND, JOINS_PER_HOST
 from udpgame.server.hosts import HostPace
-from udpgame.server.replies import QUERIES_PER_HOST
+from udpgame.server.replies import ANSWERS_PER_HOST
 from udpgame.server.roster import DEPARTED_KEPT, TALLY_KEPT
 
 GREEDY = "203.0.113.7"
 PORTS = count(1)
+REQUESTS = pytest.mark.parametrize(
+    ("kind", "body"), [(Kind.ASK_NAMES, NUMBER.pack(1)), (Kind.QUERY, encode_json({"list": "rooms"}))]
+)
 
 
 def greedy(net, **request):
@@ -71,9 +74,7 @@ def test_a_flood_of_commands_is_decoded_once_a_tick_and_earns_few_receipts(monke
     assert connection_of(net, flooder).ran == 2000
 
 
-@pytest.mark.parametrize(
-    ("kind", "body"), [(Kind.ASK_NAMES, NUMBER.pack(1)), (Kind.QUERY, encode_json({"list": "rooms"}))]
-)
+@REQUESTS
 def test_a_flood_of_requests_spends_only_its_own_allowance(kind, body):
     net = network()
     honest, flooder = join(net), greedy(net)
@@ -84,15 +85,15 @@ def test_a_flood_of_requests_spends_only_its_own_allowance(kind, body):
     assert sum(push(net, flooder, kind, body) for _ in range(1000)) <= REPLIES_PER_SECOND + 1
 
 
-def test_more_connections_buy_an_address_no_more_lists():
+@REQUESTS
+def test_more_connections_buy_an_address_no_more_answers(kind, body):
     net = network()
-    honest, flooders = join(net, role="browse"), [greedy(net, role="browse") for _ in range(10)]
+    honest, flooders = join(net), [greedy(net) for _ in range(10)]
     net.run(5)
-    query = encode_json({"list": "games"})
-    answers = sum(push(net, peer, Kind.QUERY, query) for peer in flooders for _ in range(100))
-    assert answers == QUERIES_PER_HOST
-    assert fetch(net, honest, "rooms")
-    assert fetch(net, flooders[0], "rooms")  # Slowed, and not shut out.
+    assert sum(push(net, peer, kind, body) for peer in flooders for _ in range(100)) == ANSWERS_PER_HOST
+    assert push(net, honest, kind, body) == 1
+    net.run(0.1)
+    assert push(net, flooders[0], kind, body) == 1  # Slowed, and not shut out.
 
 
 def test_an_address_opens_rooms_at_a_walking_pace():
@@ -139,7 +140,7 @@ def test_coming_and_going_is_capped_leaves_little_behind_and_spares_the_tally():
     assert not of_type(stayer.events, Goodbye)
 
 
-def test_requests_that_cannot_be_read_count_as_joins():
+def test_requests_that_cannot_be_read_count_as_joins_and_a_flood_of_them_is_not_answered():
     net, address, nonce = network(), ((GREEDY, 1), None), bytes(16)
     [(challenge, _)] = net.deliver(handshake.hello(nonce), address)
     _, _, salt, cookie = handshake.CHALLENGE.unpack_from(challenge)
@@ -147,7 +148,14 @@ def test_requests_that_cannot_be_read_count_as_joins():
     garbled = handshake.tagged(handshake.tagged(body, handshake.Keys.derive(b"", nonce, salt).client))
     for _ in range(2 * JOINS_PER_HOST):
         net.deliver(garbled, address)
-    assert net.server.counters.rejections["malformed"] == JOINS_PER_HOST
+    assert net.server.counters.rejections["malformed"] == ATTEMPT_BURST
+    refusals = 0
+    for _ in range(40):
+        net.run(0.1)
+        refusals += sum(len(net.deliver(garbled, address)) for _ in range(100))
+    read = net.server.counters.rejections["malformed"]
+    assert read == pytest.approx(JOINS_PER_HOST * (1 + 4 / 40), abs=5)  # They are forgotten over 40 s.
+    assert read + refusals == pytest.approx(ATTEMPT_BURST + 4 * ATTEMPTS_PER_SECOND, abs=5)
     assert join(net)
 
 

@@ -90,8 +90,7 @@ class ActionSet:
         actions: list[Action] = []
         offset = 0
         while offset < len(payload):
-            layout = self._layouts[payload[offset]]
-            index, *args = layout.unpack_from(payload, offset)
-            actions.append(Action(self._names[index], tuple(args)))
+            layout = self._layouts[index := payload[offset]]
+            actions.append(Action(self._names[index], layout.unpack_from(payload, offset)[1:]))
             offset += layout.size
         return tuple(actions)

@@ -14,6 +14,8 @@ from udpgame.server.hosts import Address, HostCounts, HostPace, host_of
 JOINS_PER_HOST = 1024
 JOINS_IN_ALL = 250_000
 """Caps on the joins remembered at one time, which is for twice a cookie's life."""
+ATTEMPTS_PER_SECOND, ATTEMPT_BURST = 500, 128
+"""Past this a host's JOINs are dropped, since even a refusal is dear. 64 clients that retry send 320."""
 
 
 class Applicant(NamedTuple):
@@ -35,6 +37,7 @@ class Gate:
         self._joins = HostCounts()
         # A malformed request is not remembered, but is as dear to read. This never holds up sound ones.
         self._readings = HostPace(JOINS_PER_HOST / (2 * COOKIE_SECONDS), JOINS_PER_HOST)
+        self._attempts = HostPace(ATTEMPTS_PER_SECOND, ATTEMPT_BURST)
 
     def screen_untrusted(self, datagram: bytes, address: Address, now: float) -> bytes | int | Applicant:
         """A datagram to answer with; or the connection that this JOIN has already made; or a newcomer."""
@@ -55,6 +58,8 @@ class Gate:
                 raise Rejected("cookie")
             return challenge
 
+        if not self._attempts.admits(host := host_of(address[0][0]), now):
+            raise Rejected("rate")
         keys = Keys.derive(self._secret, nonce, self._salt(nonce))
         try:
             request = handshake.untagged(data, keys.client)[handshake.JOIN.size :]
@@ -62,7 +67,6 @@ class Gate:
             return handshake.refused(nonce, "secret", self._secret_advice())
         if nonce in self._verdicts:
             return self._verdicts[nonce]
-        host = host_of(address[0][0])
         full = self._joins[host] >= JOINS_PER_HOST or len(self._verdicts) >= JOINS_IN_ALL
         if full or not self._readings.admits(host, now):
             return handshake.refused(nonce, "limit", "too many joins in a short time; wait a minute")

@@ -16,24 +16,26 @@ HighScores = Callable[[str], Sequence[Row]]
 """A game's best scores, as rows of name and score. It is called on the tick's thread, and must not wait."""
 
 ROWS_PER_ANSWER = 32
-QUERIES_PER_HOST = 500
-"""A second, and in a burst. A list is the dearest answer, and a host may have many connections to ask on."""
+ANSWERS_PER_HOST = 500
+"""A second, and in a burst, of lists and of names: both are dear, and a host may ask on many connections."""
 
 
 class Replies:
     def __init__(self, rooms: Rooms, high_scores: HighScores) -> None:
         self._rooms = rooms
         self._high_scores = high_scores
-        self._queries = HostPace(QUERIES_PER_HOST, QUERIES_PER_HOST)
+        self._paces: dict[int, HostPace] = {
+            kind: HostPace(ANSWERS_PER_HOST, ANSWERS_PER_HOST) for kind in (Kind.QUERY, Kind.ASK_NAMES)
+        }
 
     def answer_untrusted(self, connection: Connection, kind: int, body: bytes, now: float) -> None:
         if kind not in (Kind.QUERY, Kind.ASK_NAMES, Kind.ASK_STATIC):
             raise Rejected("kind")
         if not connection.may_reply(now):
             raise Rejected("rate")
+        if (pace := self._paces.get(kind)) and not pace.admits(connection.host, now):
+            raise Rejected("rate")
         if kind == Kind.QUERY:
-            if not self._queries.admits(connection.host, now):
-                raise Rejected("rate")
             connection.send(Kind.ANSWER, self._answer(body), now)
         elif not (room := connection.room):
             raise Rejected("kind")
