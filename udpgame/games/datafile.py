@@ -1,5 +1,6 @@
 """Versioned TOML files that people edit, read so that every fault names its file and its key."""
 
+import re
 import tomllib
 from collections.abc import Collection, Iterator
 from pathlib import Path
@@ -92,7 +93,7 @@ def read_table(path: Path, version: int) -> Table:
             data = file.read(MAX_BYTES + 1)
         if len(data) > MAX_BYTES:
             raise ValueError(f"it is over the limit of {MAX_BYTES // 1024} KiB")
-        values = tomllib.loads(data.decode("utf-8-sig"))
+        values = _parse(data.decode("utf-8-sig"))
     except OSError as error:
         raise ValueError(f"{shown_path(path)}: cannot read it: {error.strerror}") from error
     except UnicodeDecodeError as error:
@@ -103,6 +104,18 @@ def read_table(path: Path, version: int) -> Table:
     if (found := table.get("version", (int,), f"the number {version}")) != version:
         table.refuse("version", f"this udpgame reads version {version}, not {_brief(found)}")
     return table
+
+
+def _parse(text: str) -> dict[str, Any]:
+    lines = re.split(r"\r\n?|\n", text)
+    try:
+        return tomllib.loads("\n".join(lines))
+    except tomllib.TOMLDecodeError as error:
+        if not (place := re.search(r"line (\d+), column (\d+)\)$", str(error))):
+            raise
+        # Quoted, the line shows its key, and a pasted no-break space as \xa0.
+        line, column = lines[int(place[1]) - 1], int(place[2])
+        raise ValueError(f"{error}: {line[max(column - 40, 0) : column + 20].strip(' ')!r}") from None
 
 
 def shown_path(path: Path) -> str:

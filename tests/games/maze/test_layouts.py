@@ -55,6 +55,8 @@ def test_an_unprintable_wall_is_one_hash(wall):
         (b"######\n# #  #\n", "line 2, column 2 is cut off from the one at line 2, column 4; join"),
         (b"# #\n## #", "line 2, column 3 is cut off"),
         (b"#### \n#  #\n", "line 1, column 5 .* spaces around the drawing"),
+        ("#####\n# \u00a0 #".encode(), "cut off .* no-break space at line 2, column 3 looks blank"),
+        (b"###\n#\t#", "no passage .* tab at line 2, column 2 looks blank"),
         (CLEAN.decode().encode("utf-16"), "save it as UTF-8"),
         (b" " * 513, "513x1; the limit is 512x512"),
     ],

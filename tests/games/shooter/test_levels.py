@@ -25,8 +25,13 @@ ENTRANCES = (
 
 @pytest.mark.parametrize(
     "text",
-    [GOOD, "\ufeff" + GOOD.replace("\n", "\r\n\r\n"), GOOD.upper().replace("TRIAL", " Trial\u00a0")],
-    ids=["clean", "windows", "capitals"],
+    [
+        GOOD,
+        "\ufeff" + GOOD.replace("\n", "\r\n\r\n"),
+        GOOD.upper().replace("TRIAL", " Trial\u00a0"),
+        GOOD.replace("\n", "\r"),
+    ],
+    ids=["clean", "windows", "capitals", "carriage returns"],
 )
 def test_a_level_is_read_by_the_option(tmp_path, text):
     path = tmp_path / "my level.toml"
@@ -55,6 +60,9 @@ def test_a_level_is_read_by_the_option(tmp_path, text):
         ('"warden"', '"dart"', "boss.kind: 'dart' is not one of: warden, leviathan"),
         ("health = 50", "health = 0", "boss.health: expected a whole number"),
         ("0.5", "0,5", "line 4"),
+        ('"warden"', "warden", "(at line 8, column 8): 'kind = warden'"),
+        ("health = 50", "health =\u00a050", "'health =\\xa050'"),
+        ("health = 50\n", "health =", "at end of document"),
     ],
 )
 def test_a_fault_names_the_file_and_the_key(tmp_path, old, new, fault):

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+import unicodedata
 from pathlib import Path
 
 from udpgame.games.maze.layout import MAX_SIDE, PASSAGE, STEPS, WALL, Cell, Layout, ahead
@@ -32,8 +33,20 @@ def parse_drawing(data: bytes) -> Layout:
     layout = Layout(tuple(re.sub(r"[^ -~]", WALL, line) for line in lines))
     if max(layout.width, len(lines)) > MAX_SIDE:
         raise ValueError(f"the drawing is {layout.width}x{len(lines)}; the limit is {MAX_SIDE}x{MAX_SIDE}")
-    _check_passages(layout)
+    try:
+        _check_passages(layout)
+    except ValueError as error:
+        raise ValueError(f"{error}{_blank_wall(lines)}") from None
     return layout
+
+
+def _blank_wall(lines: list[str]) -> str:
+    """An editor or a web page can turn spaces into walls that still look like passages."""
+    for y, line in enumerate(lines):
+        if blank := re.search(r"[^\S ]", line):
+            name = "tab" if blank[0] == "\t" else unicodedata.name(blank[0], "control character").lower()
+            return f". The {name} at {_place((blank.start(), y))} looks blank, but is a wall"
+    return ""
 
 
 def _check_passages(layout: Layout) -> None:
