@@ -174,6 +174,15 @@ def test_the_command_prints_events_and_takes_actions():
     assert " grid/shot.png 270 " in run.stdout
 
 
+def test_tells_and_the_cause_of_the_end_go_to_standard_error():
+    with real_server("--game", "maze") as server:
+        command = [*COMMAND, server.host, str(server.port), "--display", "entities", "--name", "ada"]
+        run = subprocess.run(command, input="found\n", capture_output=True, text=True, timeout=PATIENCE)
+    welcome, cause = run.stderr.splitlines()
+    assert welcome.startswith("Welcome, ada.") and cause.startswith('said "found" with no other client')
+    read(run.stdout, {})
+
+
 def test_a_replay_streams_to_its_last_scene(tmp_path, capfd):
     with Replay(record(tmp_path, "shooter", 6, bots=2)) as file:
         replay(file.game, file.moments())

@@ -23,8 +23,16 @@ LAST_LINES_SECONDS = 1.0
 STDIN, STDOUT, STDERR = range(3)
 
 
-async def play(connection: Connection, first: str, render: Callable[[News], str]) -> Goodbye:
-    """Print `first`, then each event as rendered, while sending the actions that are read."""
+async def play(
+    connection: Connection,
+    first: str,
+    render: Callable[[News], str],
+    aside: Callable[[News], str] = lambda event: "",
+) -> Goodbye:
+    """Print `first`, then each event as rendered, while sending the actions that are read.
+
+    `aside` gives the words of an event that the format has no place for. They go to standard error.
+    """
     loop = asyncio.get_running_loop()
     interrupted, printing = asyncio.Event(), asyncio.timeout(None)
     for number in (signal.SIGINT, signal.SIGTERM):
@@ -43,6 +51,8 @@ async def play(connection: Connection, first: str, render: Callable[[News], str]
                 async for event in connection.events():
                     if text := render(event):
                         await _print(STDOUT, text)
+                    if words := aside(event):
+                        await _warn(words)
     finally:
         for task in tasks:
             task.cancel()

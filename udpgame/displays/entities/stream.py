@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from udpgame.client.connection import Connection, News
+from udpgame.client.events import Told
 from udpgame.displays import lines
 from udpgame.displays.entities.differ import Differ
 from udpgame.games import Moment, Viewport
@@ -40,7 +41,14 @@ async def play(connection: Connection) -> Goodbye:
     def render(event: News) -> str:
         return writer.lines(event, time.monotonic()) if isinstance(event, Moment) else ""
 
-    return await lines.play(connection, "", render)
+    return await lines.play(connection, "", render, _words)
+
+
+def _words(event: News) -> str:
+    match event:
+        case Told(text=words) | Goodbye(reason="killed" | "finished", detail=words):
+            return words
+    return ""
 
 
 def replay(game: AnyGame, moments: Iterable[Moment[Any]]) -> None:
