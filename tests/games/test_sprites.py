@@ -89,7 +89,8 @@ def test_every_shipped_image_is_what_its_source_paints():
     assert sources
     for source in sources:
         painted = strips(source)
-        for sprite in load_sprites(source.with_name("sprites.toml")).values():
-            shipped, fresh = pygame.image.load(sprite.image), painted[sprite.image.stem]
-            assert shipped.size == fresh.size, sprite.image
-            assert pygame.image.tobytes(shipped, "RGBA") == pygame.image.tobytes(fresh, "RGBA"), sprite.image
+        assert load_sprites(source.with_name("sprites.toml"))
+        for image in source.parent.glob("*.png"):
+            shipped, fresh = pygame.image.load(image), painted[image.stem]
+            assert shipped.size == fresh.size, image
+            assert pygame.image.tobytes(shipped, "RGBA") == pygame.image.tobytes(fresh, "RGBA"), image

@@ -17,6 +17,10 @@ def columns(character: str) -> int:
     return 2 if unicodedata.east_asian_width(character) in "WF" else 1
 
 
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:] + ("" if text.endswith((".", "!", "?")) else ".")
+
+
 def score_text(score: object) -> str:
     """A row from a server can hold anything in place of a number."""
     return f"{score:.10g}" if isinstance(score, int | float) else "?"

@@ -8,7 +8,7 @@ from contextlib import AsyncExitStack
 
 from udpgame.client.connection import Connection
 from udpgame.client.events import ConnectError, LinkReport, Told
-from udpgame.displays.text import ACCENT, ALARM, BOLD, DIM, score_text
+from udpgame.displays.text import ACCENT, ALARM, BOLD, DIM, score_text, sentence
 from udpgame.displays.window import Dial
 from udpgame.displays.window.lettering import padded
 from udpgame.displays.window.menu import wait_for
@@ -158,7 +158,7 @@ class Life:
     def _ending(self, goodbye: Goodbye, again: str) -> list[Line]:
         lines: list[Line] = [(Span(ENDINGS.get(goodbye.reason, "You left"), ACCENT),)]
         last_words = [text for at, text in self._tells if at > self._ended_at - LAST_WORDS_SECONDS]
-        lines += [(Span(text),) for text in dict.fromkeys([*last_words, goodbye.detail]) if text]
+        lines += [(Span(sentence(text)),) for text in dict.fromkeys([*last_words, goodbye.detail]) if text]
         if self._playing:
             lines.append((Span(f"Final score: {score_text(goodbye.score)}", BOLD),))
         if goodbye.tally:

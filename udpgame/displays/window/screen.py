@@ -12,7 +12,9 @@ import pygame
 
 from udpgame.displays.window import WindowError
 from udpgame.displays.window.lettering import Lettering, lettering
+from udpgame.games.sprites import ASSETS
 
+ICON = ASSETS / "plain" / "icon.png"
 SIZE = (1120, 672)
 SMALLEST = (480, 320)
 FRAME_SECONDS = 1 / 60
@@ -94,6 +96,7 @@ class Screen:
         except pygame.error as error:
             raise WindowError(f"cannot open a window ({error}); try another --display") from None
         self._window.minimum_size = SMALLEST
+        self._window.set_icon(pygame.transform.scale_by(pygame.image.load(ICON), 4))
         self.surface = self._window.get_surface()
         pygame.key.set_repeat(*REPEAT_MILLISECONDS)
         for number in STOP_SIGNALS:
