@@ -67,3 +67,10 @@ def test_the_lobby_shows_the_whole_table_and_the_bar():
     assert banner[0] == "#16 wins" and "█" * 15 + "░" * 15 in banner
     assert "".join(banner[1:]).count("#") == 16
     assert len(banner) <= 18 and max(map(len, banner)) <= 50
+
+
+def test_the_lobby_says_who_is_ready():
+    table = Table()
+    table.step({2: "ready"})
+    [panel] = GAME.frontend().scene(table.moment(1), Viewport(), 0).panels
+    assert text(panel.lines) == ["#1", "#2 is ready"]

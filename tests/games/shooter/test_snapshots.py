@@ -114,7 +114,10 @@ def test_the_defeat_screen_offers_a_retry():
     room.rules.ships[1].health = 0
     room.wait(61)
     assert "DEFEAT" in banner(room)
-    assert "Press space to retry level 1 (10)" in banner(room)
+    assert "Press space to retry level 1 (10 s)" in banner(room)
+    while not room.outcomes:
+        room.wait(1)
+    assert "DEFEAT" in banner(room) and "retry" not in banner(room)
 
 
 def test_a_flipped_ship_is_mirrored_and_turned():

@@ -7,6 +7,7 @@ from udpgame.games.henry.field import MAX_WAYPOINTS
 CUPCAKE = Style("magenta", bold=True)
 RIVAL_COLORS: tuple[Color, ...] = ("red", "cyan", "blue", "yellow", "white")
 """Without magenta, which is for what can be eaten."""
+READY = Span(" is ready", Style(dim=True))
 BAR_COLUMNS = 30
 TABLE_ROWS = 8
 
@@ -31,7 +32,9 @@ def panels(moment: Moment[HenryView]) -> tuple[Panel, ...]:
     view = moment.view
     ranking = sorted(view.eaters, key=lambda eater: -eater.score)
     scores = tuple((Span(f"{eater.score:>3} "), _name(moment, eater.id)) for eater in ranking)
-    waiting = tuple((Span("ready " if ready else ""), _name(moment, id)) for id, ready in view.waiting)
+    waiting = tuple(
+        (_name(moment, id), READY) if ready else (_name(moment, id),) for id, ready in view.waiting
+    )
     both = Panel(f"Eating ({len(scores)})", scores), Panel(f"Waiting ({len(waiting)})", waiting)
     return tuple(panel for panel in both if panel.lines)
 

@@ -118,7 +118,7 @@ class MazeFrontend(Frontend[MazeView]):
             entities.append(Entity(player.id, x - left, y - top, (player_art,), style, "player"))
         visible = tuple(e for e in entities if 0 <= e.x < size[0] and 0 <= e.y < size[1])
         whose = (Span(moment.name(followed.id), ME), Span(f"  Gems {followed.gems}  ")) if followed else ()
-        headline = (*whose, Span(f"{len(view.players)} in the maze"))
+        headline = (*whose, Span(f"Players {len(view.players)}"))
         return Scene(*size, visible, scale=(1, 0.5) if compact else (2, 1), headline=headline)
 
     def _follow(self, cell: Cell, size: Cell) -> Cell:

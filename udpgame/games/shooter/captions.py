@@ -24,15 +24,17 @@ LETTERS = {
 }
 BOLD, GRAY = Style(bold=True), Style("gray")
 BLANK: Line = (Span(""),)
+OFFER_COLUMNS = 36
+"""Room for the longest offer to retry, so that the defeat screen keeps its size."""
 
 
 def headline(moment: Moment[ShooterView], viewport: Viewport) -> Line:
     view, me = moment.view, moment.view.ship(moment.me)
     spans = [*_gauges(me, view, viewport)] if me else []
     if view.boss_health:
-        spans += [Span("Boss ", Style("red", bold=True)), *_bar(view.boss_health, "red", viewport, 12)]
+        spans += [Span("Boss ", Style("red", bold=True)), *_bar(view.boss_health, "red", viewport, 10)]
     else:
-        spans += [Span(f"Level {view.level} "), *_bar(view.progress, "blue", viewport, 12)]
+        spans += [Span(f"Level {view.level} "), *_bar(view.progress, "blue", viewport, 10)]
     return tuple(spans)
 
 
@@ -51,16 +53,18 @@ def banner(moment: Moment[ShooterView], viewport: Viewport) -> tuple[Line, ...]:
     if view.phase == "victory":
         return *_title("VICTORY", "green", viewport), *_ranking(moment)
     if view.phase == "defeat" and view.phase_age > SECOND // 2:
-        seconds = _seconds(PHASE_SECONDS["defeat"] * SECOND - view.phase_age)
-        offer = f"Press space to retry level {view.level} ({seconds:>2})"
-        ready = view.phase_age >= RETRY_AFTER and not moment.spectator and view.ship(moment.me)
-        prompt = Span(offer if ready else " " * len(offer), BOLD)
+        left = PHASE_SECONDS["defeat"] * SECOND - view.phase_age
+        offer = f"Press space to retry level {view.level} ({_seconds(left)} s)"
+        # It goes a little early: the last snapshot to arrive stays on the screen after the goodbye.
+        in_time = view.phase_age >= RETRY_AFTER and left > SECOND // 3
+        ready = in_time and not moment.spectator and view.ship(moment.me)
+        prompt = Span((offer if ready else "").ljust(OFFER_COLUMNS), BOLD)
         return *_title("DEFEAT", "red", viewport), *_ranking(moment), BLANK, (prompt,)
     return ()
 
 
 def _gauges(me: ShipView, view: ShooterView, viewport: Viewport) -> Line:
-    score = Span(f" {me.score:>5}  ", BOLD)
+    score = Span(f" {me.score:>5} pts  ", BOLD)
     if not me.health:
         wait = "" if view.phase == "defeat" else f": back in {_seconds(RESPAWN_TICKS - me.down)} s"
         return Span(f"Shot down{wait}".ljust(28), Style("red", bold=True)), score
