@@ -2,9 +2,10 @@
 
 import argparse
 from collections.abc import Sequence
+from shlex import quote
 
 from udpgame.cli.command import Parser, checked, path, port
-from udpgame.games.registry import find_game
+from udpgame.games.registry import find_game, game_names
 from udpgame.protocol.redundancy import Delivery
 from udpgame.protocol.text import clean_name
 
@@ -19,6 +20,9 @@ EXAMPLES = f"""examples:
 
 In a game, ? lists the keys and x leaves."""
 
+FRIENDS_ROOM = "friends"
+"""A room without a name may start its round at once, and send whoever comes later to another."""
+
 CONFLICTS = {
     "replay": ("host", "serve", "lobby", "watch", "game", "room", "lockstep", "trace"),
     "lobby": ("watch",),
@@ -29,7 +33,12 @@ CONFLICTS = {
 def parse_arguments(parser: Parser, argv: Sequence[str] | None) -> argparse.Namespace:
     arguments = parser.parse_intermixed_args(argv)
     if arguments.host is not None and arguments.port is None:
-        parser.error(f"give the host and then the port, with a space between: {PROGRAM} 127.0.0.1 8989")
+        if not (arguments.serve and arguments.host.isdecimal()):
+            parser.error(_instead_of(arguments.host))
+        try:
+            arguments.host, arguments.port = None, port(arguments.host)
+        except argparse.ArgumentTypeError as error:
+            parser.error(f"argument PORT: {error}")
     for flag, others in CONFLICTS.items():
         for other in others:
             if getattr(arguments, flag) and getattr(arguments, other):
@@ -38,7 +47,18 @@ def parse_arguments(parser: Parser, argv: Sequence[str] | None) -> argparse.Name
         parser.error(
             "--lobby needs a screen; for a script, list the rooms with `udpgame rooms HOST PORT --json`"
         )
+    if arguments.serve and arguments.game and not (arguments.room or arguments.lobby or arguments.watch):
+        arguments.room = FRIENDS_ROOM
     return arguments
+
+
+def _instead_of(word: str) -> str:
+    """What was probably meant by one word where an address takes two."""
+    if word.lower() in game_names():
+        return f"to choose a game: {PROGRAM} --game {word.lower()}"
+    if word.endswith(".replay"):
+        return f"to play a recording: {PROGRAM} --replay {quote(word)}"
+    return f"give the host and then the port, with a space between: {PROGRAM} 127.0.0.1 8989"
 
 
 def build_parser() -> Parser:
@@ -56,7 +76,7 @@ def build_parser() -> Parser:
     add("--lobby", action="store_true", help="start at the list of games, rooms and high scores")
     add("--watch", action="store_true", help="join without a player; tab follows one")
     add("--replay", metavar="FILE", type=path, help="play a recording made by gameserver379 --record")
-    add("--serve", action="store_true", help="also run the server, for friends (on HOST PORT, if given)")
+    add("--serve", action="store_true", help="also run the server, for friends (on [HOST] PORT, if given)")
 
     add = parser.add_argument_group("who you are").add_argument
     add("--name", metavar="N", type=checked(_name), help="default: the last one chosen, or your login")

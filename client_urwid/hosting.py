@@ -17,6 +17,8 @@ from udpgame.server.daemon.private import private_server
 
 USUAL_PORT = 8989
 LOOPBACK = "127.0.0.1"
+SOLO_FLAGS = ["--set=crash.wait=0"]
+"""Nobody else can come, so there is nobody to wait for."""
 EVERYWHERE = (None, "", "0.0.0.0", "::")
 SIOCGIFADDR = 0x8915 if sys.platform == "linux" else 0xC0206921
 ADDRESS_IN_IFREQ = slice(20, 24)
@@ -39,27 +41,30 @@ def find_venue(arguments: argparse.Namespace) -> Iterator[Venue]:
         return
     game, serve = find_game(arguments.game or DEFAULT_GAME), arguments.serve
     bound = None if arguments.host in EVERYWHERE else arguments.host
+    flags = [f"--delivery={arguments.delivery}", *([f"--bind={bound}"] if bound else [])]
+    flags += [] if serve else SOLO_FLAGS
     server = private_server(
         port=(arguments.port or USUAL_PORT) if serve else 0,
         reachable=serve,
         game=game.name,
         bots=0 if serve else game.solo_fillers,
         secret_file=arguments.secret_file,
-        flags=[f"--delivery={arguments.delivery}", *([f"--bind={bound}"] if bound else [])],
+        flags=flags,
     )
     try:
         with server as port:
             invitation = _invitation(arguments, bound or _own_address(), port) if serve else ""
             yield Venue(bound or LOOPBACK, port, not serve, invitation)
     except StartError as error:
-        hint = f" (to host on another port: {PROGRAM} --serve 0.0.0.0 PORT)" if serve else ""
-        raise CommandError(f"{error}{hint}") from None
+        elsewhere = shlex.join([PROGRAM, "--serve", *([bound] if bound else []), "PORT"])
+        raise CommandError(str(error).replace("another port", f"another port: {elsewhere}")) from None
 
 
 def _invitation(arguments: argparse.Namespace, host: str, port: int) -> str:
     room = ["--room", arguments.room] if arguments.room else []
+    lobby = ["--lobby"] if arguments.lobby else []
     secret = ["--secret-file", arguments.secret_file.name] if arguments.secret_file else []
-    return shlex.join([PROGRAM, host, str(port), *room, *secret])
+    return shlex.join([PROGRAM, host, str(port), *room, *lobby, *secret])
 
 
 def _own_address() -> str:

@@ -17,12 +17,13 @@ from udpgame.server.rooms import MAX_BOTS_ASKED
 T = TypeVar("T")
 
 LONGEST_ENTRY = 256
+EDITING_KEYS = ("left", "right", "home", "end", "backspace", "delete")
 QUIET_SECONDS = 0.4
 """Whatever is done this soon needs no page, which would only flash."""
 
 
 class Field(urwid.Edit):
-    """A line of text. What it suggests is replaced by typing, and kept by any other key."""
+    """A line of text. What it suggests is replaced by typing, and kept for editing by an editing key."""
 
     def __init__(self, label: str, suggestion: str = "", mask: str | None = None) -> None:
         super().__init__((DIM, f"{label:<7}"), suggestion, mask=mask, wrap="any")
@@ -32,7 +33,8 @@ class Field(urwid.Edit):
         typed = len(key) == 1
         if key == "ctrl u" or (typed and self._suggesting):
             self.set_edit_text("")
-        self._suggesting = False
+        if typed or key in EDITING_KEYS:  # Not just any key: a terminal's late report looks like one.
+            self._suggesting = False
         if typed and (len(self.edit_text) >= LONGEST_ENTRY or not without_controls(key)):
             return None
         return super().keypress(size, key)

@@ -37,6 +37,9 @@ class LivePage(ScenePage[bool]):
         self._has_tally = has_tally
         self._watching = not connection.welcome.id
         self._invitation: list[Line] = []
+        self._invites_until = self.now() + INVITATION_SECONDS
+        self._idle = not self._watching
+        """A host who has yet to play is waiting for friends, and keeps the invitation in sight."""
         self._tells: deque[Line] = deque(maxlen=5)
         self._tally: tuple[Line, ...] = ()
         self._link = link_line(connection.link)
@@ -46,7 +49,6 @@ class LivePage(ScenePage[bool]):
         if invitation:
             self._invitation = [(Span("Friends join with  "), Span(invitation, ACCENT))]
             self._invitation.append((Span("The server stops when you quit.", DIM),))
-            self.notify(self._invitation[0], INVITATION_SECONDS)
 
     async def run(self) -> bool:
         self.start(self._receive())
@@ -105,6 +107,8 @@ class LivePage(ScenePage[bool]):
             notes = [(Span("Asking the server for your score. x again stops waiting.", WARNING),)]
         elif not notes and self._stalled_at is not None:
             notes = [(Span(f"No snapshots for {self._stalled_seconds():.0f} s. Still trying.", WARNING),)]
+        elif not notes and (self._idle or self.now() < self._invites_until):
+            notes = self._invitation[:1]
         return Trim(
             title=self.title(self._connection.welcome.room),
             notes=notes,
@@ -116,6 +120,7 @@ class LivePage(ScenePage[bool]):
 
     def _send(self, action: str | None) -> None:
         if action:
+            self._idle = False
             self._connection.send(action)
 
     def _leave(self, patience: float) -> None:

@@ -4,6 +4,7 @@ import asyncio
 import locale
 import os
 import signal
+import sys
 import termios
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -16,11 +17,17 @@ INPUT_FLAGS, LOCAL_FLAGS, CONTROL_CHARACTERS = 0, 3, 6
 CTRL_Z = b"\x1a"
 
 
+def knows_utf8() -> bool:
+    encoding = locale.getencoding()
+    if sys.flags.utf8_mode:
+        # Python puts UTF-8 in the place of the C locale, and of one that is not installed. Ask the user's.
+        encoding = os.environ.get("LC_ALL") or os.environ.get("LANG") or encoding
+    return "utf8" in encoding.lower().replace("-", "")
+
+
 @contextmanager
 def local_terminal(classic: bool) -> Iterator[Terminal]:
-    # Python reports UTF-8 in the C locale unless LC_ALL chose it; getencoding ignores its UTF-8 mode.
-    unicode = locale.getencoding().lower().replace("-", "") == "utf8"
-    device = _Device(Look(color=not os.environ.get("NO_COLOR"), unicode=unicode, classic=classic))
+    device = _Device(Look(color=not os.environ.get("NO_COLOR"), unicode=knows_utf8(), classic=classic))
     handlers = {
         **dict.fromkeys(
             (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT), device.terminal.interrupt

@@ -36,6 +36,12 @@ def test_each_command_has_an_example_and_a_version(command, capsys):
         assert words in capsys.readouterr().out
 
 
+def test_a_mistyped_flag_is_answered_by_its_own_command(capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["scores", "--datadir", "d"])
+    assert capsys.readouterr().err.endswith("did you mean --data-dir? (see `udpgame scores --help`)\n")
+
+
 def test_rooms_are_listed_however_many_and_only_with_the_secret(udpgame, tmp_path):
     (secret := tmp_path / "secret").write_text("sesame")
     with real_server("--secret-file", secret, "--timeout", 60, period=5) as server:

@@ -17,6 +17,8 @@ from udpgame.games.grid import GAME as GRID
 from udpgame.games.grid.codec import GridView, PlayerView
 from udpgame.storage.replay import ReplayError
 
+LATE_CURSOR_REPORT = "\x1b[1;2R"
+
 
 def in_a_loop(test):
     return wraps(test)(lambda *args, **kwargs: asyncio.run(test(*args, **kwargs)))
@@ -46,7 +48,8 @@ async def arrive(server, name, **how):
     guest = Guest(**how)
     guest.start(visit(guest.terminal, partial(connect, *server.address)))
     await guest.do("", "call you")
-    await guest.do(f"{name}\r\n", "Rooms (")
+    await guest.do(f"{LATE_CURSOR_REPORT}{name}\r\n", "Rooms (")
+    await guest.do("", f"playing as {name}")
     return guest
 
 
@@ -86,6 +89,7 @@ async def test_friends_create_join_and_watch_a_room_and_its_tally_lasts():
 async def test_a_refusal_is_shown_in_the_lobby_which_fits_any_size():
     with real_server() as server:
         guest = await arrive(server, "ada")
+        assert "…" not in guest.text
         await guest.do("iw", "nobody is playing")
         for size in [(1, 1), (2, 30), (9, 4), (200, 2), (76, 22), (300, 90)]:
             guest.terminal.resize(*size)
@@ -134,6 +138,19 @@ async def test_a_key_is_sent_before_any_drawing_and_even_while_frames_wait():
         await guest.do("", "close this")
         guest.terminal.interrupt()
         await guest.stay
+
+
+@in_a_loop
+async def test_the_invitation_stays_until_the_host_plays(monkeypatch):
+    monkeypatch.setattr("client_urwid.play.live.INVITATION_SECONDS", 0)
+    with real_server("--game", "crash") as server:
+        host, seat = Guest(), Seat(room="den")
+        host.start(Arcade(host.terminal, partial(connect, *server.address), seat, "come").play(seat))
+        await host.do("", "0 of 1 ready")
+        assert "Friends join with  come" in host.text
+        await host.do("\r", "Friends join with", gone=True)
+        host.terminal.interrupt()
+        await host.stay
 
 
 @in_a_loop

@@ -96,7 +96,7 @@ def test_a_terminal_that_stops_reading_holds_up_no_key_and_is_restored_when_it_r
 
 
 def test_a_plain_terminal_through_resizes_and_an_outage():
-    plain = {"LC_ALL": "C", "NO_COLOR": "1"}
+    plain = {"LC_ALL": "", "LC_CTYPE": "", "LANG": "C", "NO_COLOR": "1"}
     with real_server(**DUEL) as server, pty_client(*server.address, "--classic", **plain) as client:
         client.until(lambda: glyphs(client, "++") == {(0, 1): ("^", True)})
         client.until(lambda: re.search(r"rtt \d+ ms  loss \d+%", client.text))
@@ -148,13 +148,24 @@ def test_serve_shows_a_command_that_works():
         taken.bind(("127.0.0.1", 0))
         address = taken.getsockname()
         with pty_client("--serve", *address) as client:
-            fails_in_one_line(client, "another port")
+            fails_in_one_line(client, "another port: gameclient379 --serve 127.0.0.1 PORT")
     with pty_client("--serve", *address) as host:
         command = host.until(lambda: re.search(r"Friends join with +gameclient379 (\S+) (\d+) ", host.text))
         friend = headless(*command.groups(), "--display", "json")
         assert json.loads(friend.stdout.splitlines()[0])["id"] == 2
         host.type("x")
         assert host.ended()[0] == 0
+
+
+def test_a_host_of_crash_waits_for_friends_and_a_lone_player_for_nobody():
+    with socket.socket(type=socket.SOCK_DGRAM) as free:
+        free.bind(("127.0.0.1", 0))
+        address = free.getsockname()
+    with pty_client("--serve", *address, "--game", "crash") as host, pty_client("--game", "crash") as alone:
+        host.until(f"gameclient379 127.0.0.1 {address[1]} --room friends")
+        host.until("0 of 1 ready")
+        alone.until("(you)")
+        assert b"players" not in alone.received  # As in "Waiting for players".
 
 
 def test_each_failure_to_join_is_one_line(tmp_path):

@@ -3,8 +3,10 @@
 import argparse
 import io
 import os
+import re
 import sys
 from collections.abc import Callable
+from difflib import get_close_matches
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NoReturn, TypeAlias, TypeVar
@@ -27,6 +29,10 @@ class Parser(argparse.ArgumentParser):
         self.add_argument("--version", action="version", version=f"udpgame {version('udpgame')}")
 
     def error(self, message: str) -> NoReturn:
+        if unknown := re.match(r"unrecognized arguments: .*?(--[\w-]+)", message):
+            flags = re.findall(r"--[a-z-]+", self.format_help())
+            if close := get_close_matches(unknown[1].lower(), flags, n=1, cutoff=0.75):
+                message += f"; did you mean {close[0]}?"
         self.exit(2, f"{self.prog}: {printable(message)} (see `{self.prog} --help`)\n")
 
     def execute(self, run: Run, arguments: argparse.Namespace) -> int:
@@ -56,7 +62,7 @@ Subparsers: TypeAlias = "argparse._SubParsersAction[Parser]"
 
 def add_command(subparsers: Subparsers, name: str, run: Run, summary: str, example: str) -> Parser:
     parser = subparsers.add_parser(name, help=summary, description=summary, epilog=f"example:\n  {example}")
-    parser.set_defaults(run=run)
+    parser.set_defaults(run=run, parser=parser)
     return parser
 
 

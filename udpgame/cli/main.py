@@ -16,7 +16,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     subparsers = parser.add_subparsers(metavar="COMMAND", required=True)
     for module in COMMANDS:
         module.register(subparsers)
-    arguments = parser.parse_args(argv)
+    arguments, unknown = parser.parse_known_args(argv)
+    if unknown:  # The command's own parser knows its flags, and names its own help.
+        arguments.parser.error(f"unrecognized arguments: {' '.join(unknown)}")
     return parser.execute(arguments.run, arguments)
 
 

@@ -9,7 +9,7 @@ from udpgame.games.sprites import ASSETS
 
 GAME = Game(
     name="crash",
-    summary="A demolition derby: the last car running wins",
+    summary="A demolition derby: last car running wins",
     period=0.03,
     actions=("up", "down", "left", "right", "bomb", "ready", "fire"),
     input=Input.EVERY,
