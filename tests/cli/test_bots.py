@@ -3,6 +3,7 @@
 import inspect
 import json
 import os
+import random
 import re
 import shutil
 import signal
@@ -16,9 +17,11 @@ import pytest
 import udpgame
 from tests.checkout import ROOT
 from tests.games.contract_table import Table
+from tests.games.grid.test_frontend import moment_of
+from tests.games.grid.test_rules import board
 from tests.real_server import PATIENCE, real_server
 from udpgame.cli.main import main
-from udpgame.games import Player
+from udpgame.games import Action, Player
 from udpgame.games.registry import find_game
 
 MANUAL = (ROOT / "docs" / "bots.md").read_text()
@@ -79,6 +82,16 @@ def test_hunters_kill_rejoin_and_at_ctrl_c_leave_with_their_scores():
         scores = [int(score) for score in re.findall(rf"{name}: \w+, score (\d+)", text)]
         assert len(scores) == text.count(f"{name}: joined")
         assert re.search(rf"^{name} +{len(scores)} +{max(scores)} +{sum(scores)}$", text, re.MULTILINE)
+
+
+def test_two_hunters_never_mirror_each_other_for_ever():
+    exec(HUNTER, hunter := {})
+    for seed in range(5):
+        hunter["random"], rules = random.Random(seed), board("^... .... .... ...^")
+        while len(rules.fighters) == 2:
+            assert rules.tick < 500
+            actions = {id: [Action(hunter["think"](moment_of(rules, me=id)))] for id in rules.fighters}
+            rules.step(rules.tick + 1, actions)
 
 
 @pytest.mark.parametrize("end", ["left", "shutdown"])
