@@ -59,6 +59,14 @@ def test_the_fatal_shot_stays_and_the_feed_names_it():
     assert "".join(span.text for span in scene.panels[1].lines[0]) == "Bo shot Ada"
 
 
+def test_the_feed_shows_no_number_for_one_who_was_shot_before_their_name_came():
+    rules, frontend = board("^.<."), GAME.frontend()
+    play(rules, ".f")
+    frontend.observe(moment := moment_of(rules, me=2, names={2: "Bo"}), 0)
+    (line,) = frontend.scene(moment, Viewport(), 0).panels[1].lines
+    assert "".join(span.text for span in line) == "Bo shot somebody"
+
+
 def duel(seed, person):
     """Whether the person outlives the bot."""
     rules, bot = GAME.rules(Setup(str(seed), 0.2, {"size": 8})), GAME.bot(random.Random(seed))

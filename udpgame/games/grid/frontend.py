@@ -119,4 +119,7 @@ class GridFrontend(Frontend[GridView]):
 
 
 def _name(moment: Moment[GridView], player: int, longest: int | None = None) -> Span:
-    return Span(moment.name(player)[:longest].rstrip(), player_style(player, moment.me))
+    # Names are fetched for those on the board, so one who was shot on arrival never gets any.
+    known = player in moment.names or moment.view.player(player)
+    name = moment.name(player) if known else "somebody"
+    return Span(name[:longest].rstrip(), player_style(player, moment.me))
