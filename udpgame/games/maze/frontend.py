@@ -72,7 +72,7 @@ class MazeFrontend(Frontend[MazeView]):
         left, top = corner = self._follow(chart.here, size)
         lit = around(chart.here)
         entities = list(_walls(chart.cells.get, corner, size, viewport, lit))
-        dot = ("·" if viewport.unicode else ".",)
+        dot = ("•" if viewport.unicode else ".",)
         entities += [
             Entity(_cell_id(cell), cell[0] - left, cell[1] - top, dot, Style("yellow"), "dot")
             for cell in _window(corner, size)
