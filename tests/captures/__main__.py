@@ -7,6 +7,7 @@ the datagrams: gameclient379 on a pseudo-terminal, and the window. Both are capt
 import asyncio
 import math
 import os
+import re
 import sys
 import tempfile
 import time
@@ -43,12 +44,13 @@ class Shoot:
     worth_it: Callable[[list[str]], object]
     """Given the object type of each entity in the window."""
     terminal_shows: str = ""
+    """A pattern, in which a dot also matches the end of a row."""
 
 
 SHOOTS = {
-    "grid": Shoot("--bots 9", 1.5, lambda types: "shot" in types, "oooo"),
+    "grid": Shoot("--bots 8", 1.5, lambda types: "shot" in types, r"^(?=.*oooo).* [1-9] \w+-bot"),
     "crash": Shoot("--set crash.wait=3", 9, lambda types: {"explosion", "bomb"} <= set(types)),
-    "maze": Shoot("", 15, lambda types: types.count("wall") > 150),
+    "maze": Shoot("", 15, lambda types: types.count("wall") > 200, "^([^█]*█){520}"),
     "henry": Shoot(
         "--bots 3 --set henry.wait=3", 3, lambda types: "dot" in types and types.count("cupcake") > 12
     ),
@@ -59,7 +61,7 @@ SHOOTS = {
 def apart(entities):
     """Whether no player hides another."""
     players = [entity for entity in entities if entity.sprite in ("player", "ship")]
-    return all(math.dist((a.x, a.y), (b.x, b.y)) >= a.width for a, b in combinations(players, 2))
+    return all(math.dist((a.x, a.y), (b.x, b.y)) >= 1.4 * a.width for a, b in combinations(players, 2))
 
 
 async def capture(game, shoot, seed):
@@ -83,8 +85,10 @@ async def capture(game, shoot, seed):
                 await asyncio.sleep(0.05)
                 entities = life.stage.world.scene.entities
                 types = [entity.sprite for entity in entities]
-                ready = shoot.worth_it(types) and shoot.terminal_shows in terminal.text and apart(entities)
-                if time.monotonic() > start and ready and "again" not in terminal.text:
+                shown = re.search(shoot.terminal_shows, terminal.text, re.DOTALL)
+                ready = shown and shoot.worth_it(types) and apart(entities)
+                both_playing = not connection.goodbye and "again" not in terminal.text
+                if time.monotonic() > start and ready and both_playing:
                     pixels = pygame.image.tobytes(screen.surface, "RGB")
                     return photograph(terminal.emulator), Image.frombytes("RGB", screen.surface.size, pixels)
     return None
