@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from udpgame import Goodbye
-from udpgame.displays.text import score_text
+from udpgame.displays.text import score_text, sentence
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,3 @@ class Parting:
             return cls(score, f"the server dropped this client ({goodbye.detail or 'timeout'}); join again")
         why = goodbye.detail or ("the server shut down" if goodbye.reason == "shutdown" else "")
         return cls((sentence(why), *score) if why else score)
-
-
-def sentence(text: str) -> str:
-    return text[:1].upper() + text[1:] + ("" if text.endswith((".", "!", "?")) else ".")

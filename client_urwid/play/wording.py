@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from client_urwid.parting import sentence
 from udpgame import Goodbye, LinkReport
-from udpgame.displays.text import ALARM, BOLD, DIM, WARNING, score_text
+from udpgame.displays.text import ALARM, BOLD, DIM, WARNING, score_text, sentence
 from udpgame.games import Line, Span, Style
 from udpgame.protocol.messages import Row
 
