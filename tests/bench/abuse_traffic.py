@@ -150,15 +150,19 @@ def _flood(lines, kind, bodies):
         yield
 
 
-def _all_allowed(port, **request):
-    return connect(port, [Request(f"{n:界>25}", **request) for n in range(ALLOWED.connections_per_address)])
+def _all_allowed(port, most=ALLOWED.connections_per_address, **request):
+    return connect(port, [Request(f"{n:界>25}", **request) for n in range(most)])
 
 
-def commands(port):
+def commands(port, most=ALLOWED.connections_per_address):
     """The longest that there is, and each newer than the last."""
     actions = find_game("henry").action_set.encode([Action("goto", (5, 5))] * MAX_RESTATED)
     bodies = (NUMBER.pack(number) + actions for number in count(1))
-    return _flood(_all_allowed(port, game="henry"), Kind.COMMAND, bodies)
+    return _flood(_all_allowed(port, most, game="henry"), Kind.COMMAND, bodies)
+
+
+def one_client(port):
+    return commands(port, most=1)
 
 
 def names(port):
@@ -218,4 +222,4 @@ def liar(port):
 
 
 UNPROVEN = (junk, truncated, oversize, forged, replayed, handshakes)
-GREEDY = (commands, names, queries, rooms, bots, joins, garbled, liar)
+GREEDY = (one_client, commands, names, queries, rooms, bots, joins, garbled, liar)
