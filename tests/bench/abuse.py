@@ -15,7 +15,7 @@ from itertools import islice
 from pathlib import Path
 
 from tests.bench.abuse_traffic import GREEDY, UNPROVEN, Strangers
-from tests.bench.capacity import CORES, megabytes, status
+from tests.bench.capacity import CORES, core_share, lateness_counts, megabytes, status
 from tests.real_server import real_server
 from udpgame.cli.load import moves, requests
 from udpgame.load.crowd import Crowd
@@ -81,7 +81,7 @@ def measure(kind):
         abuser.join()
         grown, lines = megabytes(server), server.log.count("\n") - lines
 
-    core = (after["cpu_seconds"] - before["cpu_seconds"]) / seen["seconds"]
+    core = core_share(before, after)
     confirmation = (seen["confirmation_ms"] or {}).get("p99", float("nan"))
     print(
         f"{kind.__name__:10}{rate:10.0f}{share_on_time(before, after):9.2%}{core:6.0%}"
@@ -99,7 +99,7 @@ def seconds_queued(server):
 
 
 def share_on_time(before, after):
-    counts = [b - a for a, b in zip(before["lateness"]["counts"], after["lateness"]["counts"], strict=True)]
+    counts = lateness_counts(before, after)
     on_time = sum(counts[: after["bucket_bounds"].index(ON_TIME_SECONDS) + 1])
     return on_time / (sum(counts) + after["ticks_skipped"] - before["ticks_skipped"])
 

@@ -37,6 +37,16 @@ def status(server):
     return read_status(socket_beside(usual_pid_file(server.port)))
 
 
+def core_share(before, after):
+    """Between two statuses, by the server's own clock: a load's `seconds` leave out its catching up."""
+    seconds = after["uptime_seconds"] - before["uptime_seconds"]
+    return (after["cpu_seconds"] - before["cpu_seconds"]) / seconds
+
+
+def lateness_counts(before, after):
+    return [b - a for a, b in zip(before["lateness"]["counts"], after["lateness"]["counts"], strict=True)]
+
+
 def megabytes(server):
     pages = int(Path(f"/proc/{server.process.pid}/statm").read_text().split()[1])
     return pages * os.sysconf("SC_PAGE_SIZE") / 1e6
@@ -80,10 +90,7 @@ def measure(players, room_size, **settings):
         report = crowd.play(moves(), RATE, SECONDS)
         after = status(server)
         grown = megabytes(server) - empty
-    counts = [b - a for a, b in zip(before["lateness"]["counts"], after["lateness"]["counts"], strict=True)]
-    core = (after["cpu_seconds"] - before["cpu_seconds"]) / (
-        after["uptime_seconds"] - before["uptime_seconds"]
-    )
+    core, counts = core_share(before, after), lateness_counts(before, after)
     return {
         "delivered": report["snapshots_received"] / report["snapshots_expected"],
         "microseconds": core * report["seconds"] / max(report["snapshots_received"], 1) * 1e6,
@@ -98,9 +105,9 @@ def idle():
     start = time.monotonic()
     with daemon() as server:
         serving = time.monotonic() - start
-        before = status(server)["cpu_seconds"]
+        before = status(server)
         time.sleep(10)
-        share = (status(server)["cpu_seconds"] - before) / 10
+        share = core_share(before, status(server))
         print(f"idle: serving after {serving:.2f} s; {share:.3%} of a core; {megabytes(server):.1f} MB")
 
 
@@ -116,10 +123,8 @@ def players():
     # Bound to every address, the server must name each datagram's source, which costs a little more.
     for count, bind in ((200, "127.0.0.1"), (800, "127.0.0.1"), (800, "::"), (2000, "127.0.0.1")):
         runs = [beside_the_bare_loop(count, bind) for _ in range(RUNS)]
-        row, ratios = (
-            {key: median(run[key] for run in runs) for key in runs[0]},
-            [run["ratio"] for run in runs],
-        )
+        row = {key: median(run[key] for run in runs) for key in runs[0]}
+        ratios = [run["ratio"] for run in runs]
         print(
             f"{count:7}  {bind:9}  {row['delivered']:9.2%}  {row['microseconds']:11.1f}  {row['bare']:7.1f}"
             f"  {row['ratio']:.1f} ({min(ratios):.1f} to {max(ratios):.1f})  {row['core']:4.0%}"
