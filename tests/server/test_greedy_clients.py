@@ -94,6 +94,8 @@ def test_more_connections_buy_an_address_no_more_answers(kind, body):
     assert push(net, honest, kind, body) == 1
     net.run(0.1)
     assert push(net, flooders[0], kind, body) == 1  # Slowed, and not shut out.
+    assert fetch(net, honest, "rooms")
+    assert fetch(net, flooders[0], "rooms")
 
 
 def test_an_address_opens_rooms_at_a_walking_pace():
