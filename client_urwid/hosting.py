@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from client_urwid.arguments import PROGRAM
 from udpgame.cli.command import CommandError
+from udpgame.cli.private_server import private_server
 from udpgame.games.registry import DEFAULT_GAME, find_game
 from udpgame.server.daemon.config import StartError
-from udpgame.server.daemon.private import private_server
 
 USUAL_PORT = 8989
 LOOPBACK = "127.0.0.1"

@@ -15,9 +15,9 @@ from tests.checkout import command_path
 from tests.real_server import PATIENCE, eventually, real_server
 from tests.server.daemon.players import Player, alive, status_of
 from udpgame.cli.main import main as udpgame
+from udpgame.cli.private_server import private_server
 from udpgame.server.daemon.config import StartError
 from udpgame.server.daemon.pidfile import running_pid, usual_pid_file
-from udpgame.server.daemon.private import private_server
 from udpgame.storage.folders import data_folder, state_folder
 from udpgame.storage.replay import Replay
 from udpgame.storage.scores import FILE_NAME, read_standings
@@ -160,7 +160,7 @@ def test_a_log_that_nobody_reads_stops_neither_play_nor_the_exit():
 
 def test_a_private_server_dies_with_an_owner_who_is_killed():
     script = """if True:
-        from udpgame.server.daemon.private import private_server
+        from udpgame.cli.private_server import private_server
         with private_server(bots=2, flags=["--set", "grid.size=1000"]) as port:
             print(port, flush=True)
             input()"""
