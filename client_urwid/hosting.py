@@ -12,8 +12,8 @@ from typing import NamedTuple
 from client_urwid.arguments import PROGRAM
 from udpgame.cli.command import CommandError
 from udpgame.cli.private_server import private_server
+from udpgame.daemon.config import StartError
 from udpgame.games.registry import DEFAULT_GAME, find_game
-from udpgame.server.daemon.config import StartError
 
 USUAL_PORT = 8989
 LOOPBACK = "127.0.0.1"

@@ -14,11 +14,11 @@ from statistics import median
 
 from tests.real_server import real_server
 from udpgame.cli.load import allow_many_sockets, moves, requests
+from udpgame.daemon.meters import Histogram
+from udpgame.daemon.pidfile import usual_pid_file
+from udpgame.daemon.status import read_status, socket_beside
 from udpgame.load.crowd import Crowd
 from udpgame.protocol.handshake import COOKIE_SECONDS
-from udpgame.server.daemon.meters import Histogram
-from udpgame.server.daemon.pidfile import usual_pid_file
-from udpgame.server.daemon.status import read_status, socket_beside
 
 PERIOD, RATE, ROOM_SIZE, SECONDS, RUNS = 0.05, 5, 16, 10, 3
 SNAPSHOT_BYTES = 45 + 10 * ROOM_SIZE

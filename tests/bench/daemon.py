@@ -9,8 +9,8 @@ import tempfile
 import time
 
 from tests.checkout import command_path
-from tests.server.daemon.players import Player, status_of
-from udpgame.server.daemon.pidfile import running_pid, usual_pid_file
+from tests.daemon.players import Player, status_of
+from udpgame.daemon.pidfile import running_pid, usual_pid_file
 
 STARTS = 5
 IDLE_SECONDS = 10

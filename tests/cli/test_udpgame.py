@@ -3,8 +3,8 @@ import json
 
 import pytest
 
+from tests.daemon.players import Player
 from tests.real_server import eventually, real_server
-from tests.server.daemon.players import Player
 from udpgame.cli.main import main
 from udpgame.storage.folders import data_folder
 from udpgame.storage.scores import FILE_NAME, Entry, ScoreTable

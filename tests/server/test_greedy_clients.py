@@ -10,6 +10,7 @@ import pytest
 from client_urwid.telnet import dialing
 from tests.virtual import PROBES, attempt, fetch, goodbye, join, network, notes, of_type, record, refusal
 from udpgame import ConnectError
+from udpgame.daemon import loop
 from udpgame.games import Action
 from udpgame.games.actions import MAX_RESTATED, ActionSet
 from udpgame.games.maze import rules as maze_rules
@@ -18,7 +19,6 @@ from udpgame.protocol.messages import NOTHING, NUMBER, Goodbye
 from udpgame.protocol.redundancy import MAX_COPIES
 from udpgame.protocol.wire import VERSION, Kind, encode_json
 from udpgame.server.connection import REPLIES_PER_SECOND, REPLY_BURST
-from udpgame.server.daemon import loop
 from udpgame.server.events import RoomWoke
 from udpgame.server.gate import ATTEMPT_BURST, ATTEMPTS_PER_SECOND, JOINS_PER_HOST
 from udpgame.server.hosts import HostPace

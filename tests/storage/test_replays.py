@@ -11,10 +11,10 @@ import pytest
 from netsim.grammar import parse_two_way
 from netsim.lab.network import Network
 from tests.real_server import PATIENCE
+from udpgame.daemon.chronicle import chronicle
 from udpgame.games import Moment, Snapshot
 from udpgame.games.registry import find_game, game_names
 from udpgame.protocol.handshake import Request
-from udpgame.server.daemon.chronicle import chronicle
 from udpgame.server.settings import Settings
 from udpgame.storage import recorder as recording
 from udpgame.storage import replay as reading

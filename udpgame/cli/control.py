@@ -11,9 +11,9 @@ from datetime import timedelta
 from pathlib import Path
 
 from udpgame.cli.command import CommandError, Subparsers, add_command, path, port
-from udpgame.server.daemon.meters import Histogram
-from udpgame.server.daemon.pidfile import is_held, running_pid, usual_pid_file
-from udpgame.server.daemon.status import Status, read_status, socket_beside
+from udpgame.daemon.meters import Histogram
+from udpgame.daemon.pidfile import is_held, running_pid, usual_pid_file
+from udpgame.daemon.status import Status, read_status, socket_beside
 from udpgame.storage.folders import state_folder
 
 STOP_SECONDS = 10.0

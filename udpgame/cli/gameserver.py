@@ -13,10 +13,10 @@ from dataclasses import asdict
 
 from udpgame.cli.command import CommandError
 from udpgame.cli.server_flags import build_parser, read_config
-from udpgame.server.daemon.config import StartError
-from udpgame.server.daemon.detach import detach
-from udpgame.server.daemon.run import Serving, run
-from udpgame.server.daemon.sockets import EVERYWHERE, LOOPBACK
+from udpgame.daemon.config import StartError
+from udpgame.daemon.detach import detach
+from udpgame.daemon.run import Serving, run
+from udpgame.daemon.sockets import EVERYWHERE, LOOPBACK
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -15,7 +15,7 @@ from prometheus_client import CollectorRegistry, Metric, MetricsHandler
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
 from prometheus_client.registry import Collector
 
-from udpgame.server.daemon.status import read_status
+from udpgame.daemon.status import read_status
 
 _GAUGES = {
     "players": "Players, not counting the server's bots.",

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from udpgame.daemon.config import StartError
 from udpgame.games.registry import DEFAULT_GAME, find_game
-from udpgame.server.daemon.config import StartError
 from udpgame.storage.folders import state_folder
 
 STOP_SECONDS = 5.0

@@ -6,12 +6,12 @@ from dataclasses import fields
 from importlib.util import find_spec
 
 from udpgame.cli.command import CommandError, Parser, checked, path, secret_in
+from udpgame.daemon.config import Config, Service
+from udpgame.daemon.sockets import EVERYWHERE, LOOPBACK
 from udpgame.games import real, whole
 from udpgame.games.grid.rules import SIZE
 from udpgame.games.registry import DEFAULT_GAME, find_game, game_names, parse_options, parse_period
 from udpgame.protocol.redundancy import Delivery
-from udpgame.server.daemon.config import Config, Service
-from udpgame.server.daemon.sockets import EVERYWHERE, LOOPBACK
 from udpgame.server.settings import Limits, Settings
 from udpgame.storage.folders import data_folder
 

@@ -1,4 +1,4 @@
-"""The process of the door or of a gateway, as udpgame/server/daemon/children.py starts it."""
+"""The process of the door or of a gateway, as udpgame/daemon/children.py starts it."""
 
 import argparse
 import asyncio

@@ -9,9 +9,9 @@ import pytest
 
 from tests.client_urwid.telnet.peer import DOWN, TelnetPeer
 from tests.real_server import eventually, real_server
+from udpgame.daemon.status import read_status, socket_beside
 from udpgame.games.crash.themes import ASCII, BLOCKS
 from udpgame.games.registry import game_names
-from udpgame.server.daemon.status import read_status, socket_beside
 
 
 def test_five_peers_share_a_round_of_crash_to_the_winners_screen():

@@ -7,14 +7,14 @@ from itertools import count
 
 import pytest
 
+from tests.daemon.players import Player, status_of
 from tests.real_server import real_server
-from tests.server.daemon.players import Player, status_of
+from udpgame.daemon import loop, sockets
+from udpgame.daemon.config import StartError
+from udpgame.daemon.meters import Histogram
 from udpgame.protocol import handshake
 from udpgame.protocol.wire import MAX_DATAGRAM
 from udpgame.server.core import Server
-from udpgame.server.daemon import loop, sockets
-from udpgame.server.daemon.config import StartError
-from udpgame.server.daemon.meters import Histogram
 from udpgame.server.settings import Settings
 
 HELLO = handshake.hello(bytes(16))

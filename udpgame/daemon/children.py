@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from time import monotonic
 
-from udpgame.server.daemon.log import log
+from udpgame.daemon.log import log
 
 FIRST_RESTART_SECONDS = 0.25
 LONGEST_RESTART_SECONDS = 30.0

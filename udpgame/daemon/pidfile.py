@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from udpgame.server.daemon.config import StartError, explained
+from udpgame.daemon.config import StartError, explained
 from udpgame.storage.folders import state_folder
 
 _LOCK_TRIES = 5

@@ -12,10 +12,10 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from udpgame.daemon.children import Child
+from udpgame.daemon.config import explained
+from udpgame.daemon.meters import BOUNDS, Meters
 from udpgame.server.core import Server
-from udpgame.server.daemon.children import Child
-from udpgame.server.daemon.config import explained
-from udpgame.server.daemon.meters import BOUNDS, Meters
 
 VERSION = 1
 ANSWER_SECONDS = 5.0

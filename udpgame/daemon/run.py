@@ -13,16 +13,16 @@ from functools import partial
 from pathlib import Path
 from time import monotonic
 
+from udpgame.daemon import pidfile, status
+from udpgame.daemon.children import Child, raise_descriptor_limit
+from udpgame.daemon.chronicle import chronicle
+from udpgame.daemon.config import Config, Service, StartError, explained
+from udpgame.daemon.log import log, logging_to
+from udpgame.daemon.loop import Loop
+from udpgame.daemon.signals import stop_signals
+from udpgame.daemon.sockets import bind_udp, listen_tcp
 from udpgame.games.registry import find_game, game_names
 from udpgame.server.core import Server
-from udpgame.server.daemon import pidfile, status
-from udpgame.server.daemon.children import Child, raise_descriptor_limit
-from udpgame.server.daemon.chronicle import chronicle
-from udpgame.server.daemon.config import Config, Service, StartError, explained
-from udpgame.server.daemon.log import log, logging_to
-from udpgame.server.daemon.loop import Loop
-from udpgame.server.daemon.signals import stop_signals
-from udpgame.server.daemon.sockets import bind_udp, listen_tcp
 from udpgame.storage.folders import state_folder
 from udpgame.storage.recorder import Recorder
 from udpgame.storage.replay_folder import ReplayFolder

@@ -1,6 +1,6 @@
 """Where each of the core's events goes: to the log, the score table or a replay."""
 
-from udpgame.server.daemon.log import log
+from udpgame.daemon.log import log
 from udpgame.server.events import Departed, Event, Joined, RoomFailed, RoomSlept, RoomWoke, Scored, Ticked
 from udpgame.storage.recorder import Recorder
 from udpgame.storage.scorekeeper import Scorekeeper

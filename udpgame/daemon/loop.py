@@ -6,10 +6,10 @@ from functools import lru_cache
 from select import select
 from time import monotonic, sleep
 
+from udpgame.daemon.meters import Meters
+from udpgame.daemon.sockets import ANCILLARY_BYTES, Ancillary, reply_source
 from udpgame.protocol.wire import MAX_DATAGRAM
 from udpgame.server.core import Server
-from udpgame.server.daemon.meters import Meters
-from udpgame.server.daemon.sockets import ANCILLARY_BYTES, Ancillary, reply_source
 from udpgame.server.events import Event
 
 NAP_SECONDS = 0.007

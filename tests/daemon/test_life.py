@@ -12,12 +12,12 @@ from pathlib import Path
 import pytest
 
 from tests.checkout import command_path
+from tests.daemon.players import Player, alive, status_of
 from tests.real_server import PATIENCE, eventually, real_server
-from tests.server.daemon.players import Player, alive, status_of
 from udpgame.cli.main import main as udpgame
 from udpgame.cli.private_server import private_server
-from udpgame.server.daemon.config import StartError
-from udpgame.server.daemon.pidfile import running_pid, usual_pid_file
+from udpgame.daemon.config import StartError
+from udpgame.daemon.pidfile import running_pid, usual_pid_file
 from udpgame.storage.folders import data_folder, state_folder
 from udpgame.storage.replay import Replay
 from udpgame.storage.scores import FILE_NAME, read_standings

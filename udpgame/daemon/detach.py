@@ -5,7 +5,7 @@ import sys
 import traceback
 from collections.abc import Callable
 
-from udpgame.server.daemon.config import StartError
+from udpgame.daemon.config import StartError
 
 Announce = Callable[[str], None]
 _SERVING, _FAILED = b"+", b"-"

@@ -7,9 +7,9 @@ from http.client import HTTPConnection
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
+from tests.daemon.players import Player, alive, status_of
 from tests.real_server import PATIENCE, eventually, real_server
-from tests.server.daemon.players import Player, alive, status_of
-from udpgame.server.daemon.children import Child
+from udpgame.daemon.children import Child
 
 
 def scrape(port):

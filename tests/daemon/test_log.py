@@ -3,8 +3,8 @@ import logging
 import pytest
 
 from tests.real_server import PATIENCE
-from udpgame.server.daemon import log as logs
-from udpgame.server.daemon.log import log, logging_to
+from udpgame.daemon import log as logs
+from udpgame.daemon.log import log, logging_to
 
 
 @pytest.fixture

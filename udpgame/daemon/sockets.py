@@ -6,7 +6,7 @@ import sys
 from contextlib import ExitStack, suppress
 from time import monotonic, sleep
 
-from udpgame.server.daemon.config import StartError
+from udpgame.daemon.config import StartError
 
 LOOPBACK = "127.0.0.1"
 EVERYWHERE = "::"

@@ -7,9 +7,9 @@ from contextlib import suppress
 
 from tests.real_server import PATIENCE
 from udpgame.client.core import Client
+from udpgame.daemon.pidfile import usual_pid_file
+from udpgame.daemon.status import read_status, socket_beside
 from udpgame.protocol.handshake import Request
-from udpgame.server.daemon.pidfile import usual_pid_file
-from udpgame.server.daemon.status import read_status, socket_beside
 
 
 class Player:

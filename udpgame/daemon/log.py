@@ -10,8 +10,8 @@ from contextlib import contextmanager, suppress
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
+from udpgame.daemon.config import explained
 from udpgame.protocol.text import printable
-from udpgame.server.daemon.config import explained
 
 FILE_BYTES = 5_000_000
 OLD_FILES = 3
