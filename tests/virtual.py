@@ -3,8 +3,8 @@
 import json
 from dataclasses import replace
 
-from netsim.grammar import parse_two_way
 from netsim.lab.network import Network
+from netsim.link.grammar import parse_two_way
 from udpgame.games import Codec, Ended, Frontend, Game, Input, Moment, Refusal, Result, Rules, Scene, Tell
 from udpgame.games.registry import find_game
 from udpgame.protocol.handshake import Request

@@ -3,14 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from random import Random
+from typing import TextIO
 
-from netsim.command import CommandError
+from netsim.errors import CommandError
 from netsim.lab.meter import Meter, Samples
 from netsim.lab.network import Network, Peer, describe_fates
 from netsim.lab.report import Report, Traffic, summarize
 from netsim.lab.typist import KEYSTROKE_SECONDS, Typist
-from netsim.link import Fate
-from netsim.spec import TwoWaySpec
+from netsim.link.model import Fate
+from netsim.link.spec import TwoWaySpec
 from udpgame.client.events import ConnectError, Event
 from udpgame.games import Moment
 from udpgame.games.registry import DEFAULT_GAME, find_game
@@ -37,16 +38,16 @@ class Experiment:
     """By default, the game's own."""
     seconds: float = 60.0
     seed: int = 1
-    delivery: Delivery = Delivery.ADAPTIVE
+    delivery: str = Delivery.ADAPTIVE
     back_off: bool = True
     options: Mapping[str, object] = field(default_factory=dict)
 
-    def run(self, trace: Trace | None = None) -> Report:
+    def run(self, trace: TextIO | None = None) -> Report:
         return _Run(self, trace).finish()
 
 
 class _Run:
-    def __init__(self, experiment: Experiment, trace: Trace | None) -> None:
+    def __init__(self, experiment: Experiment, trace: TextIO | None) -> None:
         self.experiment = experiment
         self.game = game = find_game(experiment.game)
         self.period = experiment.period or game.period
@@ -54,7 +55,7 @@ class _Run:
             seed=str(experiment.seed),
             game=game.name,
             options={game.name: {**experiment.options, "period": self.period}},
-            delivery=experiment.delivery,
+            delivery=Delivery(experiment.delivery),
             back_off=experiment.back_off,
         )
         self.network = Network(settings, experiment.link, experiment.seed)
@@ -64,7 +65,7 @@ class _Run:
         self.leaving = False
         self.meters: dict[Peer, tuple[int, Meter]] = {}
         self._kinds: dict[Direction, list[int]] = {"up": [0] * 256, "down": [0] * 256}
-        self._trace = trace
+        self._trace = Trace(trace.write) if trace else None
         self._players = [_Player(self, number + 1) for number in range(experiment.players)]
 
     def finish(self) -> Report:
@@ -132,7 +133,7 @@ class _Player:
         run = self._run
         if not run.typing:
             return
-        peer = self._network.join(Request(f"bot-{self._number}", delivery=run.experiment.delivery))
+        peer = self._network.join(Request(f"bot-{self._number}", delivery=Delivery(run.experiment.delivery)))
         if self._peer:
             peer.up, peer.down = self._peer.up, self._peer.down
         self._peer, peer.on_event = peer, self._notice

@@ -4,7 +4,7 @@ from collections import Counter, deque
 from dataclasses import dataclass, field
 from typing import Any
 
-from netsim.link import Fate
+from netsim.link.model import Fate
 from udpgame.games import Input, Moment
 from udpgame.protocol.channel import HEADER
 from udpgame.protocol.messages import NUMBER, Goodbye

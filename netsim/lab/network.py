@@ -7,8 +7,8 @@ from ipaddress import IPv4Address
 from itertools import count
 from typing import Any
 
-from netsim.link import Counters, Fate, Link
-from netsim.spec import TwoWaySpec
+from netsim.link.model import Counters, Fate, Link
+from netsim.link.spec import TwoWaySpec
 from udpgame.client.core import Client
 from udpgame.client.events import Event
 from udpgame.client.session import Session

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from netsim.lab.meter import Samples
-from netsim.link import CAUSES, Counters
-from netsim.spec import LinkSpec
+from netsim.link.model import CAUSES, Counters
+from netsim.link.spec import LinkSpec
 from udpgame.protocol.messages import Goodbye
 from udpgame.protocol.wire import Kind
 

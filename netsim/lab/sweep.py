@@ -9,8 +9,7 @@ from typing import Any, NamedTuple, TextIO
 from netsim.lab.cores import on_all_cores
 from netsim.lab.experiment import Experiment
 from netsim.lab.report import figure
-from netsim.spec import TwoWaySpec
-from udpgame.protocol.redundancy import Delivery
+from netsim.link.spec import TwoWaySpec
 
 Row = dict[str, Any]
 """One run's report with its keys flattened, as in confirmation_ms_p99, and the swept `value`."""
@@ -35,7 +34,7 @@ class Spread(NamedTuple):
 
 
 def sweep(
-    base: Experiment, links: Mapping[float, TwoWaySpec], deliveries: Sequence[Delivery], seeds: int
+    base: Experiment, links: Mapping[float, TwoWaySpec], deliveries: Sequence[str], seeds: int
 ) -> Iterator[Row]:
     jobs = (
         (value, replace(base, link=link, delivery=delivery, seed=base.seed + offset))

@@ -13,9 +13,9 @@ import sys
 import tempfile
 
 from netsim import lossy_link
-from netsim.grammar import parse_two_way
 from netsim.lab.experiment import Experiment
 from netsim.lab.report import percentiles
+from netsim.link.grammar import parse_two_way
 from tests.bench.transports.process import command_line
 from tests.bench.transports.workload import PERIOD, SIZE
 from tests.real_server import real_server

@@ -12,8 +12,8 @@ import time
 from client_urwid.play.live import LivePage
 from client_urwid.screen.diff import Differ, Look
 from client_urwid.screen.terminal import FRAME_SECONDS, Terminal
-from netsim.grammar import parse_two_way
 from netsim.lab.network import Network
+from netsim.link.grammar import parse_two_way
 from udpgame import Moment
 from udpgame.games.registry import find_game, game_names
 from udpgame.protocol.handshake import Request

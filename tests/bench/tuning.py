@@ -10,9 +10,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from netsim.grammar import LinkError, parse_two_way
 from netsim.lab.cores import on_all_cores
 from netsim.lab.experiment import Experiment
+from netsim.link.grammar import LinkError, parse_two_way
 from udpgame.protocol.redundancy import Delivery
 
 DELAY = "delay 50ms"

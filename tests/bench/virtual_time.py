@@ -6,8 +6,8 @@ python -m tests.bench.virtual_time
 import os
 import time
 
-from netsim.grammar import parse_two_way
 from netsim.lab.experiment import Experiment
+from netsim.link.grammar import parse_two_way
 
 TARGET = 200
 ROUNDS = 9

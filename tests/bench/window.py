@@ -12,8 +12,8 @@ import time
 
 os.environ |= {"SDL_VIDEODRIVER": "dummy", "PYGAME_HIDE_SUPPORT_PROMPT": "1"}
 
-from netsim.grammar import parse_two_way
 from netsim.lab.network import Network
+from netsim.link.grammar import parse_two_way
 from tests.virtual import join
 from udpgame import Moment
 from udpgame.displays.window.screen import FRAME_SECONDS, SIZE, Screen

@@ -1,7 +1,7 @@
 """A replay file of any game, recorded on a virtual network."""
 
-from netsim.grammar import parse_two_way
 from netsim.lab.network import Network
+from netsim.link.grammar import parse_two_way
 from tests.real_server import PATIENCE
 from tests.virtual import join, of_type
 from udpgame.games.registry import find_game

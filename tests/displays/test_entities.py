@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from netsim.grammar import parse_two_way
 from netsim.lab.network import Network
+from netsim.link.grammar import parse_two_way
 from tests.client_urwid.pty_client import COMMAND
 from tests.displays.recording import record
 from tests.real_server import PATIENCE, real_server

@@ -9,9 +9,9 @@ from functools import cache, wraps
 from itertools import islice
 from pathlib import Path
 
-from netsim.grammar import LinkError, parse_link
-from netsim.link import Link
-from netsim.presets import PRESETS
+from netsim.link.grammar import LinkError, parse_link
+from netsim.link.model import Link
+from netsim.link.presets import PRESETS
 from tests.fuzz.games import Audience, assert_harmless
 from tests.fuzz.steps import Target, script, steps_of
 from tests.fuzz.traffic import GAMES, recording

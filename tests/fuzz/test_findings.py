@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from netsim.grammar import LinkError, parse_link
+from netsim.link.grammar import LinkError, parse_link
 from tests.fuzz.traffic import recording
 from udpgame.client import fetches
 from udpgame.client.events import Answer

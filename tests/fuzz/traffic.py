@@ -4,8 +4,8 @@ import random
 from functools import cache
 from typing import NamedTuple
 
-from netsim.grammar import parse_two_way
 from netsim.lab.network import Network
+from netsim.link.grammar import parse_two_way
 from tests.virtual import fetch, goodbye, join
 from udpgame.games import Moment, Snapshot
 from udpgame.games.registry import find_game, game_names

@@ -10,7 +10,7 @@ import pyte
 import pytest
 
 from netsim.cli import main
-from netsim.presets import PRESETS
+from netsim.link.presets import PRESETS
 from tests.netsim.peers import NETSIM, PATIENCE, round_trip, udp
 from tests.real_server import eventually
 
@@ -83,7 +83,7 @@ def test_a_proxy_will_not_send_to_itself(netsim):
 
 
 def test_the_link_and_its_fronts_import_nothing_of_the_game():
-    script = "import sys, netsim.proxy_command, netsim.exec_command; sys.exit('udpgame' in sys.modules)"
+    script = "import sys, netsim.cli.proxy, netsim.cli.exec; sys.exit('udpgame' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
 

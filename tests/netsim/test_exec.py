@@ -11,10 +11,10 @@ from pathlib import Path
 
 import pytest
 
-from netsim import tun
 from netsim.cli import main
-from netsim.grammar import parse_two_way
-from netsim.namespace import Namespace, NamespaceUnavailable
+from netsim.exec import tun
+from netsim.exec.namespace import Namespace, NamespaceUnavailable
+from netsim.link.grammar import parse_two_way
 from tests.netsim.peers import NETSIM, PATIENCE, round_trip, udp
 from tests.real_server import eventually
 

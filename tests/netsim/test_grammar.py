@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from netsim import LinkError, LinkSpec, parse_link
-from netsim.arguments import add_link_arguments, read_link_arguments
-from netsim.grammar import parse_two_way
-from netsim.presets import PRESETS
+from netsim.cli.link_arguments import add_link_arguments, read_link_arguments
+from netsim.link.grammar import parse_two_way
+from netsim.link.presets import PRESETS
 
 UNDERSTOOD = {
     "": "clean",

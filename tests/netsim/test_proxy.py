@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from netsim import Link, LinkError, Proxy, lossy_link, parse_link
-from netsim.grammar import parse_two_way
+from netsim.link.grammar import parse_two_way
 from tests.netsim.peers import round_trip, udp
 from tests.real_server import eventually
 

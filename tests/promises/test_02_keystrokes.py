@@ -2,7 +2,7 @@ from itertools import pairwise
 
 import pytest
 
-from netsim.grammar import parse_two_way
+from netsim.link.grammar import parse_two_way
 from tests.virtual import DEAD, drop, join, network, notes, record
 from udpgame.protocol.wire import Kind
 

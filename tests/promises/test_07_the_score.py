@@ -1,7 +1,7 @@
 import pytest
 
-from netsim.grammar import parse_two_way
 from netsim.lab.network import Network
+from netsim.link.grammar import parse_two_way
 from tests.virtual import DEAD, drop, goodbye, join, moments, network, record, refusal
 from udpgame.games.registry import game_names
 from udpgame.protocol.wire import Kind

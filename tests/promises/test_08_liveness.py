@@ -1,6 +1,6 @@
 import pytest
 
-from netsim.grammar import parse_two_way
+from netsim.link.grammar import parse_two_way
 from tests.virtual import DEAD, goodbye, join, network, record
 from udpgame.protocol.wire import Kind
 

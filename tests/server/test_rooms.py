@@ -2,8 +2,8 @@ import math
 
 import pytest
 
-from netsim.grammar import parse_two_way
 from netsim.lab.network import Network
+from netsim.link.grammar import parse_two_way
 from tests.virtual import attempt, fetch, goodbye, join, moments, network, of_type, refusal
 from udpgame.server.events import RoomFailed, RoomSlept, RoomWoke, Scored, Ticked
 from udpgame.server.settings import Limits, Settings

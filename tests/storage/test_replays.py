@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from netsim.grammar import parse_two_way
 from netsim.lab.network import Network
+from netsim.link.grammar import parse_two_way
 from tests.real_server import PATIENCE
 from udpgame.daemon.chronicle import chronicle
 from udpgame.games import Moment, Snapshot

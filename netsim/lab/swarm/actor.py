@@ -9,7 +9,7 @@ from netsim.lab.swarm.audit import Audit
 from netsim.lab.swarm.story import Incident, Visitor
 from netsim.lab.swarm.witness import Witness
 from netsim.lab.typist import Typist
-from netsim.link import Fate
+from netsim.link.model import Fate
 from udpgame.client.events import ConnectError, Event, Told
 from udpgame.games import Input, Moment
 from udpgame.games.actions import MAX_RESTATED

@@ -4,15 +4,16 @@ import math
 import traceback
 from collections import Counter
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, TextIO
 
-from netsim.grammar import parse_two_way
 from netsim.lab.network import Network, Peer, describe_fates
 from netsim.lab.swarm.actor import Actor
 from netsim.lab.swarm.story import Story, Visitor
 from netsim.lab.swarm.witness import Witness, witnessed
-from netsim.link import Fate
+from netsim.link.grammar import parse_two_way
+from netsim.link.model import Fate
 from udpgame.games.game import AnyGame
+from udpgame.games.registry import find_game
 from udpgame.protocol.handshake import COOKIE_SECONDS
 from udpgame.protocol.redundancy import Delivery
 from udpgame.protocol.trace import Direction, Trace
@@ -42,8 +43,8 @@ class Verdict(NamedTuple):
     """What the story really put to the test."""
 
 
-def perform(story: Story, game: AnyGame, trace: Trace | None = None) -> Verdict:
-    stage = _Stage(story, game, trace)
+def perform(story: Story, trace: TextIO | None = None) -> Verdict:
+    stage = _Stage(story, find_game(story.settings.game), Trace(trace.write) if trace else None)
     try:
         stage.perform()
     except Exception as error:  # Either core may be at fault, and the other seeds must still run.

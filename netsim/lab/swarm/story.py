@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from random import Random
 from typing import Literal, NamedTuple
 
-from netsim.grammar import parse_two_way
-from netsim.presets import PRESETS
-from netsim.spec import TwoWaySpec
-from udpgame.games.game import AnyGame
+from netsim.link.grammar import parse_two_way
+from netsim.link.presets import PRESETS
+from netsim.link.spec import TwoWaySpec
+from udpgame.games.registry import find_game
 from udpgame.protocol.handshake import Request
 from udpgame.protocol.redundancy import Delivery
 from udpgame.protocol.wire import MAX_DATAGRAM
@@ -78,7 +78,8 @@ class Story:
         yield self.seconds, "the server shuts down" if self.shuts_down else "the link recovers"
 
 
-def draw_story(game: AnyGame, seed: int) -> Story:
+def draw_story(game_name: str, seed: int) -> Story:
+    game = find_game(game_name)
     draw = Random(f"story {seed}")
     timeout = draw.choice((1.0, 2.0, 2.0, 3.0, 10.0))
     period = draw.choices((game.period, 0.05, 0.1, 0.25, 1.5 * timeout), (6, 3, 5, 5, 1))[0]

@@ -13,9 +13,9 @@ import sys
 import tempfile
 from contextlib import ExitStack
 
-from netsim.grammar import parse_two_way
+from netsim.exec.namespace import Namespace, NamespaceUnavailable
 from netsim.lab.report import figure, percentiles
-from netsim.namespace import Namespace, NamespaceUnavailable
+from netsim.link.grammar import parse_two_way
 from tests.bench.transports.process import command_line
 from tests.bench.transports.workload import PERIOD, SIZE
 from tests.real_server import real_server

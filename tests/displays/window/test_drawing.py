@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from netsim.grammar import parse_two_way
 from netsim.lab.network import Network
+from netsim.link.grammar import parse_two_way
 from tests.virtual import join
 from udpgame.displays.entities import Create, Move
 from udpgame.displays.window import WindowError, palette

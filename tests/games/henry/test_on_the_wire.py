@@ -1,7 +1,7 @@
 """henry on the real engine, in virtual time."""
 
-from netsim.grammar import parse_two_way
 from netsim.lab.network import Network
+from netsim.link.grammar import parse_two_way
 from udpgame import Moment, Told
 from udpgame.protocol.handshake import Request
 from udpgame.server.events import RoomFailed

@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from netsim.grammar import parse_two_way
 from netsim.lab.network import Network
+from netsim.link.grammar import parse_two_way
 from tests.games.maze.table import CORRIDOR
 from udpgame import ConnectError, Goodbye, Moment, Told
 from udpgame.games.maze import GAME

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import pytest
 
-from netsim.grammar import parse_two_way
 from netsim.lab.network import Network
+from netsim.link.grammar import parse_two_way
 from tests.games.shooter.cockpit import EMPTY_SKY, Room
 from udpgame.games import Moment
 from udpgame.games.shooter import GAME, world

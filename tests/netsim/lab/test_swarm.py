@@ -9,7 +9,7 @@ from netsim.lab.swarm.story import draw_story
 from udpgame.client.session import Session
 from udpgame.client.views import Views
 from udpgame.games.grid.rules import GridRules
-from udpgame.games.registry import find_game, game_names
+from udpgame.games.registry import game_names
 from udpgame.protocol import snapshots
 from udpgame.server import core
 from udpgame.server.connection import Connection
@@ -19,8 +19,7 @@ SEEDS_EACH = 60
 
 
 def verdicts(name, seeds):
-    game = find_game(name)
-    return ((seed, perform(draw_story(game, seed), game)) for seed in seeds)
+    return ((seed, perform(draw_story(name, seed))) for seed in seeds)
 
 
 @pytest.mark.parametrize("game", game_names())
@@ -88,7 +87,7 @@ def test_it_catches_a_fault_in(broken, monkeypatch):
 
 
 def test_a_failure_prints_a_command_that_replays_it(monkeypatch, capsys, tmp_path):
-    monkeypatch.setattr("netsim.lab.swarm_command.on_all_cores", map)  # Workers might not inherit the fault.
+    monkeypatch.setattr("netsim.cli.swarm.on_all_cores", map)  # Workers might not inherit the fault.
     monkeypatch.setattr(Connection, "repeat_goodbye", nothing)
     assert main(["swarm", "--seeds", "10"]) == 1
     failure, replay, *_ = capsys.readouterr().out.splitlines()

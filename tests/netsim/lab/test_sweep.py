@@ -65,7 +65,7 @@ def test_the_spread_is_across_seeds():
 
 
 def test_without_the_extra_it_says_how_to_install_it(monkeypatch, capsys):
-    monkeypatch.delitem(sys.modules, "netsim.lab.sweep_command", raising=False)
+    monkeypatch.delitem(sys.modules, "netsim.cli.sweep", raising=False)
     monkeypatch.setitem(sys.modules, "tqdm", None)
     assert main(["sweep", "--link", "loss {}%"]) == 1
     cure = f"{sys.executable} -m pip install 'udpgame[lab]'"

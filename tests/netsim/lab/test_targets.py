@@ -5,7 +5,7 @@ from functools import cache
 
 import pytest
 
-from netsim.grammar import parse_two_way
+from netsim.link.grammar import parse_two_way
 from tests.bench import tuning
 from tests.virtual import join, network
 

@@ -13,13 +13,13 @@ from functools import partial
 from ipaddress import ip_address
 from typing import Self
 
-from netsim.carrier import READS_PER_TURN, Carrier
-from netsim.grammar import TwoWaySpec, parse_link, parse_two_way
-from netsim.link import DEFAULT_SEED, Counters, Link
-from netsim.pcap import Capture
-from netsim.spec import Direction
-from netsim.tally import Tally
-from netsim.udp import Address, format_address, listen_at, resolve, udp_socket
+from netsim.link.grammar import TwoWaySpec, parse_link, parse_two_way
+from netsim.link.model import DEFAULT_SEED, Counters, Link
+from netsim.link.spec import Direction
+from netsim.link.statistics import Tally
+from netsim.proxy.pcap import Capture
+from netsim.proxy.udp import Address, format_address, listen_at, resolve, udp_socket
+from netsim.scheduler import READS_PER_TURN, Carrier
 
 LOOPBACK = "127.0.0.1"
 DEFAULT_IDLE_SECONDS = 60.0

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from netsim.loss import Loss
-from netsim.trace import Trace
-from netsim.units import format_percent, format_rate, format_time
+from netsim.link.loss import Loss
+from netsim.link.trace import Trace
+from netsim.link.units import format_percent, format_rate, format_time
 
 Direction = Literal["up", "down"]
 DIRECTION_TITLES = {"up": "up   (client to server)", "down": "down (server to client)"}

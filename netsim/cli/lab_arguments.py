@@ -10,8 +10,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import TypeVar
 
-from netsim.arguments import add_link_arguments
-from netsim.command import CommandError, Parser, Subparsers, add_command
+from netsim.cli.command import Parser, Subparsers, add_command
+from netsim.cli.link_arguments import add_link_arguments
+from netsim.errors import CommandError
 
 Number = TypeVar("Number", int, float)
 
@@ -28,7 +29,7 @@ def add_commands(subparsers: Subparsers) -> None:
 def _add_run(subparsers: Subparsers) -> None:
     summary = "Play bots against the real server over a link, in virtual time, and report what they felt."
     example = 'netsim run --link "delay 50ms loss 30%" --period 0.1 --delivery once'
-    parser = add_command(subparsers, "run", _later("run_command"), summary, example)
+    parser = add_command(subparsers, "run", _later("run"), summary, example)
     _add_experiment_arguments(parser)
     parser.add_argument(
         "--delivery", type=str.lower, choices=DELIVERIES, default="adaptive", help="(default: adaptive)"
@@ -40,7 +41,7 @@ def _add_run(subparsers: Subparsers) -> None:
 def _add_sweep(subparsers: Subparsers) -> None:
     summary = "Vary one number in a link, and compare the delivery strategies over several seeds."
     example = 'netsim sweep --link "delay 50ms loss {}%" --values 0 10 20 30 --period 0.1 --chart loss.png'
-    parser = add_command(subparsers, "sweep", _later("sweep_command"), summary, example)
+    parser = add_command(subparsers, "sweep", _later("sweep"), summary, example)
     _add_experiment_arguments(parser)
     parser.add_argument(
         "--values",
@@ -71,7 +72,7 @@ def _add_sweep(subparsers: Subparsers) -> None:
 
 def _add_swarm(subparsers: Subparsers) -> None:
     summary = "Draw a link and a run of mishaps from each seed, and check the protocol's promises."
-    parser = add_command(subparsers, "swarm", _later("swarm_command"), summary, "netsim swarm --seeds 1000")
+    parser = add_command(subparsers, "swarm", _later("swarm"), summary, "netsim swarm --seeds 1000")
     parser.add_argument(
         "--seeds", metavar="N", type=_within(int, 1, 10**7), help="how many (default: 200, or with --seed, 1)"
     )
@@ -112,7 +113,7 @@ def _within(convert: Callable[[str], Number], least: Number, most: Number) -> Ca
 def _later(module: str) -> Callable[[argparse.Namespace], int]:
     def run(args: argparse.Namespace) -> int:
         try:
-            main: Callable[[argparse.Namespace], int] = import_module(f"netsim.lab.{module}").main
+            main: Callable[[argparse.Namespace], int] = import_module(f"netsim.cli.{module}").main
         except ModuleNotFoundError as error:
             if (missing := str(error.name).partition(".")[0]) in _EXTRA:
                 cure = f"{sys.executable} -m pip install 'udpgame[lab]'"

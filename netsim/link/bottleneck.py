@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections import deque
 
-from netsim.trace import BYTES_PER_CHANCE, Trace
+from netsim.link.trace import BYTES_PER_CHANCE, Trace
 
 
 class Bottleneck(ABC):

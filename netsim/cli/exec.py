@@ -8,9 +8,10 @@ import sys
 from contextlib import suppress
 from typing import Any
 
-from netsim.arguments import add_link_arguments, read_link_arguments
-from netsim.command import CommandError, Subparsers, add_command
-from netsim.namespace import HOST_VARIABLE, Namespace
+from netsim.cli.command import Subparsers, add_command
+from netsim.cli.link_arguments import add_link_arguments, read_link_arguments
+from netsim.errors import CommandError
+from netsim.exec.namespace import HOST_VARIABLE, Namespace
 
 _DRAIN_SECONDS = 10
 

@@ -6,14 +6,6 @@ from importlib.metadata import version
 from typing import Any, NoReturn, TypeAlias
 
 
-class CommandError(Exception):
-    """An expected failure, whose message names the cause and the cure. The exit status is 1."""
-
-
-class UsageError(CommandError):
-    """Arguments that parse, but make no sense. The exit status is 2."""
-
-
 class Parser(argparse.ArgumentParser):
     def __init__(self, **options: Any) -> None:
         super().__init__(**{"formatter_class": argparse.RawDescriptionHelpFormatter, **options})

@@ -18,11 +18,11 @@ from functools import partial
 from ipaddress import IPv4Address
 from typing import Any, Self, TypeVar
 
-from netsim import tun
-from netsim.carrier import READS_PER_TURN, Carrier
-from netsim.link import DEFAULT_SEED, Link
-from netsim.spec import TwoWaySpec
-from netsim.tally import Tally
+from netsim.exec import tun
+from netsim.link.model import DEFAULT_SEED, Link
+from netsim.link.spec import TwoWaySpec
+from netsim.link.statistics import Tally
+from netsim.scheduler import READS_PER_TURN, Carrier
 
 HOST_VARIABLE = "NETSIM_HOST"
 _DEVICE_PREFIX = "netsim"

@@ -7,12 +7,11 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from netsim.arguments import read_link_arguments
-from netsim.command import CommandError, UsageError
+from netsim.cli.link_arguments import read_link_arguments
+from netsim.cli.run import read_experiment
+from netsim.errors import CommandError, UsageError
 from netsim.lab.chart import draw_chart
-from netsim.lab.run_command import read_experiment
 from netsim.lab.sweep import as_table, sweep, write_csv
-from udpgame.protocol.redundancy import Delivery
 
 BLANK = "{}"
 _NAMED_BY_WORD = ("delay", "loss", "duplicate", "corrupt", "reorder", "rate")
@@ -37,7 +36,7 @@ def main(args: argparse.Namespace) -> int:
     }
     links = {value: read_link_arguments(arguments)[0] for value, arguments in filled.items()}
     base = read_experiment(next(iter(filled.values())))
-    deliveries = [Delivery(name) for name in dict.fromkeys(args.delivery)]
+    deliveries = list(dict.fromkeys(args.delivery))
     for value, link in links.items():
         print(f"{BLANK} = {value:g}\n{link}")
 

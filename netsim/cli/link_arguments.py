@@ -3,9 +3,9 @@
 import argparse
 from dataclasses import replace
 
-from netsim.grammar import LinkError, parse_link
-from netsim.link import DEFAULT_SEED
-from netsim.spec import Direction, LinkSpec, TwoWaySpec
+from netsim.link.grammar import LinkError, parse_link
+from netsim.link.model import DEFAULT_SEED
+from netsim.link.spec import Direction, LinkSpec, TwoWaySpec
 
 
 def add_link_arguments(parser: argparse.ArgumentParser) -> None:

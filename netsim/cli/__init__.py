@@ -5,12 +5,13 @@ import os
 import sys
 from collections.abc import Sequence
 
-from netsim.command import CommandError, Parser, UsageError, add_command
-from netsim.exec_command import add_exec_command
-from netsim.grammar import LinkError, parse_two_way
-from netsim.lab.commands import add_commands as add_lab_commands
-from netsim.presets import PRESETS
-from netsim.proxy_command import add_proxy_command
+from netsim.cli.command import Parser, add_command
+from netsim.cli.exec import add_exec_command
+from netsim.cli.lab_arguments import add_commands as add_lab_commands
+from netsim.cli.proxy import add_proxy_command
+from netsim.errors import CommandError, UsageError
+from netsim.link.grammar import LinkError, parse_two_way
+from netsim.link.presets import PRESETS
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -6,7 +6,7 @@ import re
 from bisect import bisect_left
 from dataclasses import dataclass, field
 
-from netsim.units import LinkError
+from netsim.link.units import LinkError
 
 BYTES_PER_CHANCE = 1504
 _MOST_CHARACTERS = 32_000_000  # about an hour at 12 Mbit/s

@@ -12,8 +12,8 @@ import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from netsim.grammar import LinkError
-from netsim.proxy import Proxy
+from netsim.link.grammar import LinkError
+from netsim.proxy.relay import Proxy
 
 _HINT = 'Type a new link: "loss 30%", "up delay 200ms", "3g", "clean". Ctrl-C stops.'
 _PROMPT_ROWS = 4  # the title, the hint, the prompt, and a row for it to run over into

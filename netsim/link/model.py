@@ -10,8 +10,8 @@ from itertools import repeat
 from random import Random
 from typing import Literal, NamedTuple
 
-from netsim.bottleneck import Bottleneck, RateBottleneck, TraceBottleneck
-from netsim.spec import LinkSpec
+from netsim.link.bottleneck import Bottleneck, RateBottleneck, TraceBottleneck
+from netsim.link.spec import LinkSpec
 
 Cause = Literal["loss", "mtu", "outage", "queue"]
 CAUSES: tuple[Cause, ...] = ("loss", "mtu", "outage", "queue")

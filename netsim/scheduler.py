@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 from typing import Self
 
-from netsim.link import Link
+from netsim.link.model import Link
 
 READS_PER_TURN = 64  # so that a flood one way cannot starve the other, or make deliveries late
 _TIDY_SECONDS = 1.0

@@ -4,12 +4,12 @@ import argparse
 import sys
 from collections import Counter
 
-from netsim.command import UsageError
+from netsim.cli.run import tracing
+from netsim.errors import UsageError
 from netsim.lab.cores import on_all_cores
-from netsim.lab.run_command import tracing
+from netsim.lab.games import choose_games
 from netsim.lab.swarm.stage import Verdict, perform
 from netsim.lab.swarm.story import draw_story
-from udpgame.games.registry import find_game, game_names
 
 DEFAULT_SEEDS = 200
 FAILURES_TOLD = 20
@@ -17,17 +17,13 @@ PROGRESS_EVERY = 500
 
 
 def main(args: argparse.Namespace) -> int:
-    try:
-        games = [find_game(name).name for name in ([args.game] if args.game else game_names())]
-    except ValueError as error:
-        raise UsageError(str(error)) from None
+    games = choose_games(args.game)
     first = 1 if args.seed is None else args.seed
     seeds = range(first, first + (args.seeds or (DEFAULT_SEEDS if args.seed is None else 1)))
     if len(seeds) == 1:
-        game = find_game(games[first % len(games)])
-        print(story := draw_story(game, first))
+        print(story := draw_story(games[first % len(games)], first))
         with tracing(args.trace) as trace:
-            breach = perform(story, game, trace).breach
+            breach = perform(story, trace).breach
         print(f"\nFAILED {breach}" if breach else "\nEvery promise held.")
         return 1 if breach else 0
     if args.trace:
@@ -54,5 +50,4 @@ def _swarm(games: list[str], seeds: range) -> int:
 
 
 def _perform(job: tuple[str, int]) -> Verdict:
-    game = find_game(job[0])
-    return perform(draw_story(game, job[1]), game)
+    return perform(draw_story(*job))

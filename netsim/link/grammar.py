@@ -7,11 +7,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from netsim.loss import FourStateLoss, GilbertElliottLoss, RandomLoss
-from netsim.presets import PRESETS
-from netsim.spec import Direction, LinkSpec, Outage, TwoWaySpec
-from netsim.trace import read_trace
-from netsim.units import LinkError, parse_count, parse_percent, parse_rate, parse_time
+from netsim.link.loss import FourStateLoss, GilbertElliottLoss, RandomLoss
+from netsim.link.presets import PRESETS
+from netsim.link.spec import Direction, LinkSpec, Outage, TwoWaySpec
+from netsim.link.trace import read_trace
+from netsim.link.units import LinkError, parse_count, parse_percent, parse_rate, parse_time
 
 __all__ = ["LinkError", "LinkSpec", "TwoWaySpec", "parse_link", "parse_two_way"]
 

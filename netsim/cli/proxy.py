@@ -6,11 +6,11 @@ import signal
 import time
 from contextlib import suppress
 
-from netsim.arguments import add_link_arguments, read_link_arguments
-from netsim.command import Subparsers, add_command
-from netsim.console import owns_terminal, run_console
-from netsim.proxy import DEFAULT_IDLE_SECONDS, DEFAULT_MAX_CLIENTS, LOOPBACK, Proxy
-from netsim.udp import Address, format_address
+from netsim.cli.command import Subparsers, add_command
+from netsim.cli.console import owns_terminal, run_console
+from netsim.cli.link_arguments import add_link_arguments, read_link_arguments
+from netsim.proxy.relay import DEFAULT_IDLE_SECONDS, DEFAULT_MAX_CLIENTS, LOOPBACK, Proxy
+from netsim.proxy.udp import Address, format_address
 
 _ADDRESS = re.compile(r"(?:\[(?P<ipv6>.+)\]:|(?P<host>[^:]+):)?(?P<port>[0-9]{1,5})")
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from netsim.units import format_percent
+from netsim.link.units import format_percent
 
 Draw = Callable[[], float]
 

@@ -10,7 +10,7 @@ import struct
 import time
 from ipaddress import ip_address
 
-from netsim.udp import Address
+from netsim.proxy.udp import Address
 
 _MAGIC = 0xA1B2C3D4
 _LINKTYPE_RAW = 101  # each packet starts at its IP header, of either version

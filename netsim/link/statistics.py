@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from netsim.link import Counters
-from netsim.spec import DIRECTION_TITLES, Direction, LinkSpec
+from netsim.link.model import Counters
+from netsim.link.spec import DIRECTION_TITLES, Direction, LinkSpec
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,1 @@
+"""A UDP proxy that passes real datagrams through the link model."""
