@@ -49,6 +49,19 @@ async def connect(
     `name` may be `name#secret`, of which only a hash is sent. `bots` asks for fillers in a room that
     this join opens. `trace` is given a line of CSV for each datagram.
     """
+    request = make_request(name, game, room, role, bots, delivery)
+    async with open_connection(host, port, request, secret, lockstep, trace) as connection:
+        yield connection
+
+
+def make_request(
+    name: str = "player",
+    game: str = "",
+    room: str = "",
+    role: str = "play",
+    bots: int | None = None,
+    delivery: str = "adaptive",
+) -> Request:
     try:
         shown = clean_name(name.partition("#")[0])
         room = room and clean_name(room, "room's name")
@@ -56,7 +69,18 @@ async def connect(
         raise ConnectError(str(error)) from None
     whole = unicodedata.normalize("NFC", name.strip()).encode(errors="replace")
     token = blake2s(whole, digest_size=16).hexdigest()
-    request = Request(shown, token, game[:40], room, role, -1 if bots is None else bots, Delivery(delivery))
+    return Request(shown, token, game[:40], room, role, -1 if bots is None else bots, Delivery(delivery))
+
+
+@asynccontextmanager
+async def open_connection(
+    host: str,
+    port: int,
+    request: Request,
+    secret: bytes,
+    lockstep: bool = False,
+    trace: Callable[[str], object] | None = None,
+) -> AsyncIterator["Connection"]:
     connection = Connection(Trace(trace) if trace else None)
     try:
         await connection._open(host, port, request, secret, lockstep)

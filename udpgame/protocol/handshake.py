@@ -31,6 +31,11 @@ REFUSED = struct.Struct(">B16s")
 
 COOKIE_SECONDS = 20
 
+MAIN_ROOM = "main"
+"""Where a request that names neither a room nor a game goes."""
+MAX_BOTS = 8
+"""The most that a request may ask for."""
+
 
 @dataclass(frozen=True)
 class Request:
@@ -45,6 +50,9 @@ class Request:
     bots: int = -1
     """Fillers for a room that this join opens. Negative leaves it to the server."""
     delivery: str = "adaptive"
+    forwarded_for: str = ""
+    """From the server's own child processes only: the IP address of the TCP peer for whom they join."""
+    forwarding_proof: str = ""
 
     def encode(self) -> bytes:
         return encode_json({key: value for key, value in asdict(self).items() if value != _DEFAULTS[key]})
@@ -56,6 +64,10 @@ class Request:
 
 
 _DEFAULTS = asdict(Request())
+
+
+def forwarding_proof(key: bytes, ip: str) -> str:
+    return blake2s(ip.encode(errors="replace"), key=key, digest_size=16).hexdigest()
 
 
 class Keys(NamedTuple):

@@ -64,6 +64,7 @@ class Connection:
         self.name = name
         self.address = address
         self.host = host
+        self.ip = ""
         self.moves = 0
         """How often the address has changed."""
         self._outbox = outbox

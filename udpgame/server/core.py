@@ -60,7 +60,7 @@ class Server:
         self.counters = Counters()
         self.connections: dict[int, Connection] = {}
         self.rooms = Rooms(settings, find_game, self.events, self.counters, now)
-        self._gate = Gate(settings.secret, now)
+        self._gate = Gate(settings.secret, settings.forwarding_key, now)
         self._replies = Replies(self.rooms, high_scores)
         self._per_host = HostCounts()
         self._heartbeat_seconds = heartbeat_seconds(settings.timeout)
@@ -184,6 +184,7 @@ class Server:
         adaptive = settings.delivery == request.delivery == Delivery.ADAPTIVE
         redundancy = Redundancy(now, back_off=settings.back_off) if adaptive else None
         connection = Connection(channel, redundancy, request.name, address, applicant.host, self._outbox, now)
+        connection.ip = request.forwarded_for or address[0][0]
         if request.role == "browse":
             connection.welcome = Welcome(0, "", "", 1.0, settings.timeout, 0, {}).encode()
         else:

@@ -28,8 +28,9 @@ class Applicant(NamedTuple):
 
 
 class Gate:
-    def __init__(self, secret: bytes, now: float) -> None:
+    def __init__(self, secret: bytes, forwarding_key: bytes, now: float) -> None:
         self._secret = secret
+        self._forwarding_key = forwarding_key
         self._key = secrets.token_bytes(32)
         self._started = now
         self._verdicts: dict[bytes, int | bytes] = {}
@@ -70,7 +71,16 @@ class Gate:
         full = self._joins[host] >= JOINS_PER_HOST or len(self._verdicts) >= JOINS_IN_ALL
         if full or not self._readings.admits(host, now):
             return handshake.refused(nonce, "limit", "too many joins in a short time; wait a minute")
-        return Applicant(nonce, keys, Request.decode_untrusted(request), host)
+        asked = Request.decode_untrusted(request)
+        if ip := asked.forwarded_for:
+            proof = handshake.forwarding_proof(self._forwarding_key, ip).encode()
+            if not (
+                self._forwarding_key
+                and compare_digest(proof, asked.forwarding_proof.encode(errors="replace"))
+            ):
+                raise Rejected("forwarding")
+            host = host_of(ip)
+        return Applicant(nonce, keys, asked, host)
 
     def remember(self, applicant: Applicant, verdict: int | bytes, now: float) -> None:
         """Keep the connection's id, or the refusal, so that a late copy of the JOIN makes no second player.

@@ -66,7 +66,7 @@ class Room:
             connection.player = player.id
             self.players[player.id] = connection
         connection.room = self
-        self._events.append(Joined(self.name, connection.player, connection.name, connection.address[0][0]))
+        self._events.append(Joined(self.name, connection.player, connection.name, connection.ip))
 
     def tick(self, now: float) -> None:
         """Run each player's highest command, step the game, and send everyone the whole state."""

@@ -7,7 +7,7 @@ from typing import cast
 
 from udpgame.games import Refusal, Setup
 from udpgame.games.game import AnyGame
-from udpgame.protocol.handshake import Request
+from udpgame.protocol.handshake import MAIN_ROOM, MAX_BOTS, Request
 from udpgame.protocol.messages import Reason
 from udpgame.server.connection import Connection
 from udpgame.server.events import Counters, Event, RoomFailed, RoomSlept, RoomWoke
@@ -16,8 +16,8 @@ from udpgame.server.room import Room
 from udpgame.server.schedule import Schedule
 from udpgame.server.settings import Settings
 
-MAIN = "main"
-MAX_BOTS_ASKED = 8
+MAIN = MAIN_ROOM
+MAX_BOTS_ASKED = MAX_BOTS
 LINGER_SECONDS = 60
 """An empty room that somebody named is kept this long, with its tally, for the rematch."""
 TOO_MANY_OPENINGS = "your address is opening rooms too fast; wait a few seconds"

@@ -25,6 +25,8 @@ class Settings:
     """By game, then by option, as `parse_options` returns them."""
     timeout: float = 10.0
     secret: bytes = field(default=b"", repr=False)
+    forwarding_key: bytes = field(default=b"", repr=False)
+    """Up to 32 bytes. A JOIN that proves this key may name the address to which limits are applied."""
     bots: int = 0
     """Fillers for each room, unless whoever opens it asks for another number."""
     delivery: Delivery = Delivery.ADAPTIVE
