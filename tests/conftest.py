@@ -14,3 +14,9 @@ def private_home(tmp_path_factory, monkeypatch):
         monkeypatch.setenv(f"XDG_{kind}_HOME", str(home / kind.lower()))
     monkeypatch.setenv("XDG_RUNTIME_DIR", str(home))
     return home
+
+
+@pytest.fixture(autouse=True)
+def deprecations_fail_child_processes(monkeypatch):
+    """The `filterwarnings` setting in pyproject.toml covers only pytest's own process."""
+    monkeypatch.setenv("PYTHONWARNINGS", "error::DeprecationWarning,error::PendingDeprecationWarning")

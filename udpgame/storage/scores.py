@@ -66,7 +66,9 @@ class ScoreTable:
 
     def __init__(self, path: Path) -> None:
         with ExitStack() as undo:
-            self._db = db = sqlite3.connect(path, BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+            self._db = db = sqlite3.connect(
+                path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
+            )
             undo.callback(db.close)
             _has_schema(db, path)  # Before anything is changed, in case the file is somebody else's.
             # A commit then survives kill -9 without waiting for the disk, and readers never block it.
