@@ -27,9 +27,9 @@ def add_commands(subparsers: Subparsers) -> None:
 
 
 def _add_run(subparsers: Subparsers) -> None:
-    summary = "Play bots against the real server over a link, in virtual time, and report what they felt."
+    summary = "Play bots against the real server over a link, in virtual time, and report latency and loss."
     example = 'netsim run --link "delay 50ms loss 30%" --period 0.1 --delivery once'
-    parser = add_command(subparsers, "run", _later("run"), summary, example)
+    parser = add_command(subparsers, "run", _import_and_run("run"), summary, example)
     _add_experiment_arguments(parser)
     parser.add_argument(
         "--delivery", type=str.lower, choices=DELIVERIES, default="adaptive", help="(default: adaptive)"
@@ -41,7 +41,7 @@ def _add_run(subparsers: Subparsers) -> None:
 def _add_sweep(subparsers: Subparsers) -> None:
     summary = "Vary one number in a link, and compare the delivery strategies over several seeds."
     example = 'netsim sweep --link "delay 50ms loss {}%" --values 0 10 20 30 --period 0.1 --chart loss.png'
-    parser = add_command(subparsers, "sweep", _later("sweep"), summary, example)
+    parser = add_command(subparsers, "sweep", _import_and_run("sweep"), summary, example)
     _add_experiment_arguments(parser)
     parser.add_argument(
         "--values",
@@ -71,12 +71,14 @@ def _add_sweep(subparsers: Subparsers) -> None:
 
 
 def _add_swarm(subparsers: Subparsers) -> None:
-    summary = "Draw a link and a run of mishaps from each seed, and check the protocol's promises."
-    parser = add_command(subparsers, "swarm", _later("swarm"), summary, "netsim swarm --seeds 1000")
+    summary = "Generate a random link and faults from each seed, and check the protocol's promises."
+    parser = add_command(subparsers, "swarm", _import_and_run("swarm"), summary, "netsim swarm --seeds 1000")
     parser.add_argument(
         "--seeds", metavar="N", type=_within(int, 1, 10**7), help="how many (default: 200, or with --seed, 1)"
     )
-    parser.add_argument("--seed", metavar="N", type=int, help="the first; alone, it is told in full")
+    parser.add_argument(
+        "--seed", metavar="N", type=int, help="the first; without --seeds, print its scenario"
+    )
     parser.add_argument("--game", metavar="NAME", help="(default: each installed game in turn)")
     parser.add_argument("--trace", metavar="FILE", type=Path, help="write one seed's datagrams, as CSV")
 
@@ -110,7 +112,7 @@ def _within(convert: Callable[[str], Number], least: Number, most: Number) -> Ca
     return number
 
 
-def _later(module: str) -> Callable[[argparse.Namespace], int]:
+def _import_and_run(module: str) -> Callable[[argparse.Namespace], int]:
     def run(args: argparse.Namespace) -> int:
         try:
             main: Callable[[argparse.Namespace], int] = import_module(f"netsim.cli.{module}").main

@@ -6,13 +6,13 @@ from collections import Counter
 
 from netsim.cli.run import tracing
 from netsim.errors import UsageError
-from netsim.lab.cores import on_all_cores
 from netsim.lab.games import choose_games
-from netsim.lab.swarm.stage import Verdict, perform
-from netsim.lab.swarm.story import draw_story
+from netsim.lab.parallel import parallel_map
+from netsim.lab.swarm.runner import Result, run_scenario
+from netsim.lab.swarm.scenario import draw_scenario
 
 DEFAULT_SEEDS = 200
-FAILURES_TOLD = 20
+FAILURES_PRINTED = 20
 PROGRESS_EVERY = 500
 
 
@@ -21,11 +21,11 @@ def main(args: argparse.Namespace) -> int:
     first = 1 if args.seed is None else args.seed
     seeds = range(first, first + (args.seeds or (DEFAULT_SEEDS if args.seed is None else 1)))
     if len(seeds) == 1:
-        print(story := draw_story(games[first % len(games)], first))
+        print(scenario := draw_scenario(games[first % len(games)], first))
         with tracing(args.trace) as trace:
-            breach = perform(story, trace).breach
-        print(f"\nFAILED {breach}" if breach else "\nEvery promise held.")
-        return 1 if breach else 0
+            violation = run_scenario(scenario, trace).violation
+        print(f"\nFAILED {violation}" if violation else "\nEvery promise held.")
+        return 1 if violation else 0
     if args.trace:
         raise UsageError("--trace is for one seed; choose it with --seed N, and leave out --seeds")
     return _swarm(games, seeds)
@@ -33,12 +33,12 @@ def main(args: argparse.Namespace) -> int:
 
 def _swarm(games: list[str], seeds: range) -> int:
     failures, seen = 0, Counter[str]()
-    verdicts = on_all_cores(_perform, ((games[seed % len(games)], seed) for seed in seeds))
-    for done, (seed, verdict) in enumerate(zip(seeds, verdicts, strict=True), 1):
-        seen += verdict.seen
-        if verdict.breach and (failures := failures + 1) <= FAILURES_TOLD:
+    results = parallel_map(_run_seed, ((games[seed % len(games)], seed) for seed in seeds))
+    for done, (seed, result) in enumerate(zip(seeds, results, strict=True), 1):
+        seen += result.seen
+        if result.violation and (failures := failures + 1) <= FAILURES_PRINTED:
             replay = f"netsim swarm --game {games[seed % len(games)]} --seed {seed}"
-            print(f"FAILED seed {seed} {verdict.breach}\n  replay it: {replay}", flush=True)
+            print(f"FAILED seed {seed} {result.violation}\n  replay it: {replay}", flush=True)
         if done % PROGRESS_EVERY == 0 and done < len(seeds):
             print(f"{done:,} of {len(seeds):,} seeds, {failures:,} failed", file=sys.stderr)
 
@@ -49,5 +49,5 @@ def _swarm(games: list[str], seeds: range) -> int:
     return 1 if failures else 0
 
 
-def _perform(job: tuple[str, int]) -> Verdict:
-    return perform(draw_story(*job))
+def _run_seed(job: tuple[str, int]) -> Result:
+    return run_scenario(draw_scenario(*job))

@@ -6,10 +6,10 @@ from random import Random
 from typing import TextIO
 
 from netsim.errors import CommandError
+from netsim.lab.keystrokes import KEYSTROKE_SECONDS, KeystrokeGenerator
 from netsim.lab.meter import Meter, Samples
-from netsim.lab.network import Network, Peer, describe_fates
+from netsim.lab.network import ClientNode, Network, describe_fates
 from netsim.lab.report import Report, Traffic, summarize
-from netsim.lab.typist import KEYSTROKE_SECONDS, Typist
 from netsim.link.model import Fate
 from netsim.link.spec import TwoWaySpec
 from udpgame.client.events import ConnectError, Event
@@ -25,7 +25,7 @@ from udpgame.server.settings import Settings
 REJOIN_SECONDS = 1.0
 SETTLE_SECONDS = 5.0
 """After the last keystroke, players wait up to this long, and a period, for it to be confirmed."""
-FAREWELL_SECONDS = 60.0
+LEAVE_SECONDS = 60.0
 """Longer than any client waits for a welcome and then a goodbye."""
 
 
@@ -63,7 +63,7 @@ class _Run:
         self.samples = Samples()
         self.typing = True
         self.leaving = False
-        self.meters: dict[Peer, tuple[int, Meter]] = {}
+        self.meters: dict[ClientNode, tuple[int, Meter]] = {}
         self._kinds: dict[Direction, list[int]] = {"up": [0] * 256, "down": [0] * 256}
         self._trace = Trace(trace.write) if trace else None
         self._players = [_Player(self, number + 1) for number in range(experiment.players)]
@@ -79,7 +79,7 @@ class _Run:
         for player in players:
             player.leave()
         seconds = network.now
-        network.run(FAREWELL_SECONDS)
+        network.run(LEAVE_SECONDS)
 
         for event in network.server_events:
             if isinstance(event, RoomFailed):
@@ -98,72 +98,74 @@ class _Run:
         down = Traffic(experiment.link.down, network.down, self._kinds["down"])
         return summarize(setting, self.samples, endings, up, down, seconds * experiment.players)
 
-    def _tap(self, peer: Peer, direction: Direction, datagram: bytes, fates: list[Fate]) -> None:
+    def _tap(self, node: ClientNode, direction: Direction, datagram: bytes, fates: list[Fate]) -> None:
         now = self.network.now
-        player, meter = self.meters[peer]
-        meter.carried(datagram, fates, now)
+        player, meter = self.meters[node]
+        meter.on_datagram(datagram, fates, now)
         self._kinds[direction][datagram[0]] += 1
         if self._trace:
             self._trace.add(now, direction, datagram, player, describe_fates(datagram, fates, now))
 
 
 class _Player:
-    """Somebody who plays again, over the same link, whenever their game ends."""
+    """A simulated player, who joins again over the same link whenever their game ends."""
 
     def __init__(self, run: _Run, number: int) -> None:
         self._run = run
         self._network = run.network
         self._number = number
-        self._pace = Random(f"{run.experiment.seed}/player {number} pace")
+        self._timing = Random(f"{run.experiment.seed}/player {number} pace")
         self._choices = Random(f"{run.experiment.seed}/player {number} keys")
-        self._peer: Peer | None = None
+        self._node: ClientNode | None = None
         self._playing = False
         self._join()
 
     @property
     def waiting(self) -> bool:
-        commands = self._peer.session.commands if self._peer and self._playing else None
+        commands = self._node.session.commands if self._node and self._playing else None
         return bool(commands and commands.pending)
 
     def leave(self) -> None:
-        if self._peer and self._playing:
-            self._peer.leave()
+        if self._node and self._playing:
+            self._node.leave()
 
     def _join(self) -> None:
         run = self._run
         if not run.typing:
             return
-        peer = self._network.join(Request(f"bot-{self._number}", delivery=Delivery(run.experiment.delivery)))
-        if self._peer:
-            peer.up, peer.down = self._peer.up, self._peer.down
-        self._peer, peer.on_event = peer, self._notice
-        self._typist = Typist(run.game, self._choices)
+        node = self._network.join(Request(f"bot-{self._number}", delivery=Delivery(run.experiment.delivery)))
+        if self._node:
+            node.up, node.down = self._node.up, self._node.down
+        self._node, node.on_event = node, self._on_event
+        self._keys = KeystrokeGenerator(run.game, self._choices)
         self._meter = Meter(run.samples, run.game.input, self._network.now)
-        run.meters[peer] = self._number, self._meter
+        run.meters[node] = self._number, self._meter
 
     def _plan_keystroke(self) -> None:
-        self._network.at(self._network.now + self._pace.uniform(*KEYSTROKE_SECONDS), self._press, self._peer)
+        self._network.at(
+            self._network.now + self._timing.uniform(*KEYSTROKE_SECONDS), self._press, self._node
+        )
 
-    def _press(self, peer: Peer) -> None:
-        if self._run.typing and not peer.session.goodbye:
-            if action := self._typist.press():
-                self._meter.pressed(peer.session.act(action, peer.now), self._network.now)
-                peer.flush()
+    def _press(self, node: ClientNode) -> None:
+        if self._run.typing and not node.session.goodbye:
+            if action := self._keys.press():
+                self._meter.on_keystroke(node.session.act(action, node.now), self._network.now)
+                node.flush()
             self._plan_keystroke()
 
-    def _notice(self, event: Event) -> None:
+    def _on_event(self, event: Event) -> None:
         now = self._network.now
         if isinstance(event, Moment):
-            self._meter.shown(event, now)
-            self._typist.see(event)
+            self._meter.on_view(event, now)
+            self._keys.see(event)
         elif isinstance(event, Welcome):
-            self._meter.welcomed(now)
+            self._meter.on_welcome(now)
             self._playing = True
             self._plan_keystroke()
             if self._run.leaving:
                 self.leave()
         elif isinstance(event, Goodbye):
-            self._meter.ended(event, now)
+            self._meter.on_goodbye(event, now)
             self._playing = False
             self._network.at(now + REJOIN_SECONDS, self._join)
         elif isinstance(event, ConnectError):

@@ -1,4 +1,4 @@
-"""Watches one connection, on the wire and on the screen, and adds what it sees to a run's samples."""
+"""Measures one connection, from its datagrams and the views that it shows, into a run's samples."""
 
 from collections import Counter, deque
 from dataclasses import dataclass, field
@@ -39,7 +39,7 @@ class Meter:
         self._ran = {0}
         self._tick_times: dict[int, float] = {}
 
-    def carried(self, datagram: bytes, fates: list[Fate], now: float) -> None:
+    def on_datagram(self, datagram: bytes, fates: list[Fate], now: float) -> None:
         if datagram[0] == _SNAPSHOT:
             ack, tick, _, _, _ = HEAD.unpack_from(datagram, HEADER.size)
             self._ran.add(ack)
@@ -49,27 +49,27 @@ class Meter:
                 if not drop and data == datagram:
                     self._arrived.update(NUMBER.unpack_from(datagram, HEADER.size))
 
-    def welcomed(self, now: float) -> None:
+    def on_welcome(self, now: float) -> None:
         self._samples.joins.append(now - self._started)
         self._shown_at = now
 
-    def pressed(self, number: int, now: float) -> None:
+    def on_keystroke(self, number: int, now: float) -> None:
         self._pressed = number
         self._unconfirmed.append((number, now))
 
-    def shown(self, moment: Moment[Any], now: float) -> None:
+    def on_view(self, moment: Moment[Any], now: float) -> None:
         self._samples.ages.append(now - self._tick_times[moment.tick])
-        self._thaw(now)
-        # A key whose command was lost is not forgotten: its wait ends only when a later one is confirmed.
+        self._end_freeze(now)
+        # A key whose command was lost still counts: its wait ends when a later command is confirmed.
         while self._unconfirmed and self._unconfirmed[0][0] <= moment.ack:
             self._samples.confirmations.append(now - self._unconfirmed.popleft()[1])
 
-    def ended(self, goodbye: Goodbye, now: float) -> None:
+    def on_goodbye(self, goodbye: Goodbye, now: float) -> None:
         samples, last_run = self._samples, max(self._ran)
         samples.scores_delivered += not goodbye.link_lost
         samples.ticks_sent += len(self._tick_times)
         if goodbye.reason == "timeout":
-            self._thaw(now)
+            self._end_freeze(now)
         for number in range(1, self._pressed + 1):
             if number in self._ran or (self._restated and number < last_run):
                 samples.commands["run"] += 1
@@ -80,6 +80,6 @@ class Meter:
                     "superseded" if number < last_run and number in self._arrived else "lost"
                 ] += 1
 
-    def _thaw(self, now: float) -> None:
+    def _end_freeze(self, now: float) -> None:
         self._samples.longest_freeze = max(self._samples.longest_freeze, now - self._shown_at)
         self._shown_at = now

@@ -23,10 +23,10 @@ from udpgame.server.settings import Settings
 
 SERVER_CLOCK = 7_654.321
 CLIENT_CLOCK = 91_234.567
-"""Each machine's clock starts at its own odd reading, which exposes any code that mixes clocks."""
+"""Each machine's clock starts at a different reading, which exposes any code that mixes clocks."""
 FIRST_ADDRESS = IPv4Address("10.0.0.0")
 
-Tap = Callable[["Peer", Direction, bytes, list[Fate]], None]
+Tap = Callable[["ClientNode", Direction, bytes, list[Fate]], None]
 """Sees each datagram as it enters a link. It may change the list of fates."""
 
 
@@ -47,14 +47,14 @@ class Network:
         self.now = 0.0
         self.server = Server(settings, SERVER_CLOCK, find_game=find_game)
         self.server_events: list[ServerEvent] = []
-        self.peers: list[Peer] = []
-        self.routes: dict[Address, Peer] = {}
+        self.nodes: list[ClientNode] = []
+        self.routes: dict[Address, ClientNode] = {}
         self.up, self.down = Counters(), Counters()
         self.taps: list[Tap] = []
-        self._agenda: list[tuple[float, int, Callable[..., object], tuple[Any, ...]]] = []
+        self._scheduled: list[tuple[float, int, Callable[..., object], tuple[Any, ...]]] = []
         self._order = count()
         self._server_wakes_at = math.inf
-        self._server_paused_until = self._server_pauses = 0.0
+        self._server_paused_until = self._server_paused_seconds = 0.0
 
     def join(
         self,
@@ -64,9 +64,9 @@ class Network:
         ip: str = "",
         secret: bytes | None = None,
         lockstep: bool = False,
-    ) -> "Peer":
+    ) -> "ClientNode":
         """Start a client. By default it has the network's link, the server's secret and its own address."""
-        number, settings = len(self.peers) + 1, self.server.settings
+        number, settings = len(self.nodes) + 1, self.server.settings
         client = Client(
             request,
             self.now + CLIENT_CLOCK * number,
@@ -75,22 +75,22 @@ class Network:
             back_off=settings.back_off,
             find_game=self.find_game,
         )
-        peer = Peer(self, number, client, link or self.link, ip or str(FIRST_ADDRESS + number))
-        self.peers.append(peer)
-        peer.flush()
-        return peer
+        node = ClientNode(self, number, client, link or self.link, ip or str(FIRST_ADDRESS + number))
+        self.nodes.append(node)
+        node.flush()
+        return node
 
     def at(self, time: float, action: Callable[..., object], *arguments: object) -> None:
-        heapq.heappush(self._agenda, (time, next(self._order), action, arguments))
+        heapq.heappush(self._scheduled, (time, next(self._order), action, arguments))
 
     def run(self, seconds: float, until: Callable[[], object] | None = None) -> bool:
-        """Let time pass. Returns whether `until` came true, which stops it early."""
-        end, agenda = self.now + seconds, self._agenda
+        """Let time pass. Returns whether `until` became true, which stops it early."""
+        end, scheduled = self.now + seconds, self._scheduled
         while not (until and until()):
-            if not agenda or agenda[0][0] > end:
+            if not scheduled or scheduled[0][0] > end:
                 self.now = end
                 return False
-            time, _, action, arguments = heapq.heappop(agenda)
+            time, _, action, arguments = heapq.heappop(scheduled)
             if time > self.now:
                 self.now = time
             action(*arguments)
@@ -98,7 +98,7 @@ class Network:
 
     def pause_server(self, seconds: float) -> None:
         """As SIGSTOP would. What arrives meanwhile is lost, as if the socket's buffer were full."""
-        self._server_pauses += self.now + seconds - max(self.now, self._server_paused_until)
+        self._server_paused_seconds += self.now + seconds - max(self.now, self._server_paused_until)
         self._server_paused_until = self.now + seconds
 
     @property
@@ -108,7 +108,7 @@ class Network:
     @property
     def server_uptime(self) -> float:
         """`now`, less the time that the server has spent paused."""
-        return max(self.now, self._server_paused_until) - self._server_pauses
+        return max(self.now, self._server_paused_until) - self._server_paused_seconds
 
     def shut_down(self) -> None:
         self.server.shut_down(self.now + SERVER_CLOCK)
@@ -121,15 +121,15 @@ class Network:
         self.server.receive(datagram, address, self.now + SERVER_CLOCK)
         return self._flush_server()
 
-    def carry(self, peer: "Peer", direction: Direction, datagram: bytes, address: Address) -> None:
+    def transmit(self, node: "ClientNode", direction: Direction, datagram: bytes, address: Address) -> None:
         up = direction == "up"
-        fates = (peer.up if up else peer.down).send(datagram, self.now)
+        fates = (node.up if up else node.down).send(datagram, self.now)
         for tap in self.taps:
-            tap(peer, direction, datagram, fates)
+            tap(node, direction, datagram, fates)
         for time, data, drop in fates:
             if not drop:
-                arrive = self.deliver if up else peer.deliver
-                heapq.heappush(self._agenda, (time, next(self._order), arrive, (data, address)))
+                arrive = self.deliver if up else node.deliver
+                heapq.heappush(self._scheduled, (time, next(self._order), arrive, (data, address)))
 
     def _wake_server(self, deadline: float) -> None:
         if deadline != self._server_wakes_at:
@@ -138,7 +138,7 @@ class Network:
             self.at(self._server_paused_until, self._wake_server, deadline)
             return
         self._server_wakes_at = math.inf
-        # Rounding between the two clocks must not leave the deadline a hair in the future.
+        # Rounding between the two clocks must not leave the deadline slightly in the future.
         self.server.advance(max(self.now + SERVER_CLOCK, deadline))
         self._flush_server()
 
@@ -147,8 +147,8 @@ class Network:
         sent = server.outbox[:]
         server.outbox.clear()
         for datagram, address in sent:
-            if peer := self.routes.get(address):
-                self.carry(peer, "down", datagram, address)
+            if node := self.routes.get(address):
+                self.transmit(node, "down", datagram, address)
         if server.events:
             self.server_events += server.events
             server.events.clear()
@@ -158,8 +158,8 @@ class Network:
         return sent
 
 
-class Peer:
-    """One client's machine."""
+class ClientNode:
+    """One client's machine: its client core, its clock, its address and its two links."""
 
     def __init__(self, network: Network, number: int, client: Client, link: TwoWaySpec, ip: str) -> None:
         self.number = number
@@ -169,7 +169,7 @@ class Peer:
         self.on_arrival: Callable[[bytes], object] | None = None
         """Sees each datagram just before the client does."""
         self.running = True
-        """Set it to False to crash the client: it sends and hears nothing until this is True again."""
+        """Set it to False to crash the client: it sends and receives nothing until this is True again."""
         self._network = network
         self._clock = CLIENT_CLOCK * number
         self._wakes_at = math.inf
@@ -219,7 +219,7 @@ class Peer:
         client = self.client
         if client.outbox:
             for datagram in client.outbox:
-                self._network.carry(self, "up", datagram, self.address)
+                self._network.transmit(self, "up", datagram, self.address)
             client.outbox.clear()
         if (deadline := client.deadline) < self._wakes_at:
             self._wakes_at = deadline

@@ -6,8 +6,8 @@ from dataclasses import replace
 from statistics import median
 from typing import Any, NamedTuple, TextIO
 
-from netsim.lab.cores import on_all_cores
 from netsim.lab.experiment import Experiment
+from netsim.lab.parallel import parallel_map
 from netsim.lab.report import figure
 from netsim.link.spec import TwoWaySpec
 
@@ -42,7 +42,7 @@ def sweep(
         for delivery in deliveries
         for offset in range(seeds)
     )
-    return on_all_cores(_run, jobs)
+    return parallel_map(_run, jobs)
 
 
 def _run(job: tuple[float, Experiment]) -> Row:

@@ -10,8 +10,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from netsim.lab.cores import on_all_cores
 from netsim.lab.experiment import Experiment
+from netsim.lab.parallel import parallel_map
 from netsim.link.grammar import LinkError, parse_two_way
 from udpgame.protocol.redundancy import Delivery
 
@@ -113,7 +113,7 @@ def main():
         parser.error(str(error))
 
     experiments = [base, over(base, "loss 10%"), over(base, "loss 30%"), *congested(shorter), *traces]
-    clean, light, heavy, *rest = on_all_cores(Experiment.run, experiments)
+    clean, light, heavy, *rest = parallel_map(Experiment.run, experiments)
     narrow = {way: rest[0][way]["link"].split("rate ")[1].split()[0] for way in ("up", "down")}
     rows = [
         ("clean", check_clean(clean)),

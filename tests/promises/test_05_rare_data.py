@@ -10,7 +10,7 @@ def test_names_arrive_and_are_then_never_asked_for_again(bad_networks):
         net.run(8)
         asked = record(net, "up", Kind.ASK_NAMES)
         net.run(3)
-        assert all(peer.session.moment.names == names for peer in net.peers)
+        assert all(peer.session.moment.names == names for peer in net.nodes)
         assert asked == []
 
 

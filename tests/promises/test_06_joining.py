@@ -50,7 +50,7 @@ def test_a_late_copy_of_a_refused_join_seats_nobody_once_there_is_space():
     assert "full" in refusal(net)
     first.leave()
     goodbye(net, first)
-    net.deliver(sent[0][1], net.peers[1].address)
+    net.deliver(sent[0][1], net.nodes[1].address)
     assert joins(net) == 1
 
 

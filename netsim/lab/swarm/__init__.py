@@ -1,1 +1,1 @@
-"""Random adventures on bad links, with the protocol's promises checked throughout."""
+"""Randomized scenarios on bad links, with the protocol's promises checked throughout."""

@@ -7,7 +7,7 @@ from collections import deque
 from itertools import count
 from random import Random
 
-from netsim.lab.typist import KEYSTROKE_SECONDS
+from netsim.lab.keystrokes import KEYSTROKE_SECONDS
 from udpgame.games import Player, Setup
 from udpgame.games.grid import GAME
 from udpgame.protocol.messages import NUMBER

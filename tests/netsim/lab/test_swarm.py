@@ -4,8 +4,8 @@ from collections import Counter
 import pytest
 
 from netsim.cli import main
-from netsim.lab.swarm.stage import perform
-from netsim.lab.swarm.story import draw_story
+from netsim.lab.swarm.runner import run_scenario
+from netsim.lab.swarm.scenario import draw_scenario
 from udpgame.client.session import Session
 from udpgame.client.views import Views
 from udpgame.games.grid.rules import GridRules
@@ -18,17 +18,19 @@ from udpgame.server.gate import Gate
 SEEDS_EACH = 60
 
 
-def verdicts(name, seeds):
-    return ((seed, perform(draw_story(name, seed))) for seed in seeds)
+def results(name, seeds):
+    return ((seed, run_scenario(draw_scenario(name, seed))) for seed in seeds)
 
 
 @pytest.mark.parametrize("game", game_names())
 def test_every_promise_holds(game):
     first = 1 + SEEDS_EACH * game_names().index(game)
     seen = Counter()
-    for seed, verdict in verdicts(game, range(first, first + SEEDS_EACH)):
-        assert not verdict.breach, f"{verdict.breach}\nreplay it: netsim swarm --game {game} --seed {seed}"
-        seen += verdict.seen
+    for seed, result in results(game, range(first, first + SEEDS_EACH)):
+        assert not result.violation, (
+            f"{result.violation}\nreplay it: netsim swarm --game {game} --seed {seed}"
+        )
+        seen += result.seen
     assert min(seen["left"], seen["timeout"], seen["shutdown"]) > 0
     assert seen["actions"] > 5 * SEEDS_EACH
 
@@ -63,11 +65,11 @@ def nothing(*_):
     pass
 
 
-SABOTAGE = {
+PLANTED_FAULTS = {
     "the sequence check": (Connection, "accept_command", accept_any_other_number, "at most once, in order"),
     "the goodbye repeat": (Connection, "repeat_goodbye", nothing, "the score arrives"),
     "the command repeat": (Session, "_send_command", send_once, "a keystroke survives"),
-    "assembly": (snapshots.Assembler, "add_untrusted", forget_the_tick_of_each_part, "one truth"),
+    "assembly": (snapshots.Assembler, "add_untrusted", forget_the_tick_of_each_part, "consistent snapshots"),
     "tells": (Views, "add", tell_again, "brief events survive"),
     "the memory of joins": (Gate, "remember", nothing, "joining is idempotent"),
     "allowing for a pause": (core, "PAUSE_SECONDS", 1e9, "liveness"),
@@ -77,17 +79,17 @@ SABOTAGE = {
 }
 
 
-@pytest.mark.parametrize("broken", SABOTAGE)
+@pytest.mark.parametrize("broken", PLANTED_FAULTS)
 def test_it_catches_a_fault_in(broken, monkeypatch):
-    *patch, promise = SABOTAGE[broken]
+    *patch, promise = PLANTED_FAULTS[broken]
     monkeypatch.setattr(*patch)
     assert any(
-        verdict.breach and verdict.breach.promise == promise for _, verdict in verdicts("grid", range(150))
+        result.violation and result.violation.promise == promise for _, result in results("grid", range(150))
     )
 
 
 def test_a_failure_prints_a_command_that_replays_it(monkeypatch, capsys, tmp_path):
-    monkeypatch.setattr("netsim.cli.swarm.on_all_cores", map)  # Workers might not inherit the fault.
+    monkeypatch.setattr("netsim.cli.swarm.parallel_map", map)  # Workers might not inherit the fault.
     monkeypatch.setattr(Connection, "repeat_goodbye", nothing)
     assert main(["swarm", "--seeds", "10"]) == 1
     failure, replay, *_ = capsys.readouterr().out.splitlines()

@@ -83,7 +83,7 @@ def test_copies_stop_behind_a_queue_come_back_after_it_and_stop_with_the_loss():
         ("delay 50ms loss 30%", 10, 3),
         ("delay 50ms", 20, 0),
     ):
-        net.peers[0].relink(parse_two_way(link))
+        net.nodes[0].relink(parse_two_way(link))
         net.run(seconds)
         assert redundancy.copies == copies, link
 

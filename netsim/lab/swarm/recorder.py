@@ -1,6 +1,6 @@
-"""A wrapper round any game, which records what the server gave it and what it gave the server.
+"""A wrapper around any game, which records what the server gave it and what it gave the server.
 
-It also adds what the game itself may never produce in a short story: tells, and snapshots in several parts.
+It also adds what the game may never produce in a short scenario: tells, and fragmented snapshots.
 """
 
 from collections import defaultdict
@@ -15,14 +15,14 @@ from udpgame.games.game import AnyGame
 TELLS_PER_SECOND = 0.5
 
 
-class Evidence(NamedTuple):
+class RecordedView(NamedTuple):
     """A view, with the bytes that it was decoded from."""
 
     view: Any
     snapshot: Snapshot
 
 
-class Witness(Rules):
+class Recorder(Rules):
     def __init__(self, setup: Setup, rules: Rules) -> None:
         super().__init__(setup)
         self.rules = rules
@@ -30,7 +30,7 @@ class Witness(Rules):
         self.names: dict[int, str] = {}
         self.present: set[int] = set()
         self.listeners: dict[int, Callable[[int, Sequence[Action]], None]] = {}
-        """By player: told at each tick what ran for them."""
+        """By player. Each is called at every tick with the actions that ran for that player."""
         self.tells: defaultdict[int, list[str]] = defaultdict(list)
         self.shared: dict[int, bytes] = {}
         self.private: dict[tuple[int, int], bytes] = {}
@@ -47,7 +47,7 @@ class Witness(Rules):
 
     def leave(self, player: int) -> list[Outcome]:
         self.present.remove(player)
-        return self._note_endings(self.rules.leave(player))
+        return self._record_outcomes(self.rules.leave(player))
 
     def step(self, tick: int, commands: Mapping[int, Sequence[Action]]) -> list[Outcome]:
         self.tick = tick
@@ -58,7 +58,7 @@ class Witness(Rules):
                 if self._random.random() < TELLS_PER_SECOND * self.setup.period:
                     outcomes.append(Tell(player, f"for player {player} at tick {tick}"))
         outcomes += self.rules.step(tick, commands)
-        return self._note_endings(outcomes)
+        return self._record_outcomes(outcomes)
 
     def score(self, player: int) -> float:
         return self.rules.score(player)
@@ -69,7 +69,7 @@ class Witness(Rules):
     def fillers_wanted(self, asked: int) -> int:
         return self.rules.fillers_wanted(asked)
 
-    def _note_endings(self, outcomes: Iterable[Outcome]) -> list[Outcome]:
+    def _record_outcomes(self, outcomes: Iterable[Outcome]) -> list[Outcome]:
         outcomes = list(outcomes)
         for outcome in outcomes:
             if isinstance(outcome, Ended):
@@ -79,56 +79,56 @@ class Witness(Rules):
         return outcomes
 
 
-class _WitnessCodec(Codec[Witness, Evidence]):
-    def __init__(self, codec: Codec[Any, Any], ballast: int) -> None:
+class _RecorderCodec(Codec[Recorder, RecordedView]):
+    def __init__(self, codec: Codec[Any, Any], padding: int) -> None:
         self._codec = codec
-        self._ballast = ballast
+        self._padding = padding
 
-    def encode(self, rules: Witness) -> bytes:
-        # The ballast differs from tick to tick, so a part from the wrong tick shows.
-        shared = bytes([rules.tick % 256]) * self._ballast + self._codec.encode(rules.rules)
+    def encode(self, rules: Recorder) -> bytes:
+        # The padding differs from tick to tick, so a fragment from the wrong tick is detected.
+        shared = bytes([rules.tick % 256]) * self._padding + self._codec.encode(rules.rules)
         rules.shared[rules.tick] = shared
         return shared
 
-    def encode_private(self, rules: Witness, player: int) -> bytes:
+    def encode_private(self, rules: Recorder, player: int) -> bytes:
         private = rules.private[rules.tick, player] = self._codec.encode_private(rules.rules, player)
         return private
 
-    def encode_spectator(self, rules: Witness) -> bytes:
+    def encode_spectator(self, rules: Recorder) -> bytes:
         private = rules.private[rules.tick, 0] = self._codec.encode_spectator(rules.rules)
         return private
 
-    def static_version(self, rules: Witness) -> int:
+    def static_version(self, rules: Recorder) -> int:
         version = self._codec.static_version(rules.rules)
         rules.static_versions.setdefault(rules.tick, version)
         return version
 
-    def encode_static(self, rules: Witness, spectator: bool) -> bytes:
+    def encode_static(self, rules: Recorder, spectator: bool) -> bytes:
         static = self._codec.encode_static(rules.rules, spectator)
         rules.static[self._codec.static_version(rules.rules), spectator] = static
         return static
 
-    def decode(self, snapshot: Snapshot) -> Evidence:
-        return Evidence(
-            self._codec.decode(snapshot._replace(shared=snapshot.shared[self._ballast :])), snapshot
+    def decode(self, snapshot: Snapshot) -> RecordedView:
+        return RecordedView(
+            self._codec.decode(snapshot._replace(shared=snapshot.shared[self._padding :])), snapshot
         )
 
-    def to_json(self, view: Evidence) -> dict[str, object]:
+    def to_json(self, view: RecordedView) -> dict[str, object]:
         return self._codec.to_json(view.view)
 
-    def scores(self, view: Evidence, me: int) -> Mapping[int, float]:
+    def scores(self, view: RecordedView, me: int) -> Mapping[int, float]:
         return self._codec.scores(view.view, me)
 
 
-def witnessed(game: AnyGame, ballast: int, witnesses: list[Witness]) -> AnyGame:
-    """The same game, which adds a Witness to `witnesses` for each room that opens."""
+def with_recorder(game: AnyGame, padding: int, recorders: list[Recorder]) -> AnyGame:
+    """The same game, which adds a Recorder to `recorders` for each room that opens."""
 
-    def rules(setup: Setup) -> Witness:
-        witnesses.append(Witness(setup, game.rules(setup)))
-        return witnesses[-1]
+    def rules(setup: Setup) -> Recorder:
+        recorders.append(Recorder(setup, game.rules(setup)))
+        return recorders[-1]
 
-    def bot(generator: Random) -> Bot[Evidence]:
+    def bot(generator: Random) -> Bot[RecordedView]:
         choose = game.bot(generator)
         return lambda moment: choose(replace(moment, view=moment.view.view))
 
-    return replace(game, rules=rules, codec=_WitnessCodec(game.codec, ballast), bot=bot)
+    return replace(game, rules=rules, codec=_RecorderCodec(game.codec, padding), bot=bot)

@@ -1,15 +1,15 @@
-"""The promises, checked for one client against what really crossed its link.
+"""Checks the protocol's promises for one client, against what really crossed its link.
 
-The audit keeps its own count of what arrived, and takes neither core's word for it. Where luck decides
-delivery, it checks that the sender tried for as long as it promised. So no link can make it fail by chance.
+The checker keeps its own record of what arrived, and trusts neither the server nor the client. Where loss
+may prevent delivery, it checks that the sender kept trying, so no link can make a check fail by chance.
 """
 
 import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from netsim.lab.network import Network, Peer
-from netsim.lab.swarm.witness import Evidence, Witness
+from netsim.lab.network import ClientNode, Network
+from netsim.lab.swarm.recorder import RecordedView, Recorder
 from udpgame.games import Action, Input, Moment
 from udpgame.protocol.channel import HEADER, WINDOW
 from udpgame.protocol.messages import NUMBER, Goodbye
@@ -24,7 +24,7 @@ _COMMAND, _GOODBYE, _GOODBYE_ACK = int(Kind.COMMAND), int(Kind.GOODBYE), int(Kin
 
 
 class _Arrivals:
-    """Sealed datagrams that reached one end, and were neither copies nor hopelessly late."""
+    """Authenticated datagrams that reached one end, except duplicates and those too old to accept."""
 
     def __init__(self) -> None:
         self._counters: set[int] = set()
@@ -39,31 +39,31 @@ class _Arrivals:
         return True
 
 
-class Audit:
-    """It begins when the server first welcomes the client. `breach(promise, evidence)` reports a failure."""
+class Checker:
+    """It begins when the server first welcomes the client. `fail(promise, evidence)` reports a violation."""
 
     def __init__(
         self,
         network: Network,
-        peer: Peer,
-        witness: Witness,
+        node: ClientNode,
+        recorder: Recorder,
         player: int,
         input: Input,
-        breach: Callable[[str, str], None],
+        fail: Callable[[str, str], None],
     ) -> None:
         self._network = network
-        self._peer = peer
+        self._node = node
         self._timeout = network.server.settings.timeout
-        self._witness = witness
+        self._recorder = recorder
         self._player = player
         self._restated = input is Input.EVERY
-        self._breach = breach
+        self._fail = fail
         self._at_server, self._at_client = _Arrivals(), _Arrivals()
 
         self.actions: list[Action] = []
         self._highest_command = self._last_run = 0
         self._acks: dict[int, int] = {}
-        self._shown: Moment[Evidence] | None = None
+        self._shown: Moment[RecordedView] | None = None
         self._told = 0
         self._client_heard_at = network.now
         self.client_busy_at = math.inf
@@ -75,28 +75,28 @@ class Audit:
         # These three are on the clock of the server's uptime.
         self._server_heard_at = self._server_sent_at = self._ended_at = network.server_uptime
         if player:
-            witness.listeners[player] = self._ran
+            recorder.listeners[player] = self._ran
 
     def server_sent(self, datagram: bytes) -> None:
         uptime = self._network.server_uptime
         if (quiet := uptime - self._server_sent_at) > heartbeat_seconds(self._timeout) + SLACK_SECONDS:
-            self._breach("liveness", f"the server sent it nothing for {quiet:.2f} s")
+            self._fail("liveness", f"the server sent it nothing for {quiet:.2f} s")
         self._server_sent_at = uptime
         if self.goodbye:
             return
         silence = uptime - self._server_heard_at
         if silence > self._timeout + SLACK_SECONDS:
-            self._breach("liveness", f"not evicted after {silence:.2f} s of silence")
+            self._fail("liveness", f"not evicted after {silence:.2f} s of silence")
         if datagram[0] == _GOODBYE:
             self.goodbye, self._final_tick = Goodbye.decode_untrusted(datagram[HEADER.size : -TAG_SIZE])
             self._ended_at = uptime
             if self.goodbye.reason == "timeout" and silence < self._timeout - SLACK_SECONDS:
-                self._breach("liveness", f"evicted after only {silence:.2f} s of silence")
+                self._fail("liveness", f"evicted after only {silence:.2f} s of silence")
 
     def client_sent(self) -> None:
         quiet = self._network.now - self.client_busy_at
         if quiet > heartbeat_seconds(self._timeout) + SLACK_SECONDS and not self.goodbye:
-            self._breach("liveness", f"it sent the server nothing for {quiet:.2f} s")
+            self._fail("liveness", f"it sent the server nothing for {quiet:.2f} s")
         self.client_busy_at = self._network.now
 
     def reached_server(self, datagram: bytes) -> None:
@@ -109,7 +109,7 @@ class Audit:
             self._goodbye_acknowledged = True
 
     def reached_client(self, datagram: bytes) -> None:
-        client = self._peer.client
+        client = self._node.client
         if self._at_client.is_fresh(datagram) and client.session and not client.session.goodbye:
             self._client_heard_at = self._network.now
             self._goodbye_came |= datagram[0] == _GOODBYE
@@ -118,53 +118,53 @@ class Audit:
         new = self.actions[self._last_run : self._highest_command]
         if list(actions) != (due := new if self._restated else new[-1:]):
             ran, should = (", ".join(map(str, some)) or "nothing" for some in (actions, due))
-            self._breach("at most once, in order", f"tick {tick} ran {ran}, and should have run {should}")
+            self._fail("at most once, in order", f"tick {tick} ran {ran}, and should have run {should}")
         self._acks[tick] = self._last_run = self._highest_command
 
-    def shown(self, moment: Moment[Any]) -> None:
-        witness, tick, snapshot = self._witness, moment.tick, moment.view.snapshot
+    def on_view(self, moment: Moment[Any]) -> None:
+        recorder, tick, snapshot = self._recorder, moment.tick, moment.view.snapshot
         if self._shown and tick <= self._shown.tick:
-            self._breach("one truth", f"it showed tick {tick} after tick {self._shown.tick}")
+            self._fail("consistent snapshots", f"it showed tick {tick} after tick {self._shown.tick}")
         self._shown = moment
-        static = witness.static.get((witness.static_versions.get(tick, 0), not self._player), b"")
-        truth = witness.shared.get(tick), witness.private.get((tick, self._player)), static
-        if (snapshot.shared, snapshot.private, snapshot.static) != truth:
-            self._breach("one truth", f"it showed a tick {tick} that the server never made")
+        static = recorder.static.get((recorder.static_versions.get(tick, 0), not self._player), b"")
+        expected = recorder.shared.get(tick), recorder.private.get((tick, self._player)), static
+        if (snapshot.shared, snapshot.private, snapshot.static) != expected:
+            self._fail("consistent snapshots", f"it showed a tick {tick} that the server never produced")
         if moment.ack != (ran := self._acks.get(tick, 0)):
-            self._breach("a keystroke survives", f"tick {tick} acknowledged command {moment.ack}, not {ran}")
+            self._fail("a keystroke survives", f"tick {tick} acknowledged command {moment.ack}, not {ran}")
         for player, name in moment.names.items():
-            if name != witness.names.get(player):
-                self._breach("rarely changing data", f"it took player {player} to be called {name!r}")
+            if name != recorder.names.get(player):
+                self._fail("rarely changing data", f"it showed player {player} under the wrong name {name!r}")
 
-    def told(self, text: str) -> None:
-        if [text] != (due := self._witness.tells[self._player][self._told : self._told + 1]):
-            self._breach("brief events survive", f"it was told {text!r} when the next tell was {due}")
+    def on_tell(self, text: str) -> None:
+        if [text] != (due := self._recorder.tells[self._player][self._told : self._told + 1]):
+            self._fail("brief events survive", f"it was told {text!r} when the next tell was {due}")
         self._told += 1
 
     def client_ended(self, goodbye: Goodbye) -> None:
         if goodbye.link_lost:
             if self._goodbye_came:
-                self._breach("the score arrives", "a goodbye came, yet it says that the link was lost")
+                self._fail("the score arrives", "a goodbye came, yet it says that the link was lost")
             if (silence := self._network.now - self._client_heard_at) < self._timeout:
-                self._breach("liveness", f"it gave up on the server after only {silence:.2f} s of silence")
+                self._fail("liveness", f"it gave up on the server after only {silence:.2f} s of silence")
         elif goodbye != self.goodbye:
-            self._breach("the score arrives", f"it ended with {goodbye}, but was sent {self.goodbye}")
+            self._fail("the score arrives", f"it ended with {goodbye}, but was sent {self.goodbye}")
         elif goodbye.reason in ("killed", "finished") and self._shown:
-            owed = self._witness.tells[self._player][self._told :]
-            if owed and self._shown.tick == self._final_tick:
-                self._breach("brief events survive", f"it was never told {owed[0]!r}")
+            unseen = self._recorder.tells[self._player][self._told :]
+            if unseen and self._shown.tick == self._final_tick:
+                self._fail("brief events survive", f"it was never told {unseen[0]!r}")
 
-    def owed(self) -> Callable[[], tuple[str, str] | None]:
-        """A test of whether the client has caught up with all that the server has done until now."""
-        tick, tells = self._witness.tick + 1, len(self._witness.tells[self._player])
-        names = set(self._witness.present)
+    def catch_up_check(self) -> Callable[[], tuple[str, str] | None]:
+        """Returns a function that says what the client still lacks of the server's output up to now."""
+        tick, tells = self._recorder.tick + 1, len(self._recorder.tells[self._player])
+        names = set(self._recorder.present)
 
         def lacking() -> tuple[str, str] | None:
             if not self._shown or self._shown.tick < tick:
-                return "one truth", f"it never showed tick {tick} or any later"
+                return "consistent snapshots", f"it never showed tick {tick} or any later"
             if self._told < tells:
                 return "brief events survive", f"it was told {self._told} tells of {tells}"
-            game = self._peer.session.game
+            game = self._node.session.game
             in_view = game.codec.scores(self._shown.view, self._player) if game else ()
             if unknown := names.intersection(in_view).difference(self._shown.names):
                 return "rarely changing data", f"it never learned the name of player {min(unknown)}"
@@ -173,9 +173,9 @@ class Audit:
         return lacking
 
     def close(self, shut_down_at: float = math.inf) -> None:
-        """Call this when all is over. `shut_down_at` is an uptime."""
+        """Call this at the end of the scenario. `shut_down_at` is an uptime."""
         if not self.goodbye:
-            self._breach("the score arrives", "the server never said goodbye")
+            self._fail("the score arrives", "the server never said goodbye")
         elif not self._goodbye_acknowledged:
             promised = min(self._timeout, shut_down_at + SHUTDOWN_SECONDS - self._ended_at)
             tried = self._server_sent_at - self._ended_at
@@ -183,4 +183,4 @@ class Audit:
                 evidence = (
                     f"its goodbye, never acknowledged, was repeated for {tried:.2f} s of {promised:.2f}"
                 )
-                self._breach("the score arrives", evidence)
+                self._fail("the score arrives", evidence)

@@ -1,4 +1,4 @@
-"""Everything that a seed decides: the server, the link, who comes, and what befalls them."""
+"""Everything that a seed decides: the server's settings, the link, the clients and their faults."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,44 +16,44 @@ from udpgame.server.settings import Settings
 
 TICKS = 90
 LONGEST_SECONDS = 14.0
-"""A story's storm lasts about that many ticks or this long, whichever is less, so that seeds are cheap."""
+"""Faults go on for about TICKS ticks or this long, whichever is less, so that each seed runs quickly."""
 
-Mishap = Literal["leaves", "crashes", "roams", "is cut off", "is suspended", "is imitated"]
-_MISHAPS: dict[Mishap, float] = {
+FaultKind = Literal["leaves", "crashes", "roams", "is cut off", "is suspended", "is under a replay attack"]
+_FAULT_CHANCES: dict[FaultKind, float] = {
     "leaves": 0.3,
     "crashes": 0.15,
     "roams": 0.35,
     "is cut off": 0.35,
     "is suspended": 0.1,
-    "is imitated": 0.4,
+    "is under a replay attack": 0.4,
 }
-"""With the chance that each befalls a client. An imitator sends copies of its datagrams from elsewhere."""
+"""The chance of each for a client. In a replay attack, another address sends copies of its datagrams."""
 
 
-class Incident(NamedTuple):
+class Fault(NamedTuple):
     time: float
-    mishap: Mishap
+    kind: FaultKind
     seconds: float
 
 
-class Visitor(NamedTuple):
+class ClientPlan(NamedTuple):
     time: float
     request: Request
     lockstep: bool
-    incidents: tuple[Incident, ...]
+    faults: tuple[Fault, ...]
 
 
 @dataclass(frozen=True)
-class Story:
+class Scenario:
     seed: int
     settings: Settings
     period: float
     link: TwoWaySpec
-    ballast: int
+    padding: int
     """Bytes added to each snapshot, to make it span datagrams."""
     seconds: float
-    """The length of the storm. After it the link is good, unless the server shuts down there and then."""
-    visitors: tuple[Visitor, ...]
+    """How long faults go on. Then either the link becomes good or the server shuts down."""
+    clients: tuple[ClientPlan, ...]
     pause: tuple[float, float] | None
     shuts_down: bool
 
@@ -61,26 +61,26 @@ class Story:
         settings = self.settings
         server = (
             f"{settings.game}, seed {self.seed}, period {self.period:g} s, timeout {settings.timeout:g} s, "
-            f"delivery {settings.delivery}, {settings.bots} fillers, {self.ballast} bytes of ballast"
+            f"delivery {settings.delivery}, {settings.bots} server bots, {self.padding} bytes of padding"
         )
         timeline = (f"{time:7.2f} s  {text}" for time, text in sorted(self._timeline()))
         return "\n".join([server, str(self.link), *timeline])
 
     def _timeline(self) -> Iterator[tuple[float, str]]:
-        for time, request, lockstep, incidents in self.visitors:
+        for time, request, lockstep, faults in self.clients:
             how = f"{request.role} in {request.room or 'any room'}, delivery {request.delivery}"
-            yield time, f"{request.name} comes to {how}{', in lockstep' if lockstep else ''}"
-            for time, mishap, seconds in incidents:
-                lasting = f" for {seconds:.2f} s" if mishap.startswith("is ") else ""
-                yield time, f"{request.name} {mishap}{lasting}"
+            yield time, f"{request.name} joins to {how}{', in lockstep' if lockstep else ''}"
+            for time, kind, seconds in faults:
+                lasting = f" for {seconds:.2f} s" if kind.startswith("is ") else ""
+                yield time, f"{request.name} {kind}{lasting}"
         if self.pause:
             yield self.pause[0], f"the server is paused for {self.pause[1]:.2f} s"
         yield self.seconds, "the server shuts down" if self.shuts_down else "the link recovers"
 
 
-def draw_story(game_name: str, seed: int) -> Story:
+def draw_scenario(game_name: str, seed: int) -> Scenario:
     game = find_game(game_name)
-    draw = Random(f"story {seed}")
+    draw = Random(f"story {seed}")  # Changing this text would change what every seed means.
     timeout = draw.choice((1.0, 2.0, 2.0, 3.0, 10.0))
     period = draw.choices((game.period, 0.05, 0.1, 0.25, 1.5 * timeout), (6, 3, 5, 5, 1))[0]
     seconds = max(2.0, min(TICKS * period, LONGEST_SECONDS) * draw.uniform(0.5, 1.2))
@@ -95,17 +95,17 @@ def draw_story(game_name: str, seed: int) -> Story:
         record=draw.random() < 0.2,
     )
     link = parse_two_way(_draw_link(draw), up=_draw_link(draw) if draw.random() < 0.3 else None)
-    ballast = draw.randrange(MAX_DATAGRAM - 100, 3 * MAX_DATAGRAM) if draw.random() < 0.2 else 0
+    padding = draw.randrange(MAX_DATAGRAM - 100, 3 * MAX_DATAGRAM) if draw.random() < 0.2 else 0
     times = [
         0.0,
         *sorted(draw.choice((0.0, draw.uniform(0, 0.7 * seconds))) for _ in range(draw.randint(0, 4))),
     ]
-    visitors = tuple(_draw_visitor(draw, n, time, seconds, timeout) for n, time in enumerate(times, 1))
+    clients = tuple(_draw_client(draw, n, time, seconds, timeout) for n, time in enumerate(times, 1))
     pause = None
     if draw.random() < 0.25:
         pause = draw.uniform(0, seconds), draw.uniform(0, 2 * timeout)
         seconds = max(seconds, sum(pause) + 0.5)
-    return Story(seed, settings, period, link, ballast, seconds, visitors, pause, draw.random() < 0.3)
+    return Scenario(seed, settings, period, link, padding, seconds, clients, pause, draw.random() < 0.3)
 
 
 def _draw_delivery(draw: Random) -> Delivery:
@@ -131,17 +131,17 @@ def _draw_link(draw: Random) -> str:
     )
 
 
-def _draw_visitor(draw: Random, number: int, time: float, seconds: float, timeout: float) -> Visitor:
+def _draw_client(draw: Random, number: int, time: float, seconds: float, timeout: float) -> ClientPlan:
     request = Request(
         name=f"client-{number}",
         room=draw.choice(("", "", "", "den")),
         role="watch" if number > 1 and draw.random() < 0.2 else "play",
         delivery=_draw_delivery(draw),
     )
-    incidents = (
-        Incident(draw.uniform(time, seconds), mishap, draw.uniform(0, 1.5 * timeout))
-        for mishap, chance in _MISHAPS.items()
-        for _ in range(2 if mishap == "roams" else 1)
+    faults = (
+        Fault(draw.uniform(time, seconds), kind, draw.uniform(0, 1.5 * timeout))
+        for kind, chance in _FAULT_CHANCES.items()
+        for _ in range(2 if kind == "roams" else 1)
         if draw.random() < chance
     )
-    return Visitor(time, request, draw.random() < 0.15, tuple(sorted(incidents)))
+    return ClientPlan(time, request, draw.random() < 0.15, tuple(sorted(faults)))
