@@ -2,6 +2,7 @@
 
 from udpgame.games.actions import Action, ActionSet, Input
 from udpgame.games.codec import Codec, Snapshot
+from udpgame.games.datafile import TomlTable, read_toml
 from udpgame.games.directions import ARROW_KEYS, ROTATIONS, STEPS
 from udpgame.games.frontend import Bot, Frontend, Moment
 from udpgame.games.game import Game
@@ -40,9 +41,11 @@ __all__ = [
     "Sprite",
     "Style",
     "Tell",
+    "TomlTable",
     "Viewport",
     "load_sprites",
     "player_style",
+    "read_toml",
     "real",
     "switch",
     "whole",

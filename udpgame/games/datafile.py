@@ -1,4 +1,4 @@
-"""Versioned TOML files that people edit, read so that every fault names its file and its key."""
+"""Reading a TOML file that people edit, such as a level. Every error names the file and the key."""
 
 import re
 import tomllib
@@ -9,8 +9,8 @@ from typing import Any, NoReturn
 MAX_BYTES = 256 * 1024
 
 
-class Table:
-    """One TOML table. Each getter raises ValueError; without a default, its key is required."""
+class TomlTable:
+    """One TOML table. Each getter raises ValueError for a bad value, or a missing key that has no default."""
 
     def __init__(self, path: Path, prefix: str, values: dict[str, Any]) -> None:
         self._path = path
@@ -26,7 +26,7 @@ class Table:
 
     def refuse(self, key: str, problem: str) -> NoReturn:
         shown = key if key.isprintable() and 0 < len(key) <= 40 else _brief(key)
-        raise ValueError(f"{shown_path(self._path)}: {self._prefix}{shown}: {problem}")
+        raise ValueError(f"{_printable_path(self._path)}: {self._prefix}{shown}: {problem}")
 
     def allow_only(self, *keys: str) -> None:
         for key in self._values:
@@ -37,7 +37,7 @@ class Table:
         value = self._values.get(key, default)
         if value is None:
             self.refuse(key, f"missing; give {expected}")
-        # Not isinstance, for which true is a number.
+        # isinstance would accept true as a number.
         if type(value) not in kinds:
             self.refuse(key, f"expected {expected}, not {_brief(value)}")
         return value
@@ -65,16 +65,16 @@ class Table:
             self.refuse(key, f"{_brief(value)} is not {expected}")
         return value
 
-    def table(self, key: str) -> "Table":
-        return Table(self._path, f"{self._prefix}{key}.", self.get(key, (dict,), "a table"))
+    def table(self, key: str) -> "TomlTable":
+        return TomlTable(self._path, f"{self._prefix}{key}.", self.get(key, (dict,), "a table"))
 
-    def tables(self, key: str, most: int) -> list["Table"]:
-        """A list of tables, which may be left out. Messages count them from 1, as people do."""
+    def tables(self, key: str, most: int) -> list["TomlTable"]:
+        """A list of tables, which may be left out. Error messages number them from 1."""
         expected = f"a list of at most {most} tables"
         items = self.get(key, (list,), expected, [])
         if len(items) > most or not all(isinstance(item, dict) for item in items):
             self.refuse(key, f"expected {expected}")
-        return [Table(self._path, f"{self._prefix}{key}[{n}].", item) for n, item in enumerate(items, 1)]
+        return [TomlTable(self._path, f"{self._prefix}{key}[{n}].", item) for n, item in enumerate(items, 1)]
 
     def _within(
         self, key: str, kinds: tuple[type, ...], kind: str, low: float, high: float, default: float | None
@@ -86,8 +86,8 @@ class Table:
         return value
 
 
-def read_table(path: Path, version: int) -> Table:
-    """The top table of a file that must say `version = VERSION`."""
+def read_toml(path: Path, version: int) -> TomlTable:
+    """Return the file's top-level table. The file must have a `version` key with this value."""
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -95,12 +95,12 @@ def read_table(path: Path, version: int) -> Table:
             raise ValueError(f"it is over the limit of {MAX_BYTES // 1024} KiB")
         values = _parse(data.decode("utf-8-sig"))
     except OSError as error:
-        raise ValueError(f"{shown_path(path)}: cannot read it: {error.strerror}") from error
+        raise ValueError(f"{_printable_path(path)}: cannot read it: {error.strerror}") from error
     except UnicodeDecodeError as error:
-        raise ValueError(f"{shown_path(path)}: it is not UTF-8 text; save it as UTF-8") from error
+        raise ValueError(f"{_printable_path(path)}: it is not UTF-8 text; save it as UTF-8") from error
     except (ValueError, RecursionError) as error:
-        raise ValueError(f"{shown_path(path)}: cannot read it as TOML: {error}") from error
-    table = Table(path, "", values)
+        raise ValueError(f"{_printable_path(path)}: cannot read it as TOML: {error}") from error
+    table = TomlTable(path, "", values)
     if (found := table.get("version", (int,), f"the number {version}")) != version:
         table.refuse("version", f"this udpgame reads version {version}, not {_brief(found)}")
     return table
@@ -113,13 +113,13 @@ def _parse(text: str) -> dict[str, Any]:
     except tomllib.TOMLDecodeError as error:
         if not (place := re.search(r"line (\d+), column (\d+)\)$", str(error))):
             raise
-        # Quoted, the line shows its key, and a pasted no-break space as \xa0.
+        # Quoting the line shows its key, and reveals a pasted no-break space as \xa0.
         line, column = lines[int(place[1]) - 1], int(place[2])
         raise ValueError(f"{error}: {line[max(column - 40, 0) : column + 20].strip(' ')!r}") from None
 
 
-def shown_path(path: Path) -> str:
-    """A file's name may come from a folder that somebody else made."""
+def _printable_path(path: Path) -> str:
+    """A file name can contain control characters, which must not reach the terminal."""
     return str(path) if str(path).isprintable() else repr(str(path))
 
 

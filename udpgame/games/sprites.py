@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from types import MappingProxyType
 
-from udpgame.games.datafile import Table, read_table
+from udpgame.games.datafile import TomlTable, read_toml
 
 ASSETS = Path(__file__).parents[1] / "assets"
 VERSION = 1
@@ -48,7 +48,7 @@ class Sprite:
 @cache
 def load_sprites(path: Path) -> Mapping[str, Sprite]:
     """Each object type in the file, which is read once. ValueError names the file and the key at fault."""
-    file = read_table(path, VERSION)
+    file = read_toml(path, VERSION)
     sprites = {}
     for name in file:
         # Names and images go into lines of the entity stream, whose fields are split at spaces.
@@ -59,7 +59,7 @@ def load_sprites(path: Path) -> Mapping[str, Sprite]:
     return MappingProxyType(sprites)
 
 
-def _sprite(table: Table, folder: Path) -> Sprite:
+def _sprite(table: TomlTable, folder: Path) -> Sprite:
     table.allow_only("image", "frames", "frame_time", "loop", "tint", "art", "ascii")
     name = table.text("image", 100)
     if not re.fullmatch(r"[\w.-]+", name):
@@ -84,7 +84,7 @@ def _sprite(table: Table, folder: Path) -> Sprite:
     )
 
 
-def _image_size(table: Table, image: Path) -> tuple[int, int]:
+def _image_size(table: TomlTable, image: Path) -> tuple[int, int]:
     try:
         with image.open("rb") as file:
             start = file.read(PNG_START.size)
@@ -96,7 +96,7 @@ def _image_size(table: Table, image: Path) -> tuple[int, int]:
     return width, height
 
 
-def _pictures(table: Table, key: str, frames: int) -> tuple[Art, ...]:
+def _pictures(table: TomlTable, key: str, frames: int) -> tuple[Art, ...]:
     expected = "a list of pictures, each a list of rows of printable text"
     pictures = table.get(key, (list,), expected, [])
     for rows in pictures:

@@ -1,11 +1,12 @@
 """crash: a demolition derby. docs/games/crash.md has the rules."""
 
+from pathlib import Path
+
 from udpgame.games import Game, Input
 from udpgame.games.crash.bot import CrashBot
 from udpgame.games.crash.codec import CrashCodec
 from udpgame.games.crash.frontend import CrashFrontend
 from udpgame.games.crash.rules import SIZE, WAIT, CrashRules
-from udpgame.games.sprites import ASSETS
 
 GAME = Game(
     name="crash",
@@ -18,5 +19,5 @@ GAME = Game(
     codec=CrashCodec(),
     frontend=CrashFrontend,
     bot=CrashBot,
-    sprites=ASSETS / "crash" / "sprites.toml",
+    sprites=Path(__file__).parents[2] / "assets" / "crash" / "sprites.toml",
 )

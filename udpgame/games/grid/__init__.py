@@ -1,11 +1,12 @@
 """grid: a shoot-out on a square board. docs/games/grid.md has the rules."""
 
+from pathlib import Path
+
 from udpgame.games import Game
 from udpgame.games.grid.bot import GridBot
 from udpgame.games.grid.codec import GridCodec
 from udpgame.games.grid.frontend import GridFrontend
 from udpgame.games.grid.rules import SIZE, GridRules
-from udpgame.games.sprites import ASSETS
 
 GAME = Game(
     name="grid",
@@ -17,5 +18,5 @@ GAME = Game(
     codec=GridCodec(),
     frontend=GridFrontend,
     bot=GridBot,
-    sprites=ASSETS / "grid" / "sprites.toml",
+    sprites=Path(__file__).parents[2] / "assets" / "grid" / "sprites.toml",
 )

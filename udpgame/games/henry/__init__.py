@@ -1,11 +1,12 @@
 """henry: eat the cupcakes. docs/games/henry.md has the rules."""
 
+from pathlib import Path
+
 from udpgame.games import Game, Input
 from udpgame.games.henry.bot import HenryBot
 from udpgame.games.henry.codec import HenryCodec
 from udpgame.games.henry.frontend import HenryFrontend
 from udpgame.games.henry.rules import WAIT, HenryRules
-from udpgame.games.sprites import ASSETS
 
 GAME = Game(
     name="henry",
@@ -19,5 +20,5 @@ GAME = Game(
     frontend=HenryFrontend,
     bot=HenryBot,
     solo_fillers=2,
-    sprites=ASSETS / "henry" / "sprites.toml",
+    sprites=Path(__file__).parents[2] / "assets" / "henry" / "sprites.toml",
 )

@@ -1,11 +1,12 @@
 """maze: a challenge for bot writers. docs/games/maze.md has the rules."""
 
+from pathlib import Path
+
 from udpgame.games import Game, Input
 from udpgame.games.maze.bot import GemHunter
 from udpgame.games.maze.codec import MazeCodec
 from udpgame.games.maze.frontend import MazeFrontend
 from udpgame.games.maze.rules import FILE, MOVES, SIZE, SPECTATORS, SYNONYMS, MazeRules
-from udpgame.games.sprites import ASSETS
 
 GAME = Game(
     name="maze",
@@ -19,5 +20,5 @@ GAME = Game(
     frontend=MazeFrontend,
     bot=GemHunter,
     solo_fillers=0,
-    sprites=ASSETS / "maze" / "sprites.toml",
+    sprites=Path(__file__).parents[2] / "assets" / "maze" / "sprites.toml",
 )

@@ -4,12 +4,14 @@ from collections.abc import Mapping
 from typing import ClassVar
 
 from udpgame.games import ARROW_KEYS, STEPS, Frontend, Moment, Scene, Viewport
-from udpgame.games.actions import MAX_RESTATED
 from udpgame.games.shooter import captions
 from udpgame.games.shooter.codec import ShooterView
 from udpgame.games.shooter.helm import LONG_AGO, REPEAT_TICKS
 from udpgame.games.shooter.picture import Picture
 from udpgame.games.shooter.world import HEIGHT, ROW, WIDTH
+
+MAX_PENDING_REPEATS = 32
+"""Half of the 64 actions that one command can carry."""
 
 
 class ShooterFrontend(Frontend[ShooterView]):
@@ -46,7 +48,7 @@ class ShooterFrontend(Frontend[ShooterView]):
             repeat, self._flipped = moment.tick - self._flipped <= REPEAT_TICKS, moment.tick
             return None if repeat else action
         # In an outage, repeats must not crowd the keys that matter out of the command.
-        backlog = len(moment.pending) >= MAX_RESTATED // 2
+        backlog = len(moment.pending) >= MAX_PENDING_REPEATS
         return None if backlog and moment.pending[-1].name == action else action
 
     def release(self, key: str, moment: Moment[ShooterView]) -> str | None:

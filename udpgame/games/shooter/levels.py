@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from udpgame.games.datafile import Table, read_table, shown_path
+from udpgame.games import TomlTable, read_toml
 from udpgame.games.shooter.bosses import BOSSES
 from udpgame.games.shooter.enemies import SCRIPTS
 from udpgame.games.shooter.world import PICKUPS, ROW, SECOND
@@ -47,16 +47,14 @@ def load_levels(place: str | Path) -> tuple[Level, ...]:
     except OSError:
         return (_level(path),)
     if not 1 <= len(files) <= MAX_LEVELS:
-        raise ValueError(
-            f"{shown_path(path)}: expected 1 to {MAX_LEVELS} .toml files in it, not {len(files)}"
-        )
+        raise ValueError(f"{str(path)!r}: expected 1 to {MAX_LEVELS} .toml files in it, not {len(files)}")
     # Numbers are padded, so that 10.toml comes after 9.toml.
     files.sort(key=lambda file: re.sub(r"\d+", lambda number: number[0].zfill(9), file.name.lower()))
     return tuple(map(_level, files))
 
 
 def _level(path: Path) -> Level:
-    file = read_table(path, VERSION)
+    file = read_toml(path, VERSION)
     file.allow_only("version", "name", "backdrop", "waves", "boss")
     boss = file.table("boss")
     boss.allow_only("kind", "health")
@@ -70,7 +68,7 @@ def _level(path: Path) -> Level:
     )
 
 
-def _wave(wave: Table) -> list[Entrance]:
+def _wave(wave: TomlTable) -> list[Entrance]:
     wave.allow_only("at", "enemy", "row", "count", "every", "step", "from", "drop")
     at, every = wave.real("at", 0, 1800), wave.real("every", 0, 60, 0.4)
     kind, count = wave.choice("enemy", SCRIPTS), wave.whole("count", 1, 20, 1)

@@ -8,8 +8,7 @@ from pathlib import Path
 from udpgame.games import Color, Entity, Moment, Sprite, Style, Viewport, load_sprites
 from udpgame.games.shooter.codec import ShipView, ShooterView, ThingView
 from udpgame.games.shooter.levels import BACKDROPS
-from udpgame.games.shooter.world import HEIGHT, KINDS, ROW, SECOND, SHOTS, WIDTH
-from udpgame.games.sprites import ASSETS
+from udpgame.games.shooter.world import ASSETS, HEIGHT, KINDS, ROW, SECOND, SHOTS, WIDTH
 
 SIZES: dict[str, tuple[float, float]] = {
     **{name: (kind.width, kind.height) for name, kind in KINDS.items()},
@@ -57,7 +56,7 @@ def load_art(path: Path) -> Mapping[str, Sprite]:
     return sprites
 
 
-SPRITE_FILE = ASSETS / "shooter" / "sprites.toml"
+SPRITE_FILE = ASSETS / "sprites.toml"
 SPRITES = load_art(SPRITE_FILE)
 _sky = random.Random("stars")
 STARS = [(_sky.uniform(0, WIDTH), 0.5 + ROW * (7 * index % 20)) for index in range(STAR_COUNT)]

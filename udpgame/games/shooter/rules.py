@@ -14,12 +14,9 @@ from udpgame.games.shooter.bosses import summon
 from udpgame.games.shooter.enemies import launch
 from udpgame.games.shooter.levels import MAX_LEVELS, Entrance, Level, load_levels
 from udpgame.games.shooter.ship import FULL_HEALTH, RESPAWN_HEALTH, RESPAWN_TICKS, Ship
-from udpgame.games.shooter.world import HEIGHT, KINDS, MAX_SHIPS, SECOND, Enemy, Field
-from udpgame.games.sprites import ASSETS
+from udpgame.games.shooter.world import ASSETS, HEIGHT, KINDS, MAX_SHIPS, SECOND, Enemy, Field
 
-LEVELS = Option(
-    "levels", load_levels(ASSETS / "shooter" / "levels"), load_levels, "a level file, or a folder of them"
-)
+LEVELS = Option("levels", load_levels(ASSETS / "levels"), load_levels, "a level file, or a folder of them")
 START = Option("start", 1, whole(1, MAX_LEVELS), "the level to begin with")
 
 PHASES = ("intro", "waves", "warning", "boss", "cleared", "victory", "defeat")

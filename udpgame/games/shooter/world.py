@@ -8,7 +8,10 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import cycle
+from pathlib import Path
 from typing import NamedTuple, Protocol
+
+ASSETS = Path(__file__).parents[2] / "assets" / "shooter"
 
 WIDTH, HEIGHT = 78, 40
 ROW = 2
