@@ -1,6 +1,7 @@
 """`--secret-file`: the same secret must come out of the file however a friend's editor saved it."""
 
 import codecs
+import os
 import unicodedata
 from pathlib import Path
 
@@ -10,7 +11,9 @@ MAX_SIZE = 4096
 def read_secret(path: str | Path) -> bytes:
     """The file's lines, without blank ones or surrounding space. ValueError says what is wrong with it."""
     try:
-        with open(path, "rb") as file:
+        # Without O_NONBLOCK, opening a FIFO waits until it has a writer.
+        with open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK)) as file:
+            os.set_blocking(file.fileno(), True)
             content = file.read(MAX_SIZE + 1)
     except OSError as error:
         raise ValueError(f"cannot read the secret file {path}: {error.strerror}") from None

@@ -13,10 +13,11 @@ from pathlib import Path
 from statistics import median
 
 from tests.real_server import real_server
-from udpgame.cli.load import allow_many_sockets, moves, requests
-from udpgame.daemon.meters import Histogram
-from udpgame.daemon.pidfile import usual_pid_file
-from udpgame.daemon.status import read_status, socket_beside
+from udpgame.cli.load import moves, requests
+from udpgame.daemon.descriptors import raise_open_file_limit
+from udpgame.daemon.pidfile import default_pid_file
+from udpgame.daemon.stats import Histogram
+from udpgame.daemon.status import read_status, status_socket_path
 from udpgame.load.crowd import Crowd
 from udpgame.protocol.handshake import COOKIE_SECONDS
 
@@ -34,7 +35,7 @@ def daemon(size=16, bind="127.0.0.1"):
 
 
 def status(server):
-    return read_status(socket_beside(usual_pid_file(server.port)))
+    return read_status(status_socket_path(default_pid_file(server.port)))
 
 
 def core_share(before, after):
@@ -160,7 +161,7 @@ def churn():
 
 
 if __name__ == "__main__":
-    allow_many_sockets()
+    raise_open_file_limit()
     parts = {part.__name__: part for part in (idle, players, rooms, churn)}
     with tempfile.TemporaryDirectory() as folder:
         os.environ |= {"XDG_STATE_HOME": folder, "XDG_DATA_HOME": folder, "XDG_RUNTIME_DIR": folder}

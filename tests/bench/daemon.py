@@ -10,7 +10,7 @@ import time
 
 from tests.checkout import command_path
 from tests.daemon.players import Player, status_of
-from udpgame.daemon.pidfile import running_pid, usual_pid_file
+from udpgame.daemon.pidfile import default_pid_file, running_pid
 
 STARTS = 5
 IDLE_SECONDS = 10
@@ -22,8 +22,8 @@ def start():
 
 
 def stop(port):
-    os.kill(running_pid(usual_pid_file(port)), signal.SIGTERM)
-    while running_pid(usual_pid_file(port)):
+    os.kill(running_pid(default_pid_file(port)), signal.SIGTERM)
+    while running_pid(default_pid_file(port)):
         time.sleep(0.005)
 
 

@@ -122,18 +122,18 @@ def test_each_mistake_in_a_bot_is_named(capsys):
         (stateful, "third call"),
     ]
     with real_server(period=0.01) as server:
-        for number, (source, complaint) in enumerate(mistakes):
+        for number, (source, error_line) in enumerate(mistakes):
             file = Path(str(number), "mine.py")
             file.parent.mkdir()
             file.write_text(source)
             sys.modules.pop("mine", None)
             assert main(["bots", *map(str, server.address), "--bot", f"{file}:f"]) == 1
             out, err = capsys.readouterr()
-            assert re.search(complaint, err, re.DOTALL), err
+            assert re.search(error_line, err, re.DOTALL), err
             assert "bots.py" not in err
             assert out.count("joined") == out.count("left, score 0")
 
-        for flags, complaint in [
+        for flags, error_line in [
             (["--bot", "nowhere:f"], "no module nowhere is in"),
             (["--bot", ".hunter:f"], "no module .hunter is in"),
             (["--game", "chess"], "no game is called 'chess'"),
@@ -141,7 +141,7 @@ def test_each_mistake_in_a_bot_is_named(capsys):
         ]:
             assert main(["bots", *map(str, server.address), *flags]) == 1
             (line,) = capsys.readouterr().err.splitlines()
-            assert complaint in line
+            assert error_line in line
 
 
 def test_the_program_and_the_pipe():
@@ -156,7 +156,7 @@ def test_the_program_and_the_pipe():
 
 
 @pytest.mark.skipif(not shutil.which("jq"), reason="needs jq")
-def test_the_shell_bot_shoots_a_sitting_duck():
+def test_the_shell_bot_shoots_a_player_who_stands_still():
     Path("sentry.sh").write_text(SENTRY)
     Path("duck.py").write_text("def sit(moment): pass")
     with (

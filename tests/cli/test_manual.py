@@ -44,9 +44,9 @@ def test_the_units_command_is_one_that_the_server_takes():
 def test_systemd_finds_no_fault_in_the_unit(tmp_path):
     unit = tmp_path / "udpgame.service"
     unit.write_text(example(OPERATING, "ini").replace("/opt/udpgame/bin", str(Path(sys.executable).parent)))
-    verdict = subprocess.run(["systemd-analyze", "verify", unit], capture_output=True, text=True)
-    assert verdict.returncode == 0
-    assert unit.name not in verdict.stderr  # A mistyped key is only a warning.
+    result = subprocess.run(["systemd-analyze", "verify", unit], capture_output=True, text=True)
+    assert result.returncode == 0
+    assert unit.name not in result.stderr  # A mistyped key is only a warning.
 
 
 def test_the_score_table_is_printed_as_shown(tmp_path, capsys):

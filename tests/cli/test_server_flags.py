@@ -34,7 +34,7 @@ def test_every_flag_arrives(tmp_path):
         options,
         3,
         b"open sesame",
-        2,
+        bots=2,
         delivery="once",
         record=True,
         limits=Limits(1, 2, 3, 4, 5),
@@ -71,8 +71,8 @@ def test_every_flag_arrives(tmp_path):
 def test_a_bad_argument_is_one_line_and_status_2(line, words, capsys):
     with pytest.raises(SystemExit, match="2"):
         gameserver.main(line.split())
-    (complaint,) = capsys.readouterr().err.splitlines()
-    assert words in complaint
+    (error_line,) = capsys.readouterr().err.splitlines()
+    assert words in error_line
 
 
 @pytest.mark.parametrize(
@@ -86,5 +86,5 @@ def test_a_bad_argument_is_one_line_and_status_2(line, words, capsys):
 def test_something_missing_is_one_line_and_status_1(flags, words, capsys, monkeypatch):
     monkeypatch.setattr(server_flags, "find_spec", lambda module: None)
     assert gameserver.main(["16", "0.2", "0", "1", *flags.split()]) == 1
-    (complaint,) = capsys.readouterr().err.splitlines()
-    assert words in complaint
+    (error_line,) = capsys.readouterr().err.splitlines()
+    assert words in error_line

@@ -7,8 +7,8 @@ from contextlib import suppress
 
 from tests.real_server import PATIENCE
 from udpgame.client.core import Client
-from udpgame.daemon.pidfile import usual_pid_file
-from udpgame.daemon.status import read_status, socket_beside
+from udpgame.daemon.pidfile import default_pid_file
+from udpgame.daemon.status import read_status, status_socket_path
 from udpgame.protocol.handshake import Request
 
 
@@ -58,7 +58,7 @@ class Player:
 
 
 def status_of(port):
-    return read_status(socket_beside(usual_pid_file(port)))
+    return read_status(status_socket_path(default_pid_file(port)))
 
 
 def alive(pid):

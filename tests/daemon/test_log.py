@@ -14,7 +14,7 @@ def path(tmp_path, monkeypatch):
     return tmp_path / "folder" / "server.log"
 
 
-def test_a_storm_is_cut_short_counted_and_hides_nothing_else(path):
+def test_a_flood_is_dropped_and_counted_and_hides_no_other_message(path):
     with logging_to(path, lambda: PATIENCE):
         for number in range(1000):
             log.info("join %s", number)
@@ -25,7 +25,7 @@ def test_a_storm_is_cut_short_counted_and_hides_nothing_else(path):
     assert count.endswith(f"{1000 - logs.LINES_PER_WINDOW} lines came too fast and were left out")
 
 
-def test_no_text_steers_a_terminal_or_forges_a_line(path, monkeypatch):
+def test_no_text_controls_a_terminal_or_forges_a_line(path, monkeypatch):
     # Keep the raw text from the handlers of pytest, whose workers cannot report a surrogate.
     monkeypatch.setattr(log, "propagate", False)
     with logging_to(path, lambda: PATIENCE):

@@ -50,10 +50,10 @@ def test_services_honour_bind_reach_the_server_and_die_with_it():
         for name in ("telnet", "maze", "universe"):
             socket.create_connection(("127.0.0.2", server.services[name])).close()
         assert scrape(server.services["metrics"])["udpgame_rooms",] == 1
-        assert Player(server.port, "127.0.0.1").leave().reason == "left"  # As the children dial it.
-        with socket.create_connection(("127.0.0.2", server.services["telnet"]), PATIENCE) as caller:
-            assert caller.recv(1) == b"\xff"
-        with socket.socket() as own:  # It could not be bound if the door listened everywhere.
+        assert Player(server.port, "127.0.0.1").leave().reason == "left"  # The children use this address.
+        with socket.create_connection(("127.0.0.2", server.services["telnet"]), PATIENCE) as telnet:
+            assert telnet.recv(1) == b"\xff"
+        with socket.socket() as own:  # It could not be bound if telnet listened everywhere.
             own.bind(("127.0.0.3", server.services["telnet"]))
 
         services = status_of(server.port)["services"].values()
@@ -71,7 +71,7 @@ def test_a_child_that_will_not_stop_is_killed(tmp_path, monkeypatch, caplog):
         child.start()
         eventually(lambda: "stubborn: here" in caplog.messages)
         pid = child.describe()["pid"]
-        child.dismiss()
+        child.stop()
         child.reap(0.01)
         eventually(lambda: not alive(pid))
     assert child.describe()["restarts"] == 0

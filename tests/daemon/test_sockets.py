@@ -1,4 +1,4 @@
-"""The faults that other UDP games shipped, as far as they concern sockets."""
+"""The daemon's sockets and its loop, with the faults that UDP servers commonly have."""
 
 import errno
 import socket
@@ -11,7 +11,7 @@ from tests.daemon.players import Player, status_of
 from tests.real_server import real_server
 from udpgame.daemon import loop, sockets
 from udpgame.daemon.config import StartError
-from udpgame.daemon.meters import Histogram
+from udpgame.daemon.stats import Histogram
 from udpgame.protocol import handshake
 from udpgame.protocol.wire import MAX_DATAGRAM
 from udpgame.server.core import Server
@@ -62,11 +62,11 @@ def test_a_dead_client_and_oversize_datagrams_disturb_nobody_and_a_rejoined_play
 
 
 def test_a_second_socket_cannot_share_the_port(bound):
-    with pytest.raises(StartError, match=r"UDP port \d+ is already in use; the cure"):
-        sockets.bind_udp("127.0.0.1", bound.getsockname()[1], "the cure", also_loopback=False)
-    with socket.socket(type=socket.SOCK_DGRAM) as thief, pytest.raises(OSError, match="in use"):
-        thief.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        thief.bind(bound.getsockname())
+    with pytest.raises(StartError, match=r"UDP port \d+ is already in use; the advice"):
+        sockets.bind_udp("127.0.0.1", bound.getsockname()[1], "the advice", also_loopback=False)
+    with socket.socket(type=socket.SOCK_DGRAM) as second, pytest.raises(OSError, match="in use"):
+        second.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        second.bind(bound.getsockname())
 
 
 def test_a_host_without_ipv6_is_served_over_ipv4(monkeypatch):
@@ -109,10 +109,10 @@ def test_errors_from_the_socket_end_nothing(bound):
 
     driver = loop.Loop(server, [Scripted(bound, read, write)], print)
     driver.run()
-    assert (sent, driver.meters.unsent) == ([3, 5], 1)
+    assert (sent, driver.stats.unsent) == ([3, 5], 1)
 
 
-def test_an_endless_flood_holds_a_tick_up_only_briefly(bound, monkeypatch):
+def test_an_endless_flood_delays_a_tick_only_briefly(bound, monkeypatch):
     server, clock, advanced = Server(Settings(), 0), [0.0], []
 
     def read(*_):
@@ -130,7 +130,7 @@ def test_an_endless_flood_holds_a_tick_up_only_briefly(bound, monkeypatch):
     driver = loop.Loop(server, [Scripted(bound, read, None)], print)
     driver.run()
     assert advanced == [pytest.approx(loop.READ_SECONDS, abs=0.0005)]
-    assert driver.meters.lateness.longest == advanced[0]
+    assert driver.stats.lateness.longest == advanced[0]
 
 
 def test_a_histogram_never_understates_a_quantile():

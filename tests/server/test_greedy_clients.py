@@ -186,7 +186,7 @@ def test_slow_datagrams_hold_a_tick_up_by_one_of_them_and_leave_no_time_to_nap(m
 
     def advance(now):
         ticks.append(now)
-        server.deadline, server.finished = now + loop.NAP_SECONDS / 2, len(ticks) == 5
+        server.deadline, server.finished = now + loop.BATCH_SECONDS / 2, len(ticks) == 5
         return []
 
     server = SimpleNamespace(deadline=0, finished=False, outbox=[], events=[], advance=advance)

@@ -11,7 +11,7 @@ import pytest
 from netsim.lab.network import Network
 from netsim.link.grammar import parse_two_way
 from tests.real_server import PATIENCE
-from udpgame.daemon.chronicle import chronicle
+from udpgame.daemon.dispatch import dispatch_event
 from udpgame.games import Moment, Snapshot
 from udpgame.games.registry import find_game, game_names
 from udpgame.protocol.handshake import Request
@@ -69,7 +69,7 @@ def test_a_replay_shows_what_a_spectator_saw(game, tmp_path):
     network.run(2.5)
     recorder = Recorder(ReplayFolder(tmp_path / "replays", 10**9))
     for event in network.server_events:
-        chronicle(None, recorder, event)
+        dispatch_event(None, recorder, event)
     recorder.close(PATIENCE)
 
     seen = {event.tick: event.view for event in watcher.events if isinstance(event, Moment)}
@@ -81,7 +81,7 @@ def test_a_replay_shows_what_a_spectator_saw(game, tmp_path):
     assert moments[max(seen)].names[1] == "ann"
 
 
-def test_the_kept_sample_plays():
+def test_the_stored_sample_plays():
     with Replay(SAMPLE) as replay:
         assert replay.header[:4] == ("grid", 1, "main", 0.2)
         assert (replay.first_tick, replay.last_tick, replay.complete) == (1, 25, True)
@@ -202,7 +202,7 @@ def test_after_a_full_disk_recording_goes_on_in_a_new_file(tmp_path, raw, monkey
     assert caplog.text.count("No space left") == 1
 
 
-def test_a_stuck_disk_leaves_a_gap_and_holds_up_no_tick(tmp_path, raw, monkeypatch, caplog):
+def test_a_stuck_disk_leaves_a_gap_and_delays_no_tick(tmp_path, raw, monkeypatch, caplog):
     folder, unstuck = ReplayFolder(tmp_path, 10**9), threading.Event()
     append = folder.append
     monkeypatch.setattr(folder, "append", lambda *job: unstuck.wait(PATIENCE) and append(*job))

@@ -34,7 +34,7 @@ def names(keeper):
     return [row["name"] for row in keeper.best("grid")]
 
 
-def test_the_kept_sample_is_read_and_can_be_added_to(path, keep):
+def test_the_stored_sample_is_read_and_can_be_added_to(path, keep):
     shutil.copy(SAMPLE, path)
     assert read_standings(path) == [
         Standing("grid", "ann", 5, 2, 2, {}, THEN),

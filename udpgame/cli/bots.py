@@ -17,11 +17,11 @@ from udpgame.cli.command import (
     checked,
     secret_in,
 )
-from udpgame.cli.load import allow_many_sockets
 from udpgame.cli.table import print_table
-from udpgame.cli.user_bot import MakeBot, blame, load_bot, split_reference
+from udpgame.cli.user_bot import MakeBot, load_bot, report_bot_error, split_reference
 from udpgame.client.connection import CLOSE_SECONDS, Connection, connect
 from udpgame.client.events import ConnectError
+from udpgame.daemon.descriptors import raise_open_file_limit
 from udpgame.games import Bot, Input, whole
 from udpgame.games.game import AnyGame
 from udpgame.protocol.messages import Goodbye
@@ -29,7 +29,7 @@ from udpgame.protocol.messages import Goodbye
 REJOIN_SECONDS = 1.0
 _COLUMNS = ("name", "lives", "best", "total")
 
-Dial = Callable[..., AbstractAsyncContextManager[Connection]]
+Connector = Callable[..., AbstractAsyncContextManager[Connection]]
 
 
 def register(subparsers: Subparsers) -> None:
@@ -49,39 +49,43 @@ def register(subparsers: Subparsers) -> None:
 
 
 def _run(arguments: argparse.Namespace) -> int:
-    make_bot = load_bot(*arguments.bot) if arguments.bot else _games_own
+    make_bot = load_bot(*arguments.bot) if arguments.bot else _built_in_bot
     secret = secret_in(arguments.secret_file)
     where = {"game": arguments.game, "room": arguments.room, "secret": secret}
-    squad = _Squad(partial(connect, arguments.host, arguments.port, **where), make_bot)
+    runner = _BotRunner(partial(connect, arguments.host, arguments.port, **where), make_bot)
     names = [arguments.name or f"bot-{number + 1}" for number in range(arguments.count)]
-    allow_many_sockets()
+    raise_open_file_limit()
     try:
-        with suppress(asyncio.CancelledError, KeyboardInterrupt):
-            asyncio.run(squad.play(names))
+        with suppress(asyncio.CancelledError, KeyboardInterrupt, _ServerStopped):
+            asyncio.run(runner.play(names))
     except ConnectError as error:
         raise CommandError(str(error)) from None
     finally:
-        squad.print_scores()
+        runner.print_scores()
     return 0
 
 
-class _Squad:
-    def __init__(self, dial: Dial, make_bot: MakeBot) -> None:
-        self._dial = dial
+class _ServerStopped(Exception):
+    """One bot has heard that the server is shutting down, so the others must not try to rejoin."""
+
+
+class _BotRunner:
+    def __init__(self, connector: Connector, make_bot: MakeBot) -> None:
+        self._connector = connector
         self._make_bot = make_bot
         self._scores: dict[str, list[float]] = {}
 
     async def play(self, names: list[str]) -> None:
-        """Until one fails, the server stops or a signal comes. Then all leave, and so get their scores."""
-        tasks = [asyncio.create_task(self._keep_playing(name)) for name in names]
-        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, tasks[0].cancel)
+        """Play until a bot fails, the server stops or a signal comes. Then all leave with their scores."""
+        task = asyncio.current_task()
+        assert task
+        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
         try:
-            done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-            done.pop().result()
-        finally:
-            for task in tasks:
-                task.cancel()
-            await asyncio.gather(*tasks, return_exceptions=True)
+            async with asyncio.TaskGroup() as group:
+                for name in names:
+                    group.create_task(self._keep_playing(name))
+        except ExceptionGroup as failures:
+            raise failures.exceptions[0] from None
 
     def print_scores(self) -> None:
         if rows := [(name, len(each), max(each), sum(each)) for name, each in self._scores.items()]:
@@ -89,21 +93,22 @@ class _Squad:
             print_table(_COLUMNS, sorted(rows, key=lambda row: (-row[-1], row[0])), _COLUMNS[1:])
 
     async def _keep_playing(self, name: str) -> None:
-        goodbye = await self._live(name)
+        goodbye = await self._play_once(name)
         while goodbye.reason != "shutdown":
             await asyncio.sleep(REJOIN_SECONDS)
             try:
-                goodbye = await self._live(name)
+                goodbye = await self._play_once(name)
             except ConnectError as error:
-                if error.code not in ("refused", "limit"):  # Somebody took the seat; one will come free.
+                if error.code not in ("refused", "limit"):  # The room is full for now, so try again.
                     raise
+        raise _ServerStopped
 
-    async def _live(self, name: str) -> Goodbye:
+    async def _play_once(self, name: str) -> Goodbye:
         shown = name.partition("#")[0]
-        async with self._dial(name=name) as connection:
+        async with self._connector(name=name) as connection:
             print(f"{shown}: joined {connection.welcome.room} ({connection.welcome.game})", flush=True)
             try:
-                await _obey(self._make_bot(connection.game), connection)
+                await _run_bot(self._make_bot(connection.game), connection)
             finally:
                 goodbye = await connection.leave(CLOSE_SECONDS)
                 self._scores.setdefault(shown, []).append(goodbye.score)
@@ -113,23 +118,23 @@ class _Squad:
         return goodbye
 
 
-async def _obey(bot: Bot[Any], connection: Connection) -> None:
+async def _run_bot(bot: Bot[Any], connection: Connection) -> None:
     lockstep = connection.game.input is Input.LOCKSTEP
     async for moment in connection:
         if lockstep and moment.pending:
-            continue  # An answer to this view would be queued, and run in a world that has moved on.
+            continue  # An answer to this view would be queued, and run when the view is out of date.
         try:
-            words: object = bot(moment)
+            action: object = bot(moment)
         except Exception as error:
-            raise blame(f"the bot failed at tick {moment.tick}", error) from None
-        if not isinstance(words, str | None):
-            raise CommandError(f"the bot returned {words!r:.40}; return an action as text, or None")
+            raise report_bot_error(f"the bot failed at tick {moment.tick}", error) from None
+        if not isinstance(action, str | None):
+            raise CommandError(f"the bot returned {action!r:.40}; return an action as text, or None")
         try:
-            if words:
-                connection.send(words)
+            if action:
+                connection.send(action)
         except ValueError as error:
             raise CommandError(f"the bot returned a wrong action at tick {moment.tick}: {error}") from None
 
 
-def _games_own(game: AnyGame) -> Bot[Any]:
+def _built_in_bot(game: AnyGame) -> Bot[Any]:
     return game.bot(random.Random())

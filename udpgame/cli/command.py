@@ -1,6 +1,7 @@
 """What the command lines share: help with an example, --version, and failures of one line."""
 
 import argparse
+import errno
 import io
 import os
 import re
@@ -11,16 +12,18 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NoReturn, TypeAlias, TypeVar
 
+from udpgame.daemon.descriptors import reserve_standard_descriptors
 from udpgame.games import whole
 from udpgame.protocol.text import printable
 from udpgame.secret import read_secret
 
 T = TypeVar("T")
 Run = Callable[[argparse.Namespace], int]
+_WRITE_ERRORS = (errno.EPIPE, errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EBADF)
 
 
 class CommandError(Exception):
-    """An expected failure, whose message names the cause and the cure. The exit status is 1."""
+    """An expected failure, whose message says why, and what to do. The exit status is 1."""
 
 
 class Parser(argparse.ArgumentParser):
@@ -36,25 +39,32 @@ class Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: {printable(message)} (see `{self.prog} --help`)\n")
 
     def execute(self, run: Run, arguments: argparse.Namespace) -> int:
-        """The exit status of `run`."""
+        """Call `run` and return its exit status. An expected failure is reported in one line."""
+        reserve_standard_descriptors()
         if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(errors="replace")  # Names come in any script, and terminals do not.
+            sys.stdout.reconfigure(errors="replace")  # The terminal may lack some of a name's characters.
         try:
             status = run(arguments)
             if sys.stdout:  # None, if it was closed before we started.
                 sys.stdout.flush()
         except CommandError as error:
-            print(f"{self.prog}: {printable(str(error))}", file=sys.stderr)
-            return 1
+            return self._fail(str(error))
         except OSError as error:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Or the exit would try to flush again.
-            if isinstance(error, BrokenPipeError):  # The reader, such as `head`, has had enough.
+            if error.filename or error.errno not in _WRITE_ERRORS:
+                return self._fail(str(error))
+            # It is standard output: the code that writes any other file reports that file's errors itself.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Otherwise the flush at exit would fail too.
+            if isinstance(error, BrokenPipeError):  # The reader, such as `head`, has stopped reading.
                 return 0
-            print(f"{self.prog}: {printable(str(error))}", file=sys.stderr)
-            return 1
+            return self._fail(f"cannot write to standard output: {error.strerror}")
         except KeyboardInterrupt:
             return 130
         return status
+
+    def _fail(self, message: str) -> int:
+        if sys.stderr:
+            print(f"{self.prog}: {printable(message)}", file=sys.stderr)
+        return 1
 
 
 Subparsers: TypeAlias = "argparse._SubParsersAction[Parser]"
@@ -67,7 +77,7 @@ def add_command(subparsers: Subparsers, name: str, run: Run, summary: str, examp
 
 
 def checked(parse: Callable[[str], T]) -> Callable[[str], T]:
-    """An argument's type, from a function whose ValueError is fit to be shown."""
+    """An argument's type, from a function whose ValueError has a message for the user."""
 
     def convert(text: str) -> T:
         try:
@@ -89,7 +99,7 @@ port = checked(whole(1, 65535))
 
 
 def add_server_arguments(parser: Parser) -> None:
-    """Which server to call, for a command that is its client."""
+    """The server to connect to, for a command that is a client."""
     parser.add_argument("host", metavar="HOST")
     parser.add_argument("port", metavar="PORT", type=port)
     parser.add_argument("--secret-file", metavar="F", type=path, help="if the server has one")

@@ -11,9 +11,9 @@ from datetime import timedelta
 from pathlib import Path
 
 from udpgame.cli.command import CommandError, Subparsers, add_command, path, port
-from udpgame.daemon.meters import Histogram
-from udpgame.daemon.pidfile import is_held, running_pid, usual_pid_file
-from udpgame.daemon.status import Status, read_status, socket_beside
+from udpgame.daemon.pidfile import default_pid_file, is_held, running_pid
+from udpgame.daemon.stats import Histogram
+from udpgame.daemon.status import Status, read_status, status_socket_path
 from udpgame.storage.folders import state_folder
 
 STOP_SECONDS = 10.0
@@ -32,14 +32,14 @@ def register(subparsers: Subparsers) -> None:
 def _status(arguments: argparse.Namespace) -> int:
     with _server(arguments) as (pid_file, _):
         status = _status_of(pid_file, arguments.port)
-    print(json.dumps(status) if arguments.json else _at_a_glance(status))
+    print(json.dumps(status) if arguments.json else _format_status(status))
     return 0
 
 
 def _stop(arguments: argparse.Namespace) -> int:
     with _server(arguments) as (pid_file, pid), open(pid_file, "rb") as file:
         if arguments.pidfile:
-            with suppress(OSError):  # One that does not answer needs stopping all the more.
+            with suppress(OSError):  # Check the port, but stop a server that does not answer.
                 _status_of(pid_file, arguments.port)
         os.kill(pid, signal.SIGTERM)
         deadline = time.monotonic() + STOP_SECONDS
@@ -53,8 +53,11 @@ def _stop(arguments: argparse.Namespace) -> int:
 
 @contextmanager
 def _server(arguments: argparse.Namespace) -> Iterator[tuple[Path, int]]:
-    """Its pid file and its pid."""
-    pid_file = arguments.pidfile or usual_pid_file(arguments.port)
+    """The server's pid file and pid."""
+    try:
+        pid_file = arguments.pidfile or default_pid_file(arguments.port)
+    except OSError as error:
+        raise CommandError(f"{error}; give the server's --pidfile") from None
     try:
         if not (pid := running_pid(pid_file)):
             raise CommandError(f"no server is running on port {arguments.port}; {_hint(arguments.pidfile)}")
@@ -68,7 +71,7 @@ def _server(arguments: argparse.Namespace) -> Iterator[tuple[Path, int]]:
 
 
 def _status_of(pid_file: Path, expected_port: int) -> Status:
-    status = read_status(socket_beside(pid_file))
+    status = read_status(status_socket_path(pid_file))
     if status["port"] != expected_port:
         raise CommandError(f"{pid_file} belongs to the server on port {status['port']}, not {expected_port}")
     return status
@@ -82,7 +85,7 @@ def _hint(given: Path | None) -> str:
     return "if it was started with --pidfile, give that too"
 
 
-def _at_a_glance(status: Status) -> str:
+def _format_status(status: Status) -> str:
     def counts(figures: Status, *keys: str) -> str:
         return ", ".join(f"{key} {figures[key]:,}" for key in keys or sorted(figures)) or "none"
 
@@ -90,8 +93,8 @@ def _at_a_glance(status: Status) -> str:
     lines = {
         "now": counts(status, "players", "spectators", "bots", "rooms", "connections"),
         "in all": counts(status, "joins", "evictions", "ticks") + f", skipped {status['ticks_skipped']:,}",
-        "tick time": _spread(Histogram(**status["tick_time"])),
-        "lateness": _spread(Histogram(**status["lateness"])),
+        "tick time": _format_times(Histogram(**status["tick_time"])),
+        "lateness": _format_times(Histogram(**status["lateness"])),
         "datagrams": counts(status["datagrams"]),
         "rejected": counts(status["rejections"]),
         "process": f"CPU {status['cpu_seconds']:.1f} s, peak memory {megabytes:.0f} MB",
@@ -104,7 +107,7 @@ def _at_a_glance(status: Status) -> str:
     return "\n".join([title, *(f"  {label + ':':11} {text}" for label, text in lines.items())])
 
 
-def _spread(times: Histogram) -> str:
+def _format_times(times: Histogram) -> str:
     if not (samples := sum(times.counts)):
         return "no tick yet"
     mean, p99, longest = (

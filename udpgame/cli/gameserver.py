@@ -10,12 +10,13 @@ import sys
 import sysconfig
 from collections.abc import Sequence
 from dataclasses import asdict
+from functools import partial
 
 from udpgame.cli.command import CommandError
 from udpgame.cli.server_flags import build_parser, read_config
 from udpgame.daemon.config import StartError
 from udpgame.daemon.detach import detach
-from udpgame.daemon.run import Serving, run
+from udpgame.daemon.run import ServerInfo, run
 from udpgame.daemon.sockets import EVERYWHERE, LOOPBACK
 
 
@@ -24,13 +25,12 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     def start(arguments: argparse.Namespace) -> int:
         config = read_config(parser, arguments)
+        describe = _start_json if config.attached else partial(_start_message, arguments)
         try:
-            if config.attached:
-                run(config, lambda serving: print(json.dumps(asdict(serving), default=str), flush=True))
-            elif config.foreground:
-                run(config, lambda serving: print(_welcome(serving, arguments), flush=True))
+            if config.foreground:
+                run(config, lambda server: print(describe(server), flush=True))
             else:
-                print(detach(lambda tell: run(config, lambda serving: tell(_welcome(serving, arguments)))))
+                print(detach(lambda announce: run(config, lambda server: announce(describe(server)))))
         except StartError as error:
             raise CommandError(str(error)) from None
         return 0
@@ -38,26 +38,30 @@ def main(argv: Sequence[str] | None = None) -> int:
     return parser.execute(start, parser.parse_args(argv))
 
 
-def _welcome(serving: Serving, arguments: argparse.Namespace) -> str:
+def _start_json(server: ServerInfo) -> str:
+    return json.dumps(asdict(server), default=str)
+
+
+def _start_message(arguments: argparse.Namespace, server: ServerInfo) -> str:
     everywhere = arguments.bind in (EVERYWHERE, "0.0.0.0")
-    host, port = LOOPBACK if everywhere else arguments.bind, str(serving.port)
+    host, port = LOOPBACK if everywhere else arguments.bind, str(server.port)
     secret = ["--secret-file", str(arguments.secret_file)] if arguments.secret_file else []
     pid_file = ["--pidfile", str(arguments.pidfile)] if arguments.pidfile else []
     lines = {
-        "log": str(serving.log_file or "standard error"),
-        "join": shlex.join([_beside_this_command("gameclient379"), host, port, *secret]),
+        "log": str(server.log_file or "standard error"),
+        "join": shlex.join([_command_path("gameclient379"), host, port, *secret]),
     }
     if everywhere:
         lines["friends"] = f"the same, with this host's address or name ({socket.gethostname()}) for {host}"
-    for name, tcp_port in serving.services.items():
+    for name, tcp_port in server.services.items():
         lines[name] = f"telnet {host} {tcp_port}" if name == "telnet" else f"TCP port {tcp_port}"
-    lines["stop"] = shlex.join([_beside_this_command("udpgame"), "stop", port, *pid_file])
-    title = f"Serving {arguments.game.name} on UDP port {port}, pid {serving.pid}."
+    lines["stop"] = shlex.join([_command_path("udpgame"), "stop", port, *pid_file])
+    title = f"Serving {arguments.game.name} on UDP port {port}, pid {server.pid}."
     return "\n".join([title, *(f"  {label + ':':9} {text}" for label, text in lines.items())])
 
 
-def _beside_this_command(name: str) -> str:
-    """A sister command as it must be typed: from a checkout or a virtual environment it is not on PATH."""
+def _command_path(name: str) -> str:
+    """How to type another of our commands. In a checkout or a virtual environment, it is not on PATH."""
     folders = ("", os.path.dirname(sys.argv[0]), sysconfig.get_path("scripts"))
     return next(filter(shutil.which, (os.path.join(folder, name) for folder in folders)), name)
 

@@ -1,20 +1,25 @@
-"""`udpgame load`: how a server copes with a crowd of grid players."""
+"""`udpgame load`: measure a server under many grid players."""
 
 import argparse
 import json
-import resource
 import socket
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any
 
-from udpgame.cli.command import CommandError, Subparsers, add_command, checked, path, port
+from udpgame.cli.command import (
+    CommandError,
+    Subparsers,
+    add_command,
+    add_server_arguments,
+    checked,
+    secret_in,
+)
 from udpgame.client.events import ConnectError
+from udpgame.daemon.descriptors import raise_open_file_limit
 from udpgame.games import Action, real, whole
 from udpgame.games.registry import find_game
 from udpgame.load.crowd import Crowd
 from udpgame.protocol.handshake import Request
-from udpgame.secret import read_secret
 
 GAME = "grid"
 WARM_UP_SECONDS = 1.0
@@ -24,8 +29,7 @@ BUSY_SHARE = 0.9
 def register(subparsers: Subparsers) -> None:
     example = "udpgame load 127.0.0.1 8989 --players 800 --room-size 16 --rate 5 --seconds 10"
     parser = add_command(subparsers, "load", _run, "measure a server of yours under many players", example)
-    parser.add_argument("host", metavar="HOST")
-    parser.add_argument("port", metavar="PORT", type=port)
+    add_server_arguments(parser)
     for flag, metavar, parse, default, meaning in (
         ("--players", "N", whole(1, 20_000), 100, "connections, each with its own socket"),
         ("--room-size", "K", whole(1, 20_000), 16, "players in each room"),
@@ -34,7 +38,6 @@ def register(subparsers: Subparsers) -> None:
     ):
         text = f"{meaning} (default: {default})"
         parser.add_argument(flag, metavar=metavar, type=checked(parse), default=default, help=text)
-    parser.add_argument("--secret-file", metavar="F", type=path, help="if the server has one")
     parser.add_argument("--json", action="store_true", help="print one object")
 
 
@@ -47,17 +50,11 @@ def moves() -> Sequence[bytes]:
     return [find_game(GAME).action_set.encode([Action(name)]) for name in ("up", "down", "left", "right")]
 
 
-def allow_many_sockets() -> None:
-    most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-    with suppress(ValueError, OSError):
-        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
-
-
 def _run(arguments: argparse.Namespace) -> int:
     where = f"{arguments.host} port {arguments.port}"
-    allow_many_sockets()
+    raise_open_file_limit()
+    secret = secret_in(arguments.secret_file)
     try:
-        secret = read_secret(arguments.secret_file) if arguments.secret_file else b""
         found = socket.getaddrinfo(arguments.host, arguments.port, type=socket.SOCK_DGRAM)
         family, _, _, _, address = min(found, key=lambda entry: entry[0] != socket.AF_INET)
         with Crowd(family, address, secret) as crowd:
@@ -66,11 +63,11 @@ def _run(arguments: argparse.Namespace) -> int:
             report = crowd.play(moves(), arguments.rate, arguments.seconds)
     except (ValueError, ConnectError, OSError) as error:
         raise CommandError(f"cannot join {arguments.players} players to {where}: {error}") from None
-    print(json.dumps(report) if arguments.json else _in_words(report))
+    print(json.dumps(report) if arguments.json else _format_report(report))
     return 0
 
 
-def _in_words(report: dict[str, Any]) -> str:
+def _format_report(report: dict[str, Any]) -> str:
     def times(key: str) -> str:
         return "  ".join(f"{name} {ms:g} ms" for name, ms in (report[key] or {}).items()) or "none measured"
 

@@ -1,4 +1,4 @@
-"""`udpgame`: look at and stop servers, read their scores, and send them bots."""
+"""`udpgame`: inspect and stop servers, read their scores, and run bots against them."""
 
 import sys
 from collections.abc import Sequence

@@ -46,10 +46,10 @@ _HISTOGRAMS = {
 class StatusCollector(Collector):
     def __init__(self, status_socket: Path) -> None:
         self._status_socket = status_socket
-        self._one_at_a_time = threading.Lock()
+        self._lock = threading.Lock()
 
     def collect(self) -> Iterator[Metric]:
-        with self._one_at_a_time:
+        with self._lock:
             status = read_status(self._status_socket)
         for key, meaning in _GAUGES.items():
             yield GaugeMetricFamily(f"udpgame_{key}", meaning, status[key])

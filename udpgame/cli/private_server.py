@@ -10,7 +10,6 @@ from pathlib import Path
 
 from udpgame.daemon.config import StartError
 from udpgame.games.registry import DEFAULT_GAME, find_game
-from udpgame.storage.folders import state_folder
 
 STOP_SECONDS = 5.0
 _GRID_SIZE = 16
@@ -33,7 +32,7 @@ def private_server(
     """
     positional = (_GRID_SIZE, find_game(DEFAULT_GAME).period, port, secrets.randbits(32))
     command = [sys.executable, "-P", "-m", "udpgame.cli.gameserver", *map(str, positional), "--attached"]
-    command += [f"--game={game}", f"--bots={bots}", f"--log={state_folder() / 'private.log'}"]
+    command += [f"--game={game}", f"--bots={bots}"]
     command += [] if reachable else ["--bind=127.0.0.1"]
     command += [f"--secret-file={secret_file}"] if secret_file else []
     pipe = subprocess.PIPE

@@ -7,6 +7,7 @@ import json
 import os
 import re
 import sqlite3
+import stat
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -35,7 +36,11 @@ def register(subparsers: Subparsers) -> None:
 def _run(arguments: argparse.Namespace) -> int:
     if arguments.data_dir and not os.path.isdir(arguments.data_dir):
         raise CommandError(f"{arguments.data_dir} is not a folder; give --data-dir as the server had it")
-    folder, game = arguments.data_dir or data_folder(), arguments.game.strip().lower()
+    try:
+        folder = arguments.data_dir or data_folder()
+    except OSError as error:
+        raise CommandError(f"{error}; give the server's --data-dir") from None
+    game = printable(arguments.game.strip().lower())  # SQLite cannot take an argument that is not UTF-8.
     standings = _read(folder / FILE_NAME, game)
     if game and not standings:  # A game that is no longer installed keeps its scores.
         try:
@@ -56,7 +61,11 @@ def _run(arguments: argparse.Namespace) -> int:
 
 def _read(file: Path, game: str) -> list[Standing]:
     try:
-        return read_standings(file, game) if file.exists() else []
+        if not stat.S_ISREG(file.stat().st_mode):  # Opening a FIFO would wait for a writer.
+            raise CommandError(f"{file} is not a score table; move it away")
+        return read_standings(file, game)
+    except FileNotFoundError:
+        return []
     except ScoresError as error:
         raise CommandError(str(error)) from None
     except (sqlite3.Error, OSError) as error:
@@ -72,12 +81,14 @@ def _cells(standing: Standing) -> list[object]:
 def _print_csv(standings: Sequence[Standing]) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
-    writer = csv.writer(sys.stdout, lineterminator="\n")
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
     writer.writerow(Standing._fields)
     for standing in standings:
-        writer.writerow(_inert(cell) if isinstance(cell, str) else cell for cell in _cells(standing))
+        writer.writerow(_escape_formula(cell) if isinstance(cell, str) else cell for cell in _cells(standing))
+    print(text.getvalue(), end="")
 
 
-def _inert(text: str) -> str:
+def _escape_formula(text: str) -> str:
     """A spreadsheet would run a name such as `=cmd()`, and many start a new cell at a semicolon."""
     return re.sub(r"(^|;)(?=[\s\"]*[-=+@＝＋－＠])", r"\1'", printable(text))

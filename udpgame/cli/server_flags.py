@@ -13,7 +13,6 @@ from udpgame.games.grid.rules import SIZE
 from udpgame.games.registry import DEFAULT_GAME, find_game, game_names, parse_options, parse_period
 from udpgame.protocol.redundancy import Delivery
 from udpgame.server.settings import Limits, Settings
-from udpgame.storage.folders import data_folder
 
 MAX_BOTS = 255
 _EXAMPLE = """example:
@@ -37,11 +36,17 @@ def build_parser() -> Parser:
     add("size", metavar="SIZE", type=checked(SIZE.parse), help="cells along each side of grid's board")
     add("period", metavar="PERIOD", type=checked(parse_period), help="seconds between grid's ticks")
     add("port", metavar="PORT", type=_port, help="the UDP port; 0 picks a free one")
-    add("seed", metavar="SEED", type=_seed, help="a whole number, from which every room's chances follow")
+    add("seed", metavar="SEED", type=_seed, help="a whole number that seeds every room's randomness")
 
     add = parser.add_argument_group("games").add_argument
     games = ", ".join(game_names())
-    add("--game", metavar="NAME", type=checked(find_game), default=DEFAULT_GAME, help=f"main's game: {games}")
+    add(
+        "--game",
+        metavar="NAME",
+        type=checked(find_game),
+        default=DEFAULT_GAME,
+        help=f"in the room main: {games}",
+    )
     add("--bots", metavar="N", type=checked(whole(0, MAX_BOTS)), default=0, help="bots in each room")
     add("--set", metavar="GAME.OPTION=VALUE", action="append", default=[], help="a game's option; repeatable")
 
@@ -65,7 +70,7 @@ def build_parser() -> Parser:
         help="delete the oldest replays beyond this (default: %(default)s)")  # fmt: skip
 
     add = parser.add_argument_group("TCP services").add_argument
-    add("--telnet", metavar="PORT", type=_port, help="the telnet door")
+    add("--telnet", metavar="PORT", type=_port, help="serve the terminal client over telnet")
     add("--maze-port", metavar="PORT", type=_port, help="the gateway for maze's own protocol")
     add("--universe-port", metavar="PORT", type=_port, help="the gateway for henry's universe protocol")
     add("--metrics-port", metavar="PORT", type=_port, help="Prometheus metrics, at /metrics")
@@ -105,7 +110,7 @@ def read_config(parser: Parser, arguments: argparse.Namespace) -> Config:
         settings=settings,
         port=arguments.port,
         bind=arguments.bind,
-        data_folder=arguments.data_dir or data_folder(),
+        data_folder=arguments.data_dir,
         pid_file=arguments.pidfile,
         log_file=arguments.log,
         foreground=arguments.foreground or arguments.attached,
@@ -126,14 +131,14 @@ def _services(arguments: argparse.Namespace) -> tuple[Service, ...]:
     if (port := arguments.metrics_port) is not None:
         _require("prometheus_client", "--metrics-port", extra="metrics")
         bind, command = arguments.metrics_bind, ("udpgame.cli.metrics",)
-        services.append(Service("metrics", "--metrics-port", port, bind, command, plays=False))
+        services.append(Service("metrics", "--metrics-port", port, bind, command, forwards=False))
     return tuple(services)
 
 
 def _require(module: str, flag: str, extra: str) -> None:
     if not find_spec(module):
-        cure = f"{sys.executable} -m pip install 'udpgame[{extra}]'"
-        raise CommandError(f"{flag} needs the {extra} extra; install it with: {cure}")
+        install = f"{sys.executable} -m pip install 'udpgame[{extra}]'"
+        raise CommandError(f"{flag} needs the {extra} extra; install it with: {install}")
 
 
 def _seed(text: str) -> int:

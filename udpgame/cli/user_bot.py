@@ -33,22 +33,22 @@ def load_bot(module: str, function: str) -> MakeBot:
         absent = isinstance(error, ModuleNotFoundError) and f"{module}.".startswith(f"{error.name}.")
         if absent or module.startswith("."):
             raise CommandError(f"no module {module} is in {folder}, or installed") from None
-        raise blame(f"{module} does not load", error) from None
+        raise report_bot_error(f"{module} does not load", error) from None
     bot = getattr(imported, function, None)
     if not callable(bot):
-        # The file's name gives away a bot that was called random.py, and lost to the standard library.
+        # Show the path: a bot called random.py, say, is hidden by the standard library's module.
         raise CommandError(f"{getattr(imported, '__file__', module)} has no function {function}")
 
     def make(game: AnyGame) -> Any:
         try:
             return bot() if isinstance(bot, type) else bot
         except Exception as error:
-            raise blame(f"{function}() failed", error) from None
+            raise report_bot_error(f"{function}() failed", error) from None
 
     return make
 
 
-def blame(what: str, error: Exception) -> CommandError:
+def report_bot_error(what: str, error: Exception) -> CommandError:
     """Print the user's part of the traceback, which is what they need, and none of ours."""
     report = traceback.TracebackException.from_exception(error)
     ours = (str(Path(__file__).parent), importlib.__file__, "<frozen importlib")

@@ -1,1 +1,1 @@
-"""All the I/O around the server's core. Start at run.py; loop.py is where datagrams come and go."""
+"""The server's process: all the I/O around its core. Start at run.py; loop.py reads and sends datagrams."""

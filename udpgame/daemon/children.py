@@ -1,25 +1,23 @@
-"""TCP services run as child processes, so that none can delay a tick or bring the server down.
+"""TCP services run as child processes, so that none can delay a tick or crash the server.
 
-The server binds their ports and keeps them, so a taken port is reported at the start, and a restart
-refuses nobody. Each child is given `--listen-fd FD` for each socket. It must exit when its standard
-input closes: the kernel closes that even after kill -9, so no child is ever orphaned.
+The daemon binds their ports and keeps them open. So a port in use is reported at the start, and peers who
+connect while a child restarts wait in the backlog. A child gets `--listen-fd FD` for each socket. It must
+exit when its standard input closes, which happens even if the daemon is killed, so it is never orphaned.
 """
 
-import resource
 import socket
 import subprocess
 import sys
 import threading
 from collections.abc import Sequence
-from contextlib import suppress
 from time import monotonic
 
 from udpgame.daemon.log import log
 
 FIRST_RESTART_SECONDS = 0.25
-LONGEST_RESTART_SECONDS = 30.0
-"""The wait doubles up to this, and starts over once a child has lived this long."""
-LONGEST_LINE_BYTES = 1000
+MAX_RESTART_SECONDS = 30.0
+"""The delay before a restart doubles up to this, and is reset once a child has run for this long."""
+MAX_LINE_BYTES = 1000
 
 
 class Child:
@@ -31,8 +29,8 @@ class Child:
         self._command = [sys.executable, "-P", "-m", *command, *(f"--listen-fd={fd}" for fd in self._fds)]
         self._process: subprocess.Popen[bytes] | None = None
         self._restarts = 0
-        self._dismissed = threading.Event()
-        self._spawning = threading.Lock()
+        self._stopping = threading.Event()
+        self._spawn_lock = threading.Lock()
         self._thread = threading.Thread(target=self._supervise, name=name, daemon=True)
 
     def start(self) -> None:
@@ -42,14 +40,14 @@ class Child:
         pid = process.pid if (process := self._process) else None
         return {"port": self.port, "pid": pid, "restarts": self._restarts}
 
-    def dismiss(self) -> None:
-        with self._spawning:
-            self._dismissed.set()
+    def stop(self) -> None:
+        with self._spawn_lock:
+            self._stopping.set()
             if (process := self._process) and process.stdin:
                 process.stdin.close()
 
-    def reap(self, patience: float) -> None:
-        self._thread.join(patience)
+    def reap(self, timeout: float) -> None:
+        self._thread.join(timeout)
         if process := self._process:
             log.warning("%s did not stop in time, and is killed", self.name)
             process.kill()
@@ -59,22 +57,22 @@ class Child:
         while True:
             started = monotonic()
             try:
-                ending = f"ended with status {self._run_once()}"
+                outcome = f"ended with status {self._run_once()}"
             except OSError as error:
-                ending = f"could not be started: {error}"
-            if self._dismissed.is_set():
+                outcome = f"could not be started: {error}"
+            if self._stopping.is_set():
                 return
-            if monotonic() - started > LONGEST_RESTART_SECONDS:
+            if monotonic() - started > MAX_RESTART_SECONDS:
                 wait = FIRST_RESTART_SECONDS
-            log.error("%s %s; restarting it in %g s", self.name, ending, wait)
-            if self._dismissed.wait(wait):
+            log.error("%s %s; restarting it in %g s", self.name, outcome, wait)
+            if self._stopping.wait(wait):
                 return
-            wait = min(2 * wait, LONGEST_RESTART_SECONDS)
+            wait = min(2 * wait, MAX_RESTART_SECONDS)
             self._restarts += 1
 
     def _run_once(self) -> int:
-        with self._spawning:
-            if self._dismissed.is_set():
+        with self._spawn_lock:
+            if self._stopping.is_set():
                 return 0
             process = self._process = subprocess.Popen(
                 self._command,
@@ -82,18 +80,11 @@ class Child:
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
                 pass_fds=self._fds,
-                start_new_session=True,  # Ctrl-C must not end it before it has passed on the scores.
+                start_new_session=True,  # Ctrl-C must not end it before its peers have their scores.
             )
         with process:
             assert process.stdout
-            while line := process.stdout.readline(LONGEST_LINE_BYTES):
+            while line := process.stdout.readline(MAX_LINE_BYTES):
                 log.info(f"{self.name}: %s", line.decode(errors="replace").rstrip())
         self._process = None
         return process.returncode
-
-
-def raise_descriptor_limit() -> None:
-    """For children to inherit: each of their peers takes two, and the usual limit is 1,024."""
-    hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-    with suppress(ValueError, OSError):
-        resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))

@@ -1,4 +1,4 @@
-"""What the operator decides about the process, as `Settings` is what they decide about the games."""
+"""The configuration of the process, and the error for a failed start. `Settings` configures the games."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,23 +9,23 @@ from udpgame.server.settings import Settings
 
 
 class StartError(Exception):
-    """The server cannot start. The message is one line, which names the cause and the cure."""
+    """The server cannot start. The message is one line, which says why, and what to do."""
 
 
 @contextmanager
-def explained(action: str, cure: str) -> Iterator[None]:
-    """Turn the system's refusal into a StartError."""
+def start_step(action: str, advice: str) -> Iterator[None]:
+    """Turn an OSError into a StartError that reads "cannot ACTION: REASON; ADVICE"."""
     try:
         yield
-    except FileExistsError as error:  # How mkdir says it.
-        raise StartError(f"cannot {action}: {error.filename} is not a folder; {cure}") from None
+    except FileExistsError as error:  # mkdir raises this when the path is a file.
+        raise StartError(f"cannot {action}: {error.filename} is not a folder; {advice}") from None
     except OSError as error:
-        raise StartError(f"cannot {action}: {error.strerror or error}; {cure}") from None
+        raise StartError(f"cannot {action}: {error.strerror or error}; {advice}") from None
 
 
 @dataclass(frozen=True)
 class Service:
-    """A TCP service that runs as a child process: the telnet door, a gateway, or the metrics."""
+    """A TCP service that runs as a child process: telnet, a gateway, or the metrics."""
 
     name: str
     flag: str
@@ -33,25 +33,26 @@ class Service:
     port: int
     bind: str
     command: tuple[str, ...]
-    """A module for `python -m`, and its arguments. children.py says which more it is given."""
-    plays: bool = True
-    """It is a client of the server, and not a reader of its status."""
+    """A module for `python -m`, and its arguments. The daemon adds more."""
+    forwards: bool = True
+    """Whether it joins the server on behalf of its peers. If not, it reads the server's status."""
 
 
 @dataclass(frozen=True)
 class Config:
     settings: Settings
     port: int
-    """0 for any that is free."""
+    """0 picks a free port."""
     bind: str
-    data_folder: Path
+    data_folder: Path | None
+    """None for the default."""
     pid_file: Path | None
-    """None for the usual one of the port."""
+    """None for the port's default."""
     log_file: Path | None
-    """None for the usual one of the port or, in the foreground, standard error."""
+    """None for the port's default or, in the foreground, standard error."""
     foreground: bool
     attached: bool
-    """The server belongs to whoever holds its standard input, and stops when they let go."""
+    """Whether a client started this server for itself. It then stops when its standard input closes."""
     replay_budget: int
     """Bytes."""
     services: tuple[Service, ...]

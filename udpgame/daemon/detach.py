@@ -1,4 +1,4 @@
-"""The double fork, with a pipe on which the daemon tells the waiting command how its start went."""
+"""Becoming a daemon by a double fork. A pipe tells the waiting command whether the start succeeded."""
 
 import os
 import sys
@@ -6,52 +6,49 @@ import traceback
 from collections.abc import Callable
 
 from udpgame.daemon.config import StartError
+from udpgame.daemon.descriptors import close_inherited
 
 Announce = Callable[[str], None]
-_SERVING, _FAILED = b"+", b"-"
+_STARTED, _FAILED = b"+", b"-"
 
 
 def detach(serve: Callable[[Announce], None]) -> str:
     """Run `serve` as a daemon. Returns what it announces once it is serving, or raises its StartError."""
-    while (spare := os.open(os.devnull, os.O_RDWR)) <= 2:
-        pass  # A standard stream was closed, and no socket may be given its number.
-    os.close(spare)
     reading, writing = os.pipe()
     if child := os.fork():
         os.close(writing)
         os.waitpid(child, 0)
         with open(reading, "rb") as pipe:
-            verdict, text = pipe.read(1), os.fsdecode(pipe.read())
-        if verdict != _SERVING:
+            result, text = pipe.read(1), os.fsdecode(pipe.read())
+        if result != _STARTED:
             raise StartError(text or "the daemon died while starting; run it with --foreground to see why")
         return text
 
     try:
-        os.closerange(3, writing)  # Whatever else was inherited, somebody may be waiting for it to close.
-        os.closerange(writing + 1, os.sysconf("SC_OPEN_MAX"))
+        close_inherited(keep=writing)  # Another process may be waiting for one of them to close.
         os.setsid()
-        if not os.fork():  # Not being the session's leader, the grandchild can never acquire a terminal.
-            _be_daemon(serve, writing)
+        if not os.fork():  # The grandchild does not lead its session, so it can never acquire a terminal.
+            _run_daemon(serve, writing)
     finally:
         os._exit(0)
 
 
-def _be_daemon(serve: Callable[[Announce], None], pipe: int) -> None:
-    def tell(verdict: bytes, text: str) -> None:
+def _run_daemon(serve: Callable[[Announce], None], pipe: int) -> None:
+    def report(result: bytes, text: str) -> None:
         with open(pipe, "wb") as file:
-            file.write(verdict + os.fsencode(text))
+            file.write(result + os.fsencode(text))
 
     def announce(text: str) -> None:
         os.chdir("/")
-        nowhere = os.open(os.devnull, os.O_RDWR)
-        for standard in (0, 1, 2):  # Or whoever reads the command's output would wait for ever.
-            os.dup2(nowhere, standard)
-        os.close(nowhere)
-        tell(_SERVING, text)
+        null = os.open(os.devnull, os.O_RDWR)
+        for standard in (0, 1, 2):  # Otherwise a reader of the command's output would wait for ever.
+            os.dup2(null, standard)
+        os.close(null)
+        report(_STARTED, text)
 
     try:
         serve(announce)
     except StartError as error:
-        tell(_FAILED, str(error))
+        report(_FAILED, str(error))
     except Exception:
         traceback.print_exc(file=sys.stderr)

@@ -1,7 +1,9 @@
 """The log: rate-limited, safe to `cat`, and written by a thread so that a slow disk delays no tick."""
 
+import errno
 import io
 import logging
+import os
 import queue
 import threading
 from collections import Counter
@@ -10,55 +12,67 @@ from contextlib import contextmanager, suppress
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
-from udpgame.daemon.config import explained
+from udpgame.daemon.config import start_step
 from udpgame.protocol.text import printable
 
 FILE_BYTES = 5_000_000
 OLD_FILES = 3
 WINDOW_SECONDS = 10
 LINES_PER_WINDOW = 50
-"""Of each kind, so that a storm of joins cannot hide a failing disk."""
+"""Counted for each kind of message, so that a flood of joins cannot hide a failing disk."""
 BACKLOG = 1000
+STDERR = 2
 
 log = logging.getLogger("udpgame")
 log.addHandler(logging.NullHandler())
 
 
 @contextmanager
-def logging_to(path: Path | None, patience: Callable[[], float]) -> Iterator[None]:
+def logging_to(path: Path | None, timeout: Callable[[], float]) -> Iterator[None]:
     """Send the `udpgame` logger to a rotated file or, given None, to standard error.
 
-    `patience` says, at the end, how long to wait for the last lines to be written.
+    At the end, `timeout()` gives the seconds to wait for the last lines to be written.
     """
-    output = _file(path) if path else _standard_error()
-    output.setFormatter(_Printable("%(asctime)s %(levelname)s %(message)s"))
-    logging.raiseExceptions = False  # A log that cannot be written has nowhere to say so.
-    handler = Throttle(output)
+    output = _file(path) if path else _unbuffered(STDERR)
+    output.setFormatter(_PrintableFormatter("%(asctime)s %(levelname)s %(message)s"))
+    logging.raiseExceptions = False  # There is nowhere to report a failure to write the log.
+    handler = RateLimitedHandler(output)
     log.setLevel(logging.INFO)
     log.addHandler(handler)
     try:
         yield
     finally:
         log.removeHandler(handler)
-        handler.finish(patience())
+        handler.finish(timeout())
 
 
 def _file(path: Path) -> logging.Handler:
-    with explained(f"write the log {path}", "choose another with --log"):
+    with start_step(f"write the log {path}", "choose another with --log"):
         path.parent.mkdir(parents=True, exist_ok=True)
-        # Rotation renames, which must never happen to /dev/null or /dev/stderr.
-        special = path.is_symlink() or (path.exists() and not path.is_file())
-        return RotatingFileHandler(path, "a", 0 if special else FILE_BYTES, OLD_FILES, "utf-8")
+        try:
+            # Without O_NONBLOCK, opening a FIFO waits until it has a reader.
+            fd = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT | os.O_NONBLOCK, 0o666)
+        except OSError as error:
+            if error.errno == errno.ENXIO and path.is_fifo():
+                raise OSError("it is a FIFO that no program is reading") from None
+            raise
+        # Rotation renames the file, which must never happen to /dev/null or /dev/stderr.
+        if path.is_symlink() or not path.is_file():
+            os.set_blocking(fd, True)
+            return _unbuffered(fd)
+        os.close(fd)
+        return RotatingFileHandler(path, "a", FILE_BYTES, OLD_FILES, "utf-8")
 
 
-def _standard_error() -> logging.Handler:
-    # Not sys.stderr, whose buffer has a lock that the exit would wait for if nobody were reading.
-    raw = io.FileIO(2, "w", closefd=False)
-    return logging.StreamHandler(io.TextIOWrapper(raw, errors="backslashreplace", write_through=True))
+def _unbuffered(fd: int) -> logging.Handler:
+    # A buffer has a lock. If nobody read the stream, the process would wait for that lock at its exit.
+    raw = io.FileIO(fd, "w", closefd=False)
+    stream = io.TextIOWrapper(raw, "utf-8", "backslashreplace", write_through=True)
+    return logging.StreamHandler(stream)
 
 
-class Throttle(logging.Handler):
-    """Passes records to `output` on a thread of its own, and counts those that it leaves out."""
+class RateLimitedHandler(logging.Handler):
+    """Passes records to `output` on a thread of its own, and counts those that it drops."""
 
     def __init__(self, output: logging.Handler) -> None:
         super().__init__()
@@ -66,7 +80,7 @@ class Throttle(logging.Handler):
         self._queue: queue.Queue[logging.LogRecord | None] = queue.Queue(BACKLOG)
         self._window = 0
         self._seen: Counter[str] = Counter()
-        self._left_out = 0
+        self._dropped = 0
         self._thread = threading.Thread(target=self._write, name="log", daemon=True)
         self._thread.start()
 
@@ -74,22 +88,22 @@ class Throttle(logging.Handler):
         if (window := int(record.created / WINDOW_SECONDS)) != self._window:
             self._window = window
             self._seen.clear()
-            self._own_up()
+            self._report_dropped()
         self._seen[record.msg] += 1
-        if self._seen[record.msg] > LINES_PER_WINDOW or not self._offer(record):
-            self._left_out += 1
+        if self._seen[record.msg] > LINES_PER_WINDOW or not self._enqueue(record):
+            self._dropped += 1
 
-    def finish(self, patience: float) -> None:
-        self._own_up()
-        self._offer(None)
-        self._thread.join(patience)
+    def finish(self, timeout: float) -> None:
+        self._report_dropped()
+        self._enqueue(None)
+        self._thread.join(timeout)
 
-    def _own_up(self) -> None:
-        text = f"{self._left_out} lines came too fast and were left out"
-        if self._left_out and self._offer(logging.makeLogRecord({"msg": text, "levelname": "WARNING"})):
-            self._left_out = 0
+    def _report_dropped(self) -> None:
+        text = f"{self._dropped} lines came too fast and were left out"
+        if self._dropped and self._enqueue(logging.makeLogRecord({"msg": text, "levelname": "WARNING"})):
+            self._dropped = 0
 
-    def _offer(self, record: logging.LogRecord | None) -> bool:
+    def _enqueue(self, record: logging.LogRecord | None) -> bool:
         with suppress(queue.Full):
             self._queue.put_nowait(record)
             return True
@@ -97,12 +111,12 @@ class Throttle(logging.Handler):
 
     def _write(self) -> None:
         while record := self._queue.get():
-            # Not `handle`, which takes a lock that the exit would then wait for, if the disk hung.
+            # `handle` would take a lock, and if the disk hung, the process would wait for it at its exit.
             self._output.emit(record)
 
 
-class _Printable(logging.Formatter):
-    """Whatever a player or a game puts in a message, it can neither steer a terminal nor forge a line."""
+class _PrintableFormatter(logging.Formatter):
+    """Replaces control characters and indents extra lines, so that a message cannot forge a log line."""
 
     def format(self, record: logging.LogRecord) -> str:
         return "\n    ".join(map(printable, super().format(record).split("\n")))

@@ -6,26 +6,26 @@ from functools import lru_cache
 from select import select
 from time import monotonic, sleep
 
-from udpgame.daemon.meters import Meters
 from udpgame.daemon.sockets import ANCILLARY_BYTES, Ancillary, reply_source
+from udpgame.daemon.stats import LoopStats
 from udpgame.protocol.wire import MAX_DATAGRAM
 from udpgame.server.core import Server
 from udpgame.server.events import Event
 
-NAP_SECONDS = 0.007
-"""With a deadline this near, datagrams wait for it: waking for each would cost more than reading it."""
+BATCH_SECONDS = 0.007
+"""When a deadline is this near, sleep until it and then read in one batch: waking costs more than reading."""
 READ_SECONDS = 0.003
-"""The longest that reading may hold up a tick, however hard the socket is flooded."""
+"""The longest that reading may delay a tick, even when the socket is flooded."""
 READS_PER_TURN = 32
-"""Then the next socket has its turn."""
-LONGEST_WAIT_SECONDS = 3600.0
+"""Datagrams read from one socket before the next socket is read."""
+MAX_WAIT_SECONDS = 3600.0
 
 
 class Loop:
     def __init__(
         self, server: Server, sockets: Sequence[socket.socket], report: Callable[[Event], None]
     ) -> None:
-        self.meters = Meters()
+        self.stats = LoopStats()
         self.watched: dict[int, Callable[[], None]] = {}
         """Other file descriptors, and what to call when each can be read."""
         self._server = server
@@ -33,10 +33,10 @@ class Loop:
         self._report = report
 
     def run(self) -> None:
-        """Serve until the server has been shut down and has said its goodbyes."""
+        """Serve until the server has been shut down and has sent its goodbyes."""
         server, behind = self._server, False
         while not server.finished:
-            # A nap with datagrams still unread would let a flood build a queue in front of the players.
+            # Sleeping with datagrams unread would let a flood queue up ahead of the players' commands.
             ready = self._wait(0 if behind else server.deadline - monotonic())
             behind = self._read([self._sockets[fd] for fd in ready if fd in self._sockets])
             self._tick()
@@ -49,12 +49,12 @@ class Loop:
             server.events.clear()
 
     def _wait(self, seconds: float) -> list[int]:
-        if seconds <= NAP_SECONDS:
+        if seconds <= BATCH_SECONDS:
             if seconds > 0:
                 sleep(seconds)
             seconds = 0
         # Unlike poll and epoll, select does not round its timeout up to a millisecond.
-        return select([*self._sockets, *self.watched], (), (), min(seconds, LONGEST_WAIT_SECONDS))[0]
+        return select([*self._sockets, *self.watched], (), (), min(seconds, MAX_WAIT_SECONDS))[0]
 
     def _read(self, sockets: list[socket.socket]) -> bool:
         """Returns whether the time for reading ran out."""
@@ -65,17 +65,17 @@ class Loop:
 
     def _read_some(self, sock: socket.socket, until: float) -> bool:
         """Returns whether more may be waiting."""
-        receive, meters, plain = self._server.receive, self.meters, (sock, ())
+        receive, stats, plain = self._server.receive, self.stats, (sock, ())
         for _ in range(READS_PER_TURN):
-            if (now := monotonic()) >= until:  # Asked for each: one JOIN may open a room.
+            if (now := monotonic()) >= until:  # Checked every time: a JOIN that opens a room is slow.
                 break
             try:
-                # One byte extra, so that an oversize datagram cannot be cut down to a plausible one.
+                # One byte extra, so that an oversize datagram is not truncated to a valid size.
                 datagram, ancillary, _flags, peer = sock.recvmsg(MAX_DATAGRAM + 1, ANCILLARY_BYTES)
             except OSError:  # Nothing is waiting, or the system is reporting one peer as unreachable.
                 return False
-            meters.received += 1
-            receive(datagram, (peer, _way_back(sock, *ancillary) if ancillary else plain), now)
+            stats.received += 1
+            receive(datagram, (peer, _reply_route(sock, *ancillary) if ancillary else plain), now)
         return True
 
     def _tick(self) -> None:
@@ -84,8 +84,8 @@ class Loop:
         self._send()
         finished = monotonic()
         for deadline in deadlines:
-            self.meters.lateness.add(finished - deadline)
-            self.meters.tick_time.add((finished - started) / len(deadlines))
+            self.stats.lateness.add(finished - deadline)
+            self.stats.tick_time.add((finished - started) / len(deadlines))
 
     def _send(self) -> None:
         outbox, unsent = self._server.outbox, 0
@@ -97,11 +97,11 @@ class Loop:
                     sock.sendto(datagram, peer)
             except OSError:  # To the client this is loss, which the protocol repairs.
                 unsent += 1
-        self.meters.sent += len(outbox) - unsent
-        self.meters.unsent += unsent
+        self.stats.sent += len(outbox) - unsent
+        self.stats.unsent += unsent
         outbox.clear()
 
 
 @lru_cache(maxsize=256)
-def _way_back(sock: socket.socket, *ancillary: Ancillary) -> tuple[socket.socket, tuple[Ancillary, ...]]:
+def _reply_route(sock: socket.socket, *ancillary: Ancillary) -> tuple[socket.socket, tuple[Ancillary, ...]]:
     return sock, tuple(map(reply_source, ancillary))

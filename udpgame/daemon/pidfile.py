@@ -1,32 +1,33 @@
-"""The pid file. Its lock, which the kernel drops even after kill -9, says whether the number is true."""
+"""The pid file. The server locks it while it runs, and the kernel unlocks it even after kill -9."""
 
 import fcntl
 import os
+import stat
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from udpgame.daemon.config import StartError, explained
+from udpgame.daemon.config import StartError, start_step
 from udpgame.storage.folders import state_folder
 
 _LOCK_TRIES = 5
-_LONGEST_PID_BYTES = 16
+_MAX_PID_BYTES = 16
 
 
-def usual_pid_file(port: int) -> Path:
+def default_pid_file(port: int) -> Path:
     return state_folder() / f"{port}.pid"
 
 
 @contextmanager
 def holding(path: Path) -> Iterator[None]:
     """Lock the file, and only then write to it: a server that fails to start must not disturb another."""
-    with explained(f"write the pid file {path}", "choose another with --pidfile"):
+    with start_step(f"write the pid file {path}", "choose another with --pidfile"):
         file = _lock(path)
     with file:
         try:
-            with explained(f"write the pid file {path}", "choose another with --pidfile"):
+            with start_step(f"write the pid file {path}", "choose another with --pidfile"):
                 file.truncate(0)
                 file.write(b"%d\n" % os.getpid())
             yield
@@ -37,10 +38,12 @@ def holding(path: Path) -> Iterator[None]:
 
 
 def running_pid(path: Path) -> int | None:
-    """The server that holds the file. A number that a dead one left may be some other process's by now."""
+    """The pid of the server that has the file locked. In an unlocked file, it may be another process's."""
     try:
+        if not stat.S_ISREG(path.stat().st_mode):  # Opening a FIFO would wait for a writer.
+            return None
         with open(path, "rb") as file:
-            text = file.read(_LONGEST_PID_BYTES).strip()
+            text = file.read(_MAX_PID_BYTES).strip()
             return int(text) if is_held(file) and text.isdigit() else None
     except FileNotFoundError:
         return None
@@ -59,7 +62,7 @@ def _lock(path: Path) -> IO[bytes]:
     path.parent.mkdir(parents=True, exist_ok=True)
     if path.exists() and not (path.is_file() and _holds_only_a_pid(path)):
         raise StartError(f"{path} exists and is not a pid file; choose another with --pidfile")
-    # Tried again because `is_held` takes the lock for an instant, and a server that stops unlinks the file.
+    # Retried because `is_held` takes the lock for an instant, and a server that stops unlinks the file.
     for _ in range(_LOCK_TRIES):
         file = open(path, "ab", buffering=0)  # noqa: SIM115
         with suppress(BlockingIOError, FileNotFoundError):
@@ -73,7 +76,7 @@ def _lock(path: Path) -> IO[bytes]:
 
 def _holds_only_a_pid(path: Path) -> bool:
     # A crash of the whole machine can leave zeros in place of the digits.
-    return path.stat().st_size <= _LONGEST_PID_BYTES and not path.read_bytes().strip(b"0123456789\0 \r\n")
+    return path.stat().st_size <= _MAX_PID_BYTES and not path.read_bytes().strip(b"0123456789\0 \r\n")
 
 
 def _is_at(file: IO[bytes], path: Path) -> bool:

@@ -1,10 +1,9 @@
-"""A server's life: take what it needs, say that it is serving, serve, and give everything back."""
+"""Running a server: acquire its sockets and files, announce that it is serving, serve, and release them."""
 
 import errno
 import gc
 import os
 import socket
-import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -14,30 +13,32 @@ from pathlib import Path
 from time import monotonic
 
 from udpgame.daemon import pidfile, status
-from udpgame.daemon.children import Child, raise_descriptor_limit
-from udpgame.daemon.chronicle import chronicle
-from udpgame.daemon.config import Config, Service, StartError, explained
+from udpgame.daemon.children import Child
+from udpgame.daemon.config import Config, Service, StartError, start_step
+from udpgame.daemon.descriptors import raise_open_file_limit
+from udpgame.daemon.dispatch import dispatch_event
 from udpgame.daemon.log import log, logging_to
 from udpgame.daemon.loop import Loop
 from udpgame.daemon.signals import stop_signals
 from udpgame.daemon.sockets import bind_udp, listen_tcp
 from udpgame.games.registry import find_game, game_names
 from udpgame.server.core import Server
-from udpgame.storage.folders import state_folder
+from udpgame.storage.folders import data_folder, state_folder
 from udpgame.storage.recorder import Recorder
 from udpgame.storage.replay_folder import ReplayFolder
 from udpgame.storage.scorekeeper import Scorekeeper
 from udpgame.storage.scores import FILE_NAME, ScoresError
 
 STOP_SECONDS = 2.5
-"""From the signal. Goodbyes take up to 2 s of it; children and disks share what is left."""
-LEAST_PATIENCE_SECONDS = 0.05
+"""The time allowed from the signal. Goodbyes take up to 2 s; child processes and files get the rest."""
+MIN_WAIT_SECONDS = 0.05
 ORPHAN_SECONDS = 3.0
 """How long the children of a server that was killed may still hold its TCP ports."""
+STDIN = 0
 
 
 @dataclass(frozen=True)
-class Serving:
+class ServerInfo:
     pid: int
     port: int
     log_file: Path | None
@@ -45,59 +46,60 @@ class Serving:
     """The TCP port of each, by name."""
 
 
-def run(config: Config, announce: Callable[[Serving], None]) -> None:
-    """Serve until told to stop. StartError comes before `announce` or not at all."""
+def run(config: Config, announce: Callable[[ServerInfo], None]) -> None:
+    """Serve until told to stop. StartError can be raised only before `announce` is called."""
     with ExitStack() as stack:
         Daemon(config, stack).serve(announce)
 
 
 class Daemon:
-    """Whatever it takes goes on the stack, and so is given back in reverse, however far the start got."""
+    """Every resource goes on `stack`, which releases them in reverse order, even after a failed start."""
 
     def __init__(self, config: Config, stack: ExitStack) -> None:
         self._config, self._stack = config, stack
         self._started, self._stopped = monotonic(), 0.0
         self._signals = stack.enter_context(stop_signals(config.foreground))
-        # To `udpgame stop`, the pid file's release means that the ports are free.
-        last_to_go = stack.enter_context(ExitStack())
+        # `udpgame stop` returns when the pid file is unlocked, so the ports must be closed before that.
+        released_last = stack.enter_context(ExitStack())
         sockets = [stack.enter_context(sock) for sock in self._bind()]
         self._port: int = sockets[0].getsockname()[1]
 
-        pid_file = config.pid_file or pidfile.usual_pid_file(self._port)
-        self._status_socket, self._status_listener = status.socket_beside(pid_file), None
-        after_crash = os.path.exists(pid_file)
-        with self._dispensable():
-            last_to_go.enter_context(pidfile.holding(pid_file))
+        self._status_socket = self._status_listener = self._log_file = None
+        after_crash = False
+        with self._optional_if_attached():
+            with start_step("place the pid file", "give --pidfile"):
+                pid_file = config.pid_file or pidfile.default_pid_file(self._port)
+            self._status_socket, after_crash = status.status_socket_path(pid_file), os.path.exists(pid_file)
+            released_last.enter_context(pidfile.holding(pid_file))
             self._status_listener = stack.enter_context(status.listening(self._status_socket))
-        usual_log = None if config.foreground else state_folder() / f"{self._port}.log"
-        self._log_file = config.log_file or usual_log
-        with self._dispensable():
-            stack.enter_context(logging_to(self._log_file, self._patience))
+        with self._optional_if_attached():
+            self._log_file = config.log_file or self._default_log_file()
+            stack.enter_context(logging_to(self._log_file, self._time_left))
 
-        self._children = [self._prepare(service, after_crash) for service in config.services]
+        self._children = [self._make_child(service, after_crash) for service in config.services]
         scorekeeper = None
-        with self._dispensable():
-            scorekeeper = self._keep_scores()
-        recorder = self._record() if config.settings.record else None
+        with self._optional_if_attached():
+            scorekeeper = self._open_scores()
+        recorder = self._open_recorder() if config.settings.record else None
         self._server = self._make_server(scorekeeper)
-        self._loop = Loop(self._server, sockets, partial(chronicle, scorekeeper, recorder))
+        self._loop = Loop(self._server, sockets, partial(dispatch_event, scorekeeper, recorder))
 
-    def serve(self, announce: Callable[[Serving], None]) -> None:
+    def serve(self, announce: Callable[[ServerInfo], None]) -> None:
         watched = self._loop.watched
         watched[self._signals.fileno()] = self._stop
         if self._config.attached:
-            watched[sys.stdin.fileno()] = self._stop
+            watched[STDIN] = self._stop
         if listener := self._status_listener:
             watched[listener.fileno()] = lambda: status.answer(listener, self._describe())
-        self._stack.callback(self._end_children)
-        raise_descriptor_limit()
+        self._stack.callback(self._stop_children)
+        raise_open_file_limit()
         for child in self._children:
             child.start()
-        gc.freeze()  # What exists by now lives for ever, and need not lengthen the collector's pauses.
+        gc.freeze()  # The objects made so far are never freed, so the garbage collector need not scan them.
 
         settings, pid = self._config.settings, os.getpid()
         log.info("serving %s on UDP port %s, pid %s, seed %s", settings.game, self._port, pid, settings.seed)
-        announce(Serving(pid, self._port, self._log_file, {c.name: c.port for c in self._children}))
+        announce(ServerInfo(pid, self._port, self._log_file, {c.name: c.port for c in self._children}))
         try:
             self._loop.run()
         except Exception:
@@ -111,16 +113,16 @@ class Daemon:
         self._loop.watched = {fd: act for fd, act in self._loop.watched.items() if act != self._stop}
         self._server.shut_down(self._stopped)
 
-    def _patience(self) -> float:
+    def _time_left(self) -> float:
         self._stopped = self._stopped or monotonic()
-        return max(LEAST_PATIENCE_SECONDS, self._stopped + STOP_SECONDS - monotonic())
+        return max(MIN_WAIT_SECONDS, self._stopped + STOP_SECONDS - monotonic())
 
     def _describe(self) -> status.Status:
-        return status.describe(self._server, self._loop.meters, self._children, self._port, self._started)
+        return status.describe(self._server, self._loop.stats, self._children, self._port, self._started)
 
     @contextmanager
-    def _dispensable(self) -> Iterator[None]:
-        """Nobody should be kept from playing alone by a home folder that cannot be written."""
+    def _optional_if_attached(self) -> Iterator[None]:
+        """A player can still play alone when their home folder is missing or cannot be written."""
         try:
             yield
         except StartError as error:
@@ -128,17 +130,30 @@ class Daemon:
                 raise
             log.warning("%s", error)
 
+    def _default_log_file(self) -> Path | None:
+        config = self._config
+        if config.foreground and not config.attached:
+            return None
+        with start_step("place the log", "give --log or --foreground"):
+            return state_folder() / ("private.log" if config.attached else f"{self._port}.log")
+
+    def _data_folder(self) -> Path:
+        with start_step("place the scores and replays", "give --data-dir"):
+            return self._config.data_folder or data_folder()
+
     def _bind(self) -> list[socket.socket]:
-        config, cure = self._config, "stop what is using it, or choose another port"
+        config, advice = self._config, "stop what is using it, or choose another port"
         with suppress(OSError):
-            if pid := pidfile.running_pid(pidfile.usual_pid_file(config.port)):
-                cure = (
+            if pid := pidfile.running_pid(pidfile.default_pid_file(config.port)):
+                advice = (
                     f"end that server (pid {pid}) with `udpgame stop {config.port}`, or choose another port"
                 )
-        return bind_udp(config.bind, config.port, cure, any(service.plays for service in config.services))
+        return bind_udp(
+            config.bind, config.port, advice, any(service.forwards for service in config.services)
+        )
 
     def _make_server(self, scorekeeper: Scorekeeper | None) -> Server:
-        for name in game_names():  # Now, because an import in the middle of play would delay a tick.
+        for name in game_names():  # Import them all now: an import during play would delay a tick.
             try:
                 find_game(name)
             except ValueError as error:
@@ -151,26 +166,26 @@ class Daemon:
         except Exception as error:  # A game can fail in any way.
             raise StartError(f"{settings.game} cannot start: {error!r}; check its options") from error
 
-    def _keep_scores(self) -> Scorekeeper:
-        path = _writable(self._config.data_folder) / FILE_NAME
+    def _open_scores(self) -> Scorekeeper:
+        path = _writable(self._data_folder()) / FILE_NAME
         if path.exists() and not (path.is_file() and os.access(path, os.R_OK | os.W_OK)):
             raise StartError(f"cannot write {path}; change its permissions, or choose another --data-dir")
         try:
             scorekeeper = Scorekeeper(path, game_names())
         except ScoresError as error:
             raise StartError(f"{error}, or choose another --data-dir") from None
-        self._stack.callback(lambda: scorekeeper.close(self._patience()))
+        self._stack.callback(lambda: scorekeeper.close(self._time_left()))
         return scorekeeper
 
-    def _record(self) -> Recorder:
-        folder = _writable(self._config.data_folder / "replays")
+    def _open_recorder(self) -> Recorder:
+        folder = _writable(self._data_folder() / "replays")
         recorder = Recorder(ReplayFolder(folder, self._config.replay_budget))
-        self._stack.callback(lambda: recorder.close(self._patience()))
+        self._stack.callback(lambda: recorder.close(self._time_left()))
         return recorder
 
-    def _prepare(self, service: Service, after_crash: bool) -> Child:
-        cure = f"stop what is using it, or give {service.flag} another port"
-        listeners = listen_tcp(service.bind, service.port, cure, ORPHAN_SECONDS if after_crash else 0)
+    def _make_child(self, service: Service, after_crash: bool) -> Child:
+        advice = f"stop what is using it, or give {service.flag} another port"
+        listeners = listen_tcp(service.bind, service.port, advice, ORPHAN_SECONDS if after_crash else 0)
         for listener in listeners:
             self._stack.enter_context(listener)
         limits = self._config.settings.limits
@@ -180,22 +195,22 @@ class Daemon:
             f"--connections-per-address={limits.connections_per_address}",
             f"--rooms-per-address={limits.rooms_per_address}",
         ]
-        arguments = as_client if service.plays else [f"--status-socket={self._status_socket}"]
+        arguments = as_client if service.forwards else [f"--status-socket={self._status_socket}"]
         return Child(service.name, [*service.command, *arguments], listeners)
 
-    def _end_children(self) -> None:
+    def _stop_children(self) -> None:
         for child in self._children:
-            child.dismiss()
+            child.stop()
         for child in self._children:
-            child.reap(self._patience())
+            child.reap(self._time_left())
 
 
 def _writable(folder: Path) -> Path:
-    with explained(f"write in {folder}", "choose another --data-dir"):
+    with start_step(f"write in {folder}", "choose another --data-dir"):
         try:
             folder.mkdir(parents=True, exist_ok=True)
             tempfile.TemporaryFile(dir=folder).close()
         except OSError as error:
-            if error.errno not in (errno.ENOSPC, errno.EDQUOT):  # Those may pass, and stop no game.
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT):  # A full disk need not stop play.
                 raise
     return folder

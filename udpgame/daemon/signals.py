@@ -15,7 +15,7 @@ def stop_signals(foreground: bool) -> Iterator[socket.socket]:
         signal.set_wakeup_fd(sender.fileno(), warn_on_full_buffer=False)
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: None)
-        # A hang-up means that the terminal has gone, which is nothing to a daemon or under nohup.
+        # SIGHUP means that the terminal has closed. A daemon ignores it, and so does a server under nohup.
         has_terminal = foreground and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN
         signal.signal(signal.SIGHUP, (lambda *_: None) if has_terminal else signal.SIG_IGN)
         try:

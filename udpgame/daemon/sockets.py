@@ -19,24 +19,24 @@ _IP_PKTINFO = 8  # Linux's number, which Python names only from 3.12.
 Ancillary = tuple[int, int, bytes]
 
 
-def bind_udp(host: str, port: int, cure: str, also_loopback: bool) -> list[socket.socket]:
-    """`cure` is what to advise if the port is in use."""
+def bind_udp(host: str, port: int, advice: str, also_loopback: bool) -> list[socket.socket]:
+    """`advice` goes into the error if the port is in use."""
     addresses = _resolve(host)
     if also_loopback and not {LOOPBACK, "0.0.0.0"} & {address for _, address in addresses}:
         addresses.append((socket.AF_INET, LOOPBACK))
-    return _bind_all(addresses, port, socket.SOCK_DGRAM, cure, patience=0)
+    return _bind_all(addresses, port, socket.SOCK_DGRAM, advice, timeout=0)
 
 
-def listen_tcp(host: str, port: int, cure: str, patience: float) -> list[socket.socket]:
-    """`patience` is how long to wait for a port that is in use."""
-    return _bind_all(_resolve(host), port, socket.SOCK_STREAM, cure, patience)
+def listen_tcp(host: str, port: int, advice: str, timeout: float) -> list[socket.socket]:
+    """`timeout` is how long to wait for a port that is in use."""
+    return _bind_all(_resolve(host), port, socket.SOCK_STREAM, advice, timeout)
 
 
 def reply_source(received: Ancillary) -> Ancillary:
-    """From the address that a datagram came to, what makes `sendmsg` answer from that address.
+    """The ancillary data that makes `sendmsg` reply from the address at which a datagram arrived.
 
-    On a host with several, the kernel might pick another, and the client's NAT would drop the reply.
-    The interface's index is zeroed, so that the routing table still chooses the way out.
+    Otherwise the kernel might pick another of the host's addresses, and a NAT would drop the reply.
+    The interface's index is zeroed, so that the routing table still chooses the interface.
     """
     level, kind, info = received
     return (
@@ -49,7 +49,7 @@ def reply_source(received: Ancillary) -> Ancillary:
 def _resolve(host: str) -> list[tuple[socket.AddressFamily, str]]:
     if host == EVERYWHERE:
         return [(socket.AF_INET, "0.0.0.0"), (socket.AF_INET6, "::")]
-    if host.lower() == "localhost":  # Many a hosts file lists only one of the two.
+    if host.lower() == "localhost":  # Many hosts files list only one of the two.
         return [(socket.AF_INET, LOOPBACK), (socket.AF_INET6, "::1")]
     try:
         found = socket.getaddrinfo(host, None, type=socket.SOCK_DGRAM)
@@ -63,23 +63,23 @@ def _bind_all(
     addresses: list[tuple[socket.AddressFamily, str]],
     port: int,
     kind: socket.SocketKind,
-    cure: str,
-    patience: float,
+    advice: str,
+    timeout: float,
 ) -> list[socket.socket]:
-    until = monotonic() + (patience if port else 1)  # A free port of one family may be taken in the other.
+    until = monotonic() + (timeout if port else 1)  # A free port of one family may be taken in the other.
     while True:
         try:
             return _bind_each(addresses, port, kind)
         except OSError as error:
             if error.errno != errno.EADDRINUSE or monotonic() >= until:
-                raise StartError(_explain(error, addresses[0][1], port, kind, cure)) from None
+                raise StartError(_explain(error, addresses[0][1], port, kind, advice)) from None
         sleep(0.02)
 
 
-def _explain(failure: OSError, host: str, port: int, kind: socket.SocketKind, cure: str) -> str:
+def _explain(failure: OSError, host: str, port: int, kind: socket.SocketKind, advice: str) -> str:
     what = f"{'UDP' if kind == socket.SOCK_DGRAM else 'TCP'} port {port}"
     if failure.errno == errno.EADDRINUSE:
-        return f"{what} is already in use; {cure}"
+        return f"{what} is already in use; {advice}"
     if failure.errno == errno.EADDRNOTAVAIL:
         return f"{host} is not an address of this host; bind to one that is"
     if failure.errno == errno.EACCES:
@@ -120,7 +120,7 @@ def _configure(sock: socket.socket, everywhere: bool) -> None:
     for buffer in (socket.SO_RCVBUF, socket.SO_SNDBUF):
         with suppress(OSError):  # Linux grants what it can, but the BSDs refuse too large a request.
             sock.setsockopt(socket.SOL_SOCKET, buffer, BUFFER_BYTES)
-    # A socket bound to one address answers from it anyway, and is spared the cost of saying so.
+    # A socket bound to one address always replies from it, so it needs no ancillary data.
     if sys.platform == "linux" and everywhere:
         if sock.family == socket.AF_INET:
             sock.setsockopt(socket.IPPROTO_IP, _IP_PKTINFO, 1)

@@ -1,4 +1,4 @@
-"""The status socket, beside the pid file. Whoever connects is sent one JSON object; nothing is read."""
+"""The status socket, beside the pid file. It sends one JSON object to each connection, and reads nothing."""
 
 import json
 import os
@@ -13,22 +13,24 @@ from pathlib import Path
 from typing import Any
 
 from udpgame.daemon.children import Child
-from udpgame.daemon.config import explained
-from udpgame.daemon.meters import BOUNDS, Meters
+from udpgame.daemon.config import start_step
+from udpgame.daemon.stats import BOUNDS, LoopStats
 from udpgame.server.core import Server
 
 VERSION = 1
 ANSWER_SECONDS = 5.0
-_LONGEST_SOCKET_PATH = 100
+_MAX_SOCKET_PATH = 100
 
 Status = dict[str, Any]
 
 
-def socket_beside(pid_file: Path) -> Path:
+def status_socket_path(pid_file: Path) -> Path:
     return pid_file.with_name(f"{pid_file.name}.sock")
 
 
-def describe(server: Server, meters: Meters, children: Sequence[Child], port: int, started: float) -> Status:
+def describe(
+    server: Server, stats: LoopStats, children: Sequence[Child], port: int, started: float
+) -> Status:
     rooms, counters = server.rooms.numbers, server.counters
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return {
@@ -49,22 +51,22 @@ def describe(server: Server, meters: Meters, children: Sequence[Child], port: in
         "ticks": counters.ticks,
         "ticks_skipped": counters.ticks_skipped,
         "rejections": dict(counters.rejections),
-        "datagrams": {"received": meters.received, "sent": meters.sent, "unsent": meters.unsent},
+        "datagrams": {"received": stats.received, "sent": stats.sent, "unsent": stats.unsent},
         "bucket_bounds": BOUNDS,
-        "tick_time": asdict(meters.tick_time),
-        "lateness": asdict(meters.lateness),
+        "tick_time": asdict(stats.tick_time),
+        "lateness": asdict(stats.lateness),
         "services": {child.name: child.describe() for child in children},
     }
 
 
 @contextmanager
 def listening(path: Path) -> Iterator[socket.socket]:
-    """Only for the holder of the pid file, who knows that a socket left there is a dead server's."""
+    """Call it only with the pid file locked: a socket that is already there is then a dead server's."""
     with socket.socket(socket.AF_UNIX) as listener:
-        with explained(f"make the status socket {path}", "choose another place with --pidfile"):
+        with start_step(f"make the status socket {path}", "choose another place with --pidfile"):
             if path.is_socket():
                 path.unlink()
-            _by_short_path(listener.bind, path)
+            _with_short_path(listener.bind, path)
         try:
             listener.listen()
             listener.setblocking(False)
@@ -75,7 +77,7 @@ def listening(path: Path) -> Iterator[socket.socket]:
 
 
 def answer(listener: socket.socket, status: Status) -> None:
-    """It fits the socket's buffer many times over, so a reader that never reads holds up nothing."""
+    """The status fits in the socket's buffer, so a reader that never reads cannot block the server."""
     with suppress(OSError), listener.accept()[0] as reader:
         reader.send(json.dumps(status).encode() + b"\n", socket.MSG_DONTWAIT)
 
@@ -84,7 +86,7 @@ def read_status(path: Path) -> Status:
     """Raises OSError if no server answers."""
     with socket.socket(socket.AF_UNIX) as sock:
         sock.settimeout(ANSWER_SECONDS)
-        _by_short_path(sock.connect, path)
+        _with_short_path(sock.connect, path)
         with sock.makefile("rb") as reader:
             line = reader.readline()
     if not line:
@@ -93,9 +95,9 @@ def read_status(path: Path) -> Status:
     return status
 
 
-def _by_short_path(use: Callable[[str], None], path: Path) -> None:
+def _with_short_path(use: Callable[[str], None], path: Path) -> None:
     """A socket's address holds about a hundred bytes, and a path may be longer."""
-    if len(bytes(path)) <= _LONGEST_SOCKET_PATH:
+    if len(bytes(path)) <= _MAX_SOCKET_PATH:
         use(str(path))
     else:
         with chdir(path.parent):

@@ -1,1 +1,1 @@
-"""What outlasts a server: scores and replays. docs/storage.md has the formats."""
+"""Scores and replays on disk. docs/storage.md has the formats."""

@@ -1,4 +1,4 @@
-"""Where files go unless told otherwise: the XDG base directories."""
+"""The default folders, from the XDG base directories. Each function raises OSError if there is none."""
 
 import os
 from pathlib import Path
@@ -10,10 +10,13 @@ def data_folder() -> Path:
 
 
 def state_folder() -> Path:
-    """Logs and pid files. XDG_RUNTIME_DIR would not do: it is wiped at logout, which a daemon outlives."""
+    """Logs and pid files. XDG_RUNTIME_DIR is wiped at logout, so it would not suit a daemon."""
     return _folder("XDG_STATE_HOME", ".local/state")
 
 
 def _folder(variable: str, default: str) -> Path:
     base = Path(os.environ.get(variable, ""))
-    return (base if base.is_absolute() else Path.home() / default) / "udpgame"
+    try:
+        return (base if base.is_absolute() else Path.home() / default) / "udpgame"
+    except RuntimeError:
+        raise OSError(f"this user has no home folder, and {variable} is not set") from None

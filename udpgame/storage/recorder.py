@@ -13,7 +13,7 @@ from udpgame.storage.replay_folder import ReplayFolder
 from udpgame.storage.replay_format import SNAPSHOT, Header, Kind, block, record
 
 BLOCK_SECONDS = 2.0
-"""How much of a game kill -9 can lose, and how far apart the seek points are."""
+"""The play that one block holds. It is the most that kill -9 can lose, and the gap between seek points."""
 BLOCK_BYTES = 256 << 10
 BACKLOG_BYTES = 16 << 20
 """With this much waiting for the disk, more is dropped, and the replay has a gap."""
@@ -30,9 +30,9 @@ class _Recording:
     names: Mapping[int, str] | None = None
     static: bytes | None = None
     begun: bool = False
-    """A block of it has gone to the writing thread."""
+    """Whether a block has gone to the writing thread."""
     file: Path | None = None
-    """That thread's alone."""
+    """Only the writing thread uses this."""
 
 
 class Recorder:
@@ -61,22 +61,22 @@ class Recorder:
 
         seconds = (snapshot.tick - recording.first_tick + 1) * recording.header.period
         if seconds >= BLOCK_SECONDS or len(recording.records) >= BLOCK_BYTES:
-            self._hand_over(recording)
+            self._flush_block(recording)
 
     def stop(self, room: str) -> None:
         recording = self._recordings.pop(room)
         if recording.records:
-            self._hand_over(recording)
+            self._flush_block(recording)
         if recording.begun:
             self._queue.put((recording, 0, 0, b""))
 
-    def close(self, patience: float) -> None:
+    def close(self, timeout: float) -> None:
         for room in list(self._recordings):
             self.stop(room)
         self._queue.put(None)
-        self._thread.join(patience)
+        self._thread.join(timeout)
 
-    def _hand_over(self, recording: _Recording) -> None:
+    def _flush_block(self, recording: _Recording) -> None:
         if self._bytes_queued - self._bytes_taken > BACKLOG_BYTES:
             log.warning("the disk is too slow, so the replay of %s has a gap", recording.header.room)
         else:

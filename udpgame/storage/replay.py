@@ -1,4 +1,4 @@
-"""Reading a replay: any file may be offered, and memory does not grow with its length."""
+"""Reading a replay: the file is untrusted, and memory does not grow with its length."""
 
 import json
 import os
@@ -45,7 +45,7 @@ class Replay:
         self.complete = False
         """False while the room is still being recorded, and if its server was killed."""
         self._seek_points: list[_Block] = []
-        with ExitStack() as undo, self._blaming("in its header"):
+        with ExitStack() as undo, self._reporting_errors("in its header"):
             if os.path.exists(path) and not os.path.isfile(path):
                 raise ReplayError(f"{self._name} is not a file; give a .replay file")
             self._file = undo.enter_context(open(path, "rb"))
@@ -60,7 +60,7 @@ class Replay:
                     f"{self._name} holds version {self.header.codec} of {self.game.name}'s snapshots, and "
                     f"this is version {known}; play it with the release that recorded it"
                 )
-            self._survey(start)
+            self._index_blocks(start)
             undo.pop_all()
 
     def __enter__(self) -> Self:
@@ -75,7 +75,7 @@ class Replay:
         point = self._seek_points[max(0, earlier - 1)]
         blocks, reached = self._blocks(point.offset), point.first_tick - 1
         while True:
-            with self._blaming(f"after tick {reached}" if reached > 0 else "at its start"):
+            with self._reporting_errors(f"after tick {reached}" if reached > 0 else "at its start"):
                 if (block := next(blocks, None)) is None or block.empty:
                     return
                 if block.last_tick >= start:
@@ -117,8 +117,8 @@ class Replay:
         codec, period = int(str(found["codec"])), parse_period(str(found["period"]))
         return Header(game, codec, room, period, started), block.end
 
-    def _survey(self, offset: int) -> None:
-        """Find the last tick, and places to seek to, which are thinned out whenever they grow too many."""
+    def _index_blocks(self, offset: int) -> None:
+        """Find the last tick and the seek points. When there are too many, every second one is dropped."""
         stride = 1
         try:
             for number, block in enumerate(self._blocks(offset)):
@@ -139,7 +139,7 @@ class Replay:
         self.first_tick = self._seek_points[0].first_tick
 
     def _blocks(self, offset: int) -> Iterator[_Block]:
-        """Each whole block from there on. ValueError if one is damaged."""
+        """Each whole block from `offset` on. ValueError if one is damaged."""
         previous = -1
         while offset + _HEAD_SIZE <= self._size:
             head = os.pread(self._file.fileno(), _HEAD_SIZE, offset)
@@ -164,7 +164,7 @@ class Replay:
         return content
 
     @contextmanager
-    def _blaming(self, where: str) -> Iterator[None]:
+    def _reporting_errors(self, where: str) -> Iterator[None]:
         try:
             yield
         except ReplayError:

@@ -12,19 +12,19 @@ from udpgame.storage.replay_format import MAGIC, PREAMBLE, VERSION, Header, bloc
 
 SUFFIX = ".replay"
 FILES_IN_BUDGET = 10
-"""A room that never empties goes on in a new file at this fraction of the budget, so its past can go."""
-MOST_FILES = 10_000
-"""A file counts as at least this fraction of the budget, so that measuring the folder stays quick."""
+"""A recording continues in a new file at 1/10 of the budget, so that its older parts can be deleted."""
+MAX_FILES = 10_000
+"""A file counts as at least 1/10,000 of the budget, so that measuring the folder stays quick."""
 DISK_BLOCK_BYTES = 4096
 
 
 class ReplayFolder:
-    """It holds no file open, so a thousand rooms need no thousand descriptors."""
+    """It holds no file open, so recording many rooms uses up no file descriptors."""
 
     def __init__(self, path: Path, budget: int) -> None:
         self.path = path
         self._budget = budget
-        self._smallest = max(DISK_BLOCK_BYTES, budget // MOST_FILES)
+        self._smallest = max(DISK_BLOCK_BYTES, budget // MAX_FILES)
         self._allowance = 0
         """Bytes that may be written before the folder is measured again."""
 
@@ -48,8 +48,8 @@ class ReplayFolder:
 
     def _create(self, header: Header, data: bytes) -> Path:
         now = datetime.now(UTC)
-        facts = header._replace(started=now.isoformat(timespec="seconds"))._asdict()
-        content = PREAMBLE.pack(MAGIC, VERSION) + block(0, 0, encode_json(facts)) + data
+        info = header._replace(started=now.isoformat(timespec="seconds"))._asdict()
+        content = PREAMBLE.pack(MAGIC, VERSION) + block(0, 0, encode_json(info)) + data
         # A room's name is any player's text, and may hold slashes.
         stem = re.sub(r"[^\w-]+", "_", f"{now:%Y%m%d-%H%M%S}-{header.game}-{header.room}", flags=re.ASCII)
         self.path.mkdir(parents=True, exist_ok=True)
@@ -62,12 +62,12 @@ class ReplayFolder:
         try:
             file.write_bytes(content)
         except OSError:
-            file.unlink()  # Or a full disk would collect empty files.
+            file.unlink()  # Otherwise a full disk would collect empty files.
             raise
         return file
 
     def _make_space(self, size: int) -> None:
-        """Delete the oldest. The folder is measured, not remembered, because another server may share it."""
+        """Delete the oldest files. The folder is measured again because another server may share it."""
         if size > self._allowance:
             self._allowance = max(size, self._budget // 20)
             files = self._oldest_first()
@@ -83,6 +83,6 @@ class ReplayFolder:
         files = []
         for file in self.path.glob(f"*{SUFFIX}"):
             with suppress(FileNotFoundError):
-                facts = file.stat()
-                files.append((facts.st_mtime, max(facts.st_size, self._smallest), file))
+                info = file.stat()
+                files.append((info.st_mtime, max(info.st_size, self._smallest), file))
         return sorted(files)

@@ -1,4 +1,4 @@
-"""Scores as the tick sees them: `add` and `best` return at once, and a thread deals with the database."""
+"""Stores scores without delaying a tick: `add` and `best` return at once, and a thread uses the database."""
 
 import logging
 import sqlite3
@@ -27,46 +27,46 @@ log = logging.getLogger(__name__)
 
 class Scorekeeper:
     def __init__(self, path: Path, games: Sequence[str]) -> None:
-        """Raises ScoresError for a file that could never take a score. Passing troubles are only logged."""
+        """Raises ScoresError if the file is not a score table. Temporary failures are only logged."""
         self._path = path
         self._best: dict[str, Sequence[Row]] = dict.fromkeys(games, ())
         self._waiting: deque[Entry] = deque()
         self._table: ScoreTable | None = None
-        self._edition: object = None
+        self._data_version: object = None
         self._unpruned = PRUNE_EVERY - 1
         self._closing = False
-        self._wanted = threading.Event()
+        self._wakeup = threading.Event()
         with suppress(sqlite3.Error):
             self._synchronise()
-        self._thread = threading.Thread(target=self._keep, name="scores", daemon=True)
-        self._wanted.set()
+        self._thread = threading.Thread(target=self._run, name="scores", daemon=True)
+        self._wakeup.set()
         self._thread.start()
 
     def add(self, game: str, name: str, score: float, challenge: str = "") -> None:
-        if not (isinstance(score, int | float) and abs(score) < 2**63):  # Which NaN is not.
+        if not (isinstance(score, int | float) and abs(score) < 2**63):  # This rejects NaN too.
             log.error("%s gave %s a score that cannot be stored", game, name)
         elif len(self._waiting) >= BACKLOG:
             log.error("too many scores are waiting, so this one is lost: %s, %s, %s", game, name, score)
         else:
             now = datetime.now(UTC).isoformat(timespec="seconds")
             self._waiting.append(Entry(game, name, score, printable(str(challenge)), now))
-            self._wanted.set()
+            self._wakeup.set()
 
     def best(self, game: str) -> Sequence[Row]:
         return self._best.get(game.strip().lower(), ())
 
-    def close(self, patience: float) -> None:
+    def close(self, timeout: float) -> None:
         self._closing = True
-        self._wanted.set()
-        self._thread.join(patience)
+        self._wakeup.set()
+        self._thread.join(timeout)
         for entry in self._waiting.copy():
             log.error("this score was never stored: %s, %s, %s", entry.game, entry.name, entry.score)
 
-    def _keep(self) -> None:
+    def _run(self) -> None:
         failing = False
         while self._waiting or not self._closing:
-            self._wanted.wait(REFRESH_SECONDS)
-            self._wanted.clear()
+            self._wakeup.wait(REFRESH_SECONDS)
+            self._wakeup.clear()
             try:
                 self._synchronise()
                 if failing:
@@ -79,11 +79,11 @@ class Scorekeeper:
                 self._disconnect()
                 time.sleep(RETRY_SECONDS)
             if self._waiting:
-                self._wanted.set()
+                self._wakeup.set()
         self._disconnect()
 
     def _synchronise(self) -> None:
-        if self._table and not self._path.exists():  # The operator has wiped the table.
+        if self._table and not self._path.exists():  # The operator has deleted the file.
             self._disconnect()
         table = self._table = self._table or ScoreTable(self._path)
         if entries := self._waiting.copy():
@@ -95,8 +95,8 @@ class Scorekeeper:
             self._unpruned = 0
             for game in self._best:
                 table.prune(game)
-        if (edition := table.edition()) != self._edition:
-            self._edition = edition
+        if (data_version := table.data_version()) != self._data_version:
+            self._data_version = data_version
             self._best = {
                 game: [{"name": name, "score": score} for name, score in table.best(game, BEST_KEPT)]
                 for game in self._best
@@ -105,4 +105,4 @@ class Scorekeeper:
     def _disconnect(self) -> None:
         if self._table:
             self._table.close()
-        self._table = self._edition = None
+        self._table = self._data_version = None

@@ -28,7 +28,7 @@ _SCHEMA = (
     f"PRAGMA application_id = {APPLICATION_ID}",
     f"PRAGMA user_version = {VERSION}",
 )
-_ENTER = """INSERT INTO standings (game, name, updated) VALUES (:game, :name, :time)
+_ADD_NAME = """INSERT INTO standings (game, name, updated) VALUES (:game, :name, :time)
     ON CONFLICT (game, name) DO UPDATE SET updated = :time"""
 _ADD_RESULT = """UPDATE standings SET best = max(coalesce(best, :score), :score), latest = :score,
     results = results + 1 WHERE game = :game AND name = :name"""
@@ -85,12 +85,12 @@ class ScoreTable:
         self._db.close()
 
     def add(self, entries: Iterable[Entry]) -> None:
-        """All of them or none."""
+        """Stores all of them or none."""
         with self._db as db:
             db.execute("BEGIN IMMEDIATE")
             for entry in entries:
                 values = entry._asdict()
-                db.execute(_ENTER, values)
+                db.execute(_ADD_NAME, values)
                 if not entry.challenge:
                     db.execute(_ADD_RESULT, values)
                 elif db.execute(_ADD_CHALLENGE, values).rowcount:
@@ -103,8 +103,8 @@ class ScoreTable:
     def best(self, game: str, count: int) -> list[tuple[str, float]]:
         return self._db.execute(f"SELECT name, score {_RANKED} LIMIT ?", (game, count)).fetchall()
 
-    def edition(self) -> tuple[int, int]:
-        """Different after any change, whether this server made it or another."""
+    def data_version(self) -> tuple[int, int]:
+        """A value that differs after any change, whether this server made it or another."""
         return self._db.total_changes, self._db.execute("PRAGMA data_version").fetchone()[0]
 
 
@@ -115,13 +115,13 @@ def read_standings(path: Path, game: str = "") -> list[Standing]:
         if not _has_schema(db, path):
             return []
         challenges: defaultdict[tuple[str, str], dict[str, float]] = defaultdict(dict)
-        for its_game, name, challenge, points in db.execute("SELECT * FROM challenges ORDER BY challenge"):
-            challenges[its_game, name][challenge] = points
+        for row_game, name, challenge, points in db.execute("SELECT * FROM challenges ORDER BY challenge"):
+            challenges[row_game, name][challenge] = points
         query = """SELECT game, name, score, latest, results, updated FROM standings WHERE ? IN ('', game)
             ORDER BY game, score DESC, rowid"""
         return [
-            Standing(its_game, name, score, latest, results, challenges[its_game, name], updated)
-            for its_game, name, score, latest, results, updated in db.execute(query, (game,))
+            Standing(row_game, name, score, latest, results, challenges[row_game, name], updated)
+            for row_game, name, score, latest, results, updated in db.execute(query, (game,))
         ]
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from tests.client_urwid.telnet.peer import DOWN, TelnetPeer
 from tests.real_server import eventually, real_server
-from udpgame.daemon.status import read_status, socket_beside
+from udpgame.daemon.status import read_status, status_socket_path
 from udpgame.games.crash.themes import ASCII, BLOCKS
 from udpgame.games.registry import game_names
 
@@ -88,7 +88,7 @@ def test_a_door_that_dies_is_restarted(private_home):
     with real_server("--telnet", 0, "--pidfile", pid_file) as server:
         with TelnetPeer(server.services["telnet"]) as peer:
             peer.sees("call you")
-            os.kill(read_status(socket_beside(pid_file))["services"]["telnet"]["pid"], signal.SIGKILL)
+            os.kill(read_status(status_socket_path(pid_file))["services"]["telnet"]["pid"], signal.SIGKILL)
             peer.until(lambda: peer.closed)
         with TelnetPeer(server.services["telnet"]) as peer:
             peer.enter_lobby()

@@ -17,7 +17,7 @@ from tests.real_server import PATIENCE, eventually, real_server
 from udpgame.cli.main import main as udpgame
 from udpgame.cli.private_server import private_server
 from udpgame.daemon.config import StartError
-from udpgame.daemon.pidfile import running_pid, usual_pid_file
+from udpgame.daemon.pidfile import default_pid_file, running_pid
 from udpgame.storage.folders import data_folder, state_folder
 from udpgame.storage.replay import Replay
 from udpgame.storage.scores import FILE_NAME, read_standings
@@ -27,7 +27,7 @@ GAMESERVER = command_path("gameserver379")
 
 @pytest.fixture
 def start(tmp_path):
-    """Runs gameserver379 to its end. That the captured streams close proves that the daemon let them go."""
+    """Runs gameserver379 to its end. That the captured streams close proves that the daemon closed them."""
     pids = []
 
     def start(*flags, port=0, bind=("--bind", "127.0.0.1")):
@@ -46,7 +46,7 @@ def start(tmp_path):
             os.kill(pid, signal.SIGKILL)
 
 
-def complaint(done):
+def error_line(done):
     assert (done.returncode, done.stdout) == (1, "")
     (line,) = done.stderr.splitlines()
     return line
@@ -58,7 +58,7 @@ def test_the_daemon_detaches_serves_at_once_and_stops_with_every_score(start, ca
     assert (daemon.returncode, daemon.stderr) == (0, "")
     assert str(log) in daemon.stdout
     assert f"gameclient379 127.0.0.1 {daemon.port}\n" in daemon.stdout
-    assert status_of(daemon.port)["pid"] == running_pid(usual_pid_file(daemon.port)) == daemon.pid
+    assert status_of(daemon.port)["pid"] == running_pid(default_pid_file(daemon.port)) == daemon.pid
     assert os.getsid(daemon.pid) not in (os.getsid(0), daemon.pid)
 
     os.kill(daemon.pid, signal.SIGHUP)
@@ -79,18 +79,18 @@ def test_the_daemon_detaches_serves_at_once_and_stops_with_every_score(start, ca
 
 def test_a_failed_start_says_why_and_leaves_the_running_server_untouched(start, tmp_path):
     daemon = start()
-    pid_file, notes = usual_pid_file(daemon.port), tmp_path / "notes.txt"
+    pid_file, notes = default_pid_file(daemon.port), tmp_path / "notes.txt"
     notes.write_text("precious")
     (tmp_path / FILE_NAME).write_text("not a database, but long enough to be judged")
 
-    assert f"(pid {daemon.pid}) with `udpgame stop {daemon.port}`" in complaint(start(port=daemon.port))
-    assert f"belongs to a running server, pid {daemon.pid}" in complaint(start("--pidfile", pid_file))
-    assert "is not a pid file" in complaint(start("--pidfile", notes))
-    assert "notes.txt is not a folder; choose another with --log" in complaint(start("--log", notes / "log"))
-    assert "choose another --data-dir" in complaint(start("--data-dir", notes))
-    assert "is not a score table" in complaint(start("--data-dir", tmp_path))
+    assert f"(pid {daemon.pid}) with `udpgame stop {daemon.port}`" in error_line(start(port=daemon.port))
+    assert f"belongs to a running server, pid {daemon.pid}" in error_line(start("--pidfile", pid_file))
+    assert "is not a pid file" in error_line(start("--pidfile", notes))
+    assert "notes.txt is not a folder; choose another with --log" in error_line(start("--log", notes / "log"))
+    assert "choose another --data-dir" in error_line(start("--data-dir", notes))
+    assert "is not a score table" in error_line(start("--data-dir", tmp_path))
     with socket.create_server(("127.0.0.1", 0)) as taken:
-        assert "give --maze-port another port" in complaint(start("--maze-port", taken.getsockname()[1]))
+        assert "give --maze-port another port" in error_line(start("--maze-port", taken.getsockname()[1]))
 
     assert notes.read_text() == "precious"
     assert list(state_folder().glob("*.pid")) == [pid_file]
@@ -125,16 +125,16 @@ def test_after_kill_9_the_score_and_the_replay_are_there_and_the_same_command_wo
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
-def test_a_signal_ends_every_game_and_shuts_the_door(number):
+def test_a_signal_ends_every_game_and_refuses_new_players(number):
     with real_server() as server:
         ann, slow = Player(server.port), Player(server.port)
         server.process.send_signal(number)
         assert ann.goodbye().reason == "shutdown"
-        server.process.send_signal(number)  # Impatience costs nobody their score.
+        server.process.send_signal(number)  # A second signal must not cut the goodbyes short.
         assert "shutting down" in Player(server.port).refusal
         assert slow.goodbye().reason == "shutdown"
         assert server.process.wait(PATIENCE) == 0
-        assert not usual_pid_file(server.port).exists()
+        assert not default_pid_file(server.port).exists()
 
 
 def test_a_log_that_nobody_reads_stops_neither_play_nor_the_exit():
@@ -174,7 +174,7 @@ def test_a_private_server_dies_with_an_owner_who_is_killed():
         owner.kill()
     assert player.goodbye().reason == "shutdown"
     eventually(lambda: not alive(status["pid"]))
-    assert not usual_pid_file(port).exists()
+    assert not default_pid_file(port).exists()
 
 
 def test_a_private_server_needs_no_home_folder_and_reports_a_taken_port(monkeypatch, tmp_path):

@@ -1,4 +1,4 @@
-"""Where each of the core's events goes: to the log, the score table or a replay."""
+"""Sends each of the server's events to the log, the score table or a replay."""
 
 from udpgame.daemon.log import log
 from udpgame.server.events import Departed, Event, Joined, RoomFailed, RoomSlept, RoomWoke, Scored, Ticked
@@ -6,7 +6,7 @@ from udpgame.storage.recorder import Recorder
 from udpgame.storage.scorekeeper import Scorekeeper
 
 
-def chronicle(scorekeeper: Scorekeeper | None, recorder: Recorder | None, event: Event) -> None:
+def dispatch_event(scorekeeper: Scorekeeper | None, recorder: Recorder | None, event: Event) -> None:
     match event:
         case Ticked() if recorder:
             recorder.add(event.room, event.snapshot, event.names)

@@ -29,11 +29,11 @@ class Histogram:
 
 
 @dataclass(slots=True)
-class Meters:
+class LoopStats:
     received: int = 0
     sent: int = 0
     unsent: int = 0
-    """Datagrams that the kernel would not take: no route, or a full buffer."""
+    """Datagrams that the kernel refused to send: no route, or a full buffer."""
     tick_time: Histogram = field(default_factory=Histogram)
     lateness: Histogram = field(default_factory=Histogram)
     """From a room's deadline until its last snapshot has been sent."""
