@@ -16,7 +16,7 @@ import pytest
 
 import udpgame
 from tests.checkout import ROOT
-from tests.games.contract_table import Table
+from tests.games.checked_room import CheckedRoom
 from tests.games.grid.test_frontend import moment_of
 from tests.games.grid.test_rules import board
 from tests.real_server import PATIENCE, real_server
@@ -176,9 +176,9 @@ def test_the_table_of_games_is_true():
         actions, welcome, snapshot = (re.findall("`(.*?)`", cell) for cell in cells)
         game = find_game(name)
         assert (input, actions) == (game.input.value, list(game.actions))
-        table = Table(game, "manual")
+        table = CheckedRoom(game, "manual")
         facts = table.rules.admit(Player(1, "ada"))
-        table.people.add(1)
+        table.humans.add(1)
         table.step({})
         assert (set(welcome), set(snapshot)) == (set(facts or ()), set(game.codec.to_json(table.view(1))))
 

@@ -18,8 +18,8 @@ from tests.fuzz.traffic import GAMES, recording
 from udpgame.displays.entities.events import parse_untrusted
 from udpgame.displays.entities.stream import Writer
 from udpgame.games import Moment, Player, Setup
-from udpgame.games.maze.drawing import parse_drawing
 from udpgame.games.maze.layout import generate
+from udpgame.games.maze.mazefile import parse_maze
 from udpgame.games.registry import find_game, options_of, parse_options
 from udpgame.games.shooter.levels import load_levels
 from udpgame.games.sprites import ASSETS, load_sprites
@@ -114,7 +114,7 @@ def option_seeds():
 
 
 def run_maze(data):
-    return (layout := read(parse_drawing, data)) and play("maze", {"file": layout}, 2)
+    return (layout := read(parse_maze, data)) and play("maze", {"file": layout}, 2)
 
 
 def maze_seeds():

@@ -47,7 +47,7 @@ def test_a_healthy_car_without_speed_is_malformed():
     game = find_game("crash")
     snapshot = next(s for s in recording("crash").played if game.codec.decode(s).cars)
     shared = bytearray(snapshot.shared)
-    shared[crash.HEAD.size + struct.calcsize(">IB?BBB")] = 0
+    shared[crash.HEADER.size + struct.calcsize(">IB?BBB")] = 0
     with pytest.raises(ValueError, match="wreck"):
         game.decode_untrusted(snapshot._replace(shared=bytes(shared)))
 

@@ -1,4 +1,4 @@
-"""What every installed game owes the engine and the displays. Add `-k NAME` for one game."""
+"""What the engine and the displays require of every installed game. Add `-k NAME` for one game."""
 
 import json
 import math
@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.games.contract_table import Table, any_action, fingerprint, session, ticks
+from tests.games.checked_room import CheckedRoom, any_action, fingerprint, session, ticks
 from udpgame.games import Input, Moment, Viewport
 from udpgame.games.actions import MAX_RESTATED
 from udpgame.games.registry import find_game, game_names
@@ -29,15 +29,15 @@ def game(request):
 
 
 @cache
-def story(name):
+def recorded_session(name):
     """Every tick's snapshots, by player; 0 is a spectator."""
-    *_, table = session(find_game(name), 40)
-    return table.history
+    *_, room = session(find_game(name), 40)
+    return room.history
 
 
 def moments(game, every):
-    """For each connection of the story, its moments, from one tick in `every` and its last."""
-    history, by_player = story(game.name), {}
+    """The moments of each connection in the recorded session: one tick in `every`, and its last tick."""
+    history, by_player = recorded_session(game.name), {}
     for index, snapshots in enumerate(history):
         for me, snapshot in snapshots.items():
             if index % every == 0 or me not in history[min(index + 1, len(history) - 1)]:
@@ -66,9 +66,9 @@ def test_it_describes_itself(game):
 
 
 def test_the_seed_and_the_commands_decide_everything(game):
-    """Not the commands' order, nor the process, whose hashes of text and shared generator differ."""
+    """The order of the commands must not matter, nor the process's string hashes and global generator."""
     script = f"""
-from tests.games.contract_table import fingerprint
+from tests.games.checked_room import fingerprint
 from udpgame.games.registry import find_game
 print(fingerprint(find_game({game.name!r}), order=-1))"""
     root = Path(__file__).parents[2]
@@ -76,7 +76,7 @@ print(fingerprint(find_game({game.name!r}), order=-1))"""
 
 
 def test_a_view_is_a_function_of_its_bytes_and_has_json(game):
-    for snapshots in story(game.name)[::17]:
+    for snapshots in recorded_session(game.name)[::17]:
         for snapshot in snapshots.values():
             view = game.codec.decode(snapshot)
             assert view == game.codec.decode(snapshot)
@@ -85,73 +85,73 @@ def test_a_view_is_a_function_of_its_bytes_and_has_json(game):
 
 
 def test_its_bot_plays_as_a_client_that_sees_its_true_score(game):
-    for table in session(game, 20):
-        for player in table.people:
-            shown = game.codec.scores(table.view(player), player)
-            assert shown.get(player, 0) == table.rules.score(player)
-            assert all(0 < id <= table.last_id for id in shown)
-    assert table.bot_actions
+    for room in session(game, 20):
+        for player in room.humans:
+            shown = game.codec.scores(room.view(player), player)
+            assert shown.get(player, 0) == room.rules.score(player)
+            assert all(0 < id <= room.last_id for id in shown)
+    assert room.bot_actions
 
 
 def test_any_command_bytes_are_dropped_or_are_actions_that_run(game):
-    table, dice, actions = Table(game, "bytes"), random.Random(2), game.action_set
+    room, rng, actions = CheckedRoom(game, "bytes"), random.Random(2), game.action_set
     accepted = 0
     for _ in range(200):
-        if not table.people:
-            table.admit()
-        payload = bytearray(actions.encode([any_action(game, dice, EXTREMES)]) * dice.choice([1, 1, 64, 65]))
-        for _ in range(dice.randrange(3)):
-            payload[dice.randrange(len(payload))] = dice.choice([0, 1, 0x7F, 0xF0, 0xFF])
-        command = actions.decode_untrusted(bytes(payload[: dice.choice([None, None, -1])]))
+        if not room.humans:
+            room.admit()
+        payload = bytearray(actions.encode([any_action(game, rng, EXTREMES)]) * rng.choice([1, 1, 64, 65]))
+        for _ in range(rng.randrange(3)):
+            payload[rng.randrange(len(payload))] = rng.choice([0, 1, 0x7F, 0xF0, 0xFF])
+        command = actions.decode_untrusted(bytes(payload[: rng.choice([None, None, -1])]))
         assert len(command) <= MAX_RESTATED
         assert all(actions.parse(str(action)) == action for action in command)
         command = command if game.input is Input.EVERY else command[-1:]
-        table.step({player: command for player in table.people if command})
+        room.step({player: command for player in room.humans if command})
         accepted += bool(command)
     assert 0 < accepted < 200
 
 
 @pytest.mark.parametrize(("period", "named"), [(None, False), (None, True), (0.005, False), (60, True)])
-def test_players_come_go_and_mash_extreme_actions_in_any_phase(game, period, named):
-    """Most of the checks are the table's, on every call."""
-    table, dice = Table(game, f"churn {named}", period=period, named=named, fillers=2), random.Random(3)
+def test_players_join_leave_and_send_extreme_actions_in_any_phase(game, period, named):
+    """Most of the checks are made by CheckedRoom, on every call."""
+    room, rng = CheckedRoom(game, f"churn {named}", period=period, named=named, fillers=2), random.Random(3)
     length = 12 if period == 60 else 150 if period else ticks(game, 25)
     for _ in range(length):
-        luck = dice.random() * length / 12
-        if luck < 1 or not table.people:
-            table.admit()
-        elif luck < 1.6:
-            table.leave(dice.choice(sorted(table.people)))
-        elif luck < 1.7:
-            table.empty()
-        if table.people:
-            table.step(table.mash(dice, EXTREMES))
-            json.dumps(game.codec.to_json(table.view(min(table.history[-1]))), allow_nan=False)
-    table.empty()
-    assert table.admit()
+        draw = rng.random() * length / 12
+        if draw < 1 or not room.humans:
+            room.admit()
+        elif draw < 1.6:
+            room.leave(rng.choice(sorted(room.humans)))
+        elif draw < 1.7:
+            room.empty()
+        if room.humans:
+            room.step(room.random_commands(rng, EXTREMES))
+            json.dumps(game.codec.to_json(room.view(min(room.history[-1]))), allow_nan=False)
+    room.empty()
+    assert room.admit()
 
 
-def test_a_crowd_is_seated_or_refused_and_bots_keep_nobody_out(game):
-    table = Table(game, "crowd", fillers=8)
-    assert table.admit()
-    table.step({})
-    seated = [table.admit() for _ in range(70)]
-    assert seated[0]
+def test_a_crowd_is_admitted_or_refused_and_bots_keep_nobody_out(game):
+    room = CheckedRoom(game, "crowd", fillers=8)
+    assert room.admit()
+    room.step({})
+    admitted = [room.admit() for _ in range(70)]
+    assert admitted[0]
     for _ in range(3):
-        table.step({})
-    assert all(table.view(player) is not None for player in table.people)
+        room.step({})
+    assert all(room.view(player) is not None for player in room.humans)
 
 
 def test_malformed_snapshots_raise_only_value_error_and_the_rest_can_be_shown(game):
-    dice, history = random.Random(4), story(game.name)
+    rng, history = random.Random(4), recorded_session(game.name)
     for _ in range(400):
-        me, snapshot = dice.choice(list(dice.choice(history).items()))
-        part = dice.choice([part for part in ("shared", "private", "static") if getattr(snapshot, part)])
+        me, snapshot = rng.choice(list(rng.choice(history).items()))
+        part = rng.choice([part for part in ("shared", "private", "static") if getattr(snapshot, part)])
         data = bytearray(getattr(snapshot, part))
-        for _ in range(dice.randrange(4)):
-            at = dice.randrange(min(len(data), dice.choice([16, len(data)])))
-            data[at] = dice.choice([0, 0xFF, dice.randrange(256)])
-        data = dice.choice([data, data, data, data[: dice.randrange(len(data))], data + dice.randbytes(9)])
+        for _ in range(rng.randrange(4)):
+            at = rng.randrange(min(len(data), rng.choice([16, len(data)])))
+            data[at] = rng.choice([0, 0xFF, rng.randrange(256)])
+        data = rng.choice([data, data, data, data[: rng.randrange(len(data))], data + rng.randbytes(9)])
         try:
             view = game.decode_untrusted(snapshot._replace(**{part: bytes(data)}))
         except ValueError:
@@ -200,15 +200,15 @@ def assert_drawable(scene, viewport, sprites, now):
 
 
 def test_every_key_and_click_is_an_action_or_nothing(game):
-    dice, taken = random.Random(5), set()
+    rng, taken = random.Random(5), set()
     assert not game.frontend().keys.keys() & {"x", "?", "tab"}
     for seen in moments(game, every=29).values():
         frontend = game.frontend()
         for moment in (moment for moment in seen if not moment.spectator):
             frontend.observe(moment, now := moment.tick * game.period)
             said = [frontend.click(x, y, moment) for x, y in ((0, 0), (3.5, 2), (-1e6, 1e6))]
-            for key in dice.sample(KEYS, len(KEYS)):
-                said.append(frontend.press(key, moment, held := dice.random() < 0.5))
+            for key in rng.sample(KEYS, len(KEYS)):
+                said.append(frontend.press(key, moment, held := rng.random() < 0.5))
                 said.append(frontend.release(key, moment) if held else None)
             pending = tuple(game.action_set.parse(words) for words in said if words)
             frontend.scene(replace(moment, pending=pending), Viewport(), now)

@@ -13,7 +13,7 @@ import pytest
 
 from tests.checkout import ROOT, command_path
 from tests.client_urwid.pty_client import pty_client
-from tests.games.contract_table import Table
+from tests.games.checked_room import CheckedRoom
 from tests.real_server import real_server
 from udpgame.games import Action, Ended, Result
 
@@ -94,15 +94,15 @@ def test_it_keeps_the_contract():
 
 
 def test_its_rules_are_as_the_page_says(site):
-    table = Table(runpy.run_path(str(site / "snake.py"))["GAME"], "rules")
-    ada, bo, rules = table.admit(), table.admit(), table.rules
+    room = CheckedRoom(runpy.run_path(str(site / "snake.py"))["GAME"], "rules")
+    ada, bo, rules = room.admit(), room.admit(), room.rules
     rules.snakes = {ada: [(5, 5)] * 3, bo: [(7, 4), (8, 4), (9, 4)]}
     rules.apples = {(6, 5)}
-    table.step({ada: [Action("right")]})
+    room.step({ada: [Action("right")]})
     assert (rules.score(ada), rules.snakes[bo][0]) == (1, (7, 4))
 
-    table.step({ada: [Action("left"), Action("up"), Action("right")]})
+    room.step({ada: [Action("left"), Action("up"), Action("right")]})
     assert rules.snakes[ada][0] == (6, 4)
-    table.step({})
-    assert table.outcomes[-1] == [Ended(ada, "killed", 1, "hit a snake"), Result(ada, 1)]
+    room.step({})
+    assert room.outcomes[-1] == [Ended(ada, "killed", 1, "hit a snake"), Result(ada, 1)]
     assert (6, 5) in rules.apples

@@ -3,12 +3,12 @@ import asyncio
 import pytest
 
 from tests.gateways.stage import in_a_loop, staged, until
-from udpgame.games.maze.drawing import parse_drawing
+from udpgame.games.maze.mazefile import parse_maze
 from udpgame.gateways import maze
 from udpgame.server.events import Scored
 
 # With two passages, every step finds a gem.
-TWO_CELLS = parse_drawing(b"abcd\ne  \0\nfghi")
+TWO_CELLS = parse_maze(b"abcd\ne  \0\nfghi")
 WEST_VIEW, EAST_VIEW = b"abce  fgh", b"bcd  #ghi"
 
 

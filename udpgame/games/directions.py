@@ -1,4 +1,4 @@
-"""The four directions: as steps, as turns of a sprite, and as keys. y counts from the top."""
+"""The four directions: as steps, as sprite rotations, and as keys. y counts from the top."""
 
 from collections.abc import Mapping
 

@@ -43,7 +43,7 @@ def options_of(game: AnyGame) -> dict[str, Option[Any]]:
 
 
 def parse_options(assignments: Iterable[str]) -> dict[str, dict[str, object]]:
-    """Read `GAME.OPTION=VALUE` texts into values by game and option. The last one wins."""
+    """Read `GAME.OPTION=VALUE` texts into values by game and option. A repeat overrides."""
     values: dict[str, dict[str, object]] = {}
     for assignment in assignments:
         target, equals, text = assignment.partition("=")

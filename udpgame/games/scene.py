@@ -1,7 +1,7 @@
-"""A picture that any display can draw: entities in a world, and text around it.
+"""A scene is what a game gives a display to draw: entities in a world, and text around it.
 
 World coordinates count from the top left, and name the centres of cells: a world 16 wide runs
-from -0.5 to 15.5. Each entity looks two ways: `art` on a terminal, and `sprite` in pixels.
+from -0.5 to 15.5. A terminal draws an entity's `art`, and a window draws its `sprite`.
 """
 
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ class Style(NamedTuple):
 def player_style(
     player: int, me: int, rivals: Sequence[Color] = ("red", "cyan", "magenta", "yellow", "blue")
 ) -> Style:
-    """Players find themselves in bold green, and each rival keeps one colour."""
+    """Bold green for the local player. Each other player keeps one of the `rivals` colours."""
     return Style("green", bold=True) if player == me else Style(rivals[player % len(rivals)])
 
 
@@ -34,15 +34,15 @@ Line = tuple[Span, ...]
 
 class Entity(NamedTuple):
     id: int
-    """The same from scene to scene for the same thing, and unique within a scene.
+    """Unique within a scene. An object keeps its id from one scene to the next.
 
-    Players' ids are below 1 << 32, so a game can use those for players, and number the rest from there.
+    Players' ids are below 1 << 32, so a game can use those for players, and higher ids for the rest.
     """
     x: float
     y: float
     """Its centre."""
     art: tuple[str, ...]
-    """Rows of characters, centred on it. Spaces are transparent."""
+    """Rows of characters, centred on x and y. Spaces are transparent."""
     style: Style = Style()
     sprite: str = ""
     """Its object type in the game's sprite file. Without one, pixel displays draw the art."""
@@ -62,16 +62,16 @@ class Panel:
 
 @dataclass(frozen=True)
 class Viewport:
-    """The room that a display has for the world, and what it can show there."""
+    """How much space a display has for the world, and what it is able to draw."""
 
     columns: int = 54
     rows: int = 20
     unicode: bool = True
-    """If false, art and text are ASCII, players' names aside."""
+    """If false, art and text must be ASCII, except for players' names."""
     classic: bool = False
     """The player asked for the plainest look."""
     pixels: bool = False
-    """Sprites are drawn instead of art, so leave nothing out for lack of columns."""
+    """Sprites are drawn instead of art, so `columns` and `rows` do not limit the detail."""
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ class Scene:
     scale: tuple[float, float] = (2, 1)
     """Terminal columns and rows for one unit of the world. The default looks square."""
     focus: tuple[float, float] | None = None
-    """The point to keep in sight when the world is larger than the display."""
+    """The point to keep on screen when the world is larger than the display."""
     headline: Line = ()
     panels: tuple[Panel, ...] = ()
     banner: tuple[Line, ...] = ()

@@ -28,11 +28,11 @@ class Sprite:
     frames: int
     frame_time: float
     loop: bool
-    """If false, it plays once and stays on its last frame."""
+    """If false, the animation plays once and stays on its last frame."""
     tint: bool
     """A display multiplies the image by the entity's colour."""
     art: tuple[Art, ...]
-    """For terminals: a picture for each frame, one for them all, or none."""
+    """Text art for terminals: one picture for each frame, one for all the frames, or none."""
     ascii: tuple[Art, ...]
 
     def frame_at(self, seconds: float) -> int:
@@ -47,7 +47,7 @@ class Sprite:
 
 @cache
 def load_sprites(path: Path) -> Mapping[str, Sprite]:
-    """Each object type in the file, which is read once. ValueError names the file and the key at fault."""
+    """Return the file's sprites by name. The result is cached. ValueError names the file and the bad key."""
     file = read_toml(path, VERSION)
     sprites = {}
     for name in file:
@@ -71,7 +71,7 @@ def _sprite(table: TomlTable, folder: Path) -> Sprite:
     art = _pictures(table, "art", frames)
     plain = _pictures(table, "ascii", frames) or art
     if not all(row.isascii() for picture in plain for row in picture):
-        table.refuse("ascii", "give pictures in ASCII alone, for terminals that cannot show the art")
+        table.refuse("ascii", "give pictures that use only ASCII, for terminals that cannot show the art")
     return Sprite(
         image=folder / name,
         frame_size=(width // frames, height),

@@ -14,7 +14,7 @@ def phase(peer):
     return peer.session.moment.view.phase
 
 
-def test_players_are_dealt_into_rounds_of_five_with_different_names():
+def test_players_are_grouped_into_rounds_of_five_with_different_names():
     net = network(game="grid")
     peers = [join(net, name=name, game="crash") for name in "abacdef"]
     assert [peer.session.welcome.room[-1] for peer in peers] == list("1121112")
@@ -33,7 +33,7 @@ def test_a_turn_and_a_bomb_in_one_tick_both_happen_once_on_a_lossy_link(seed):
     assert (car.heading, car.bombs) == (turn, 0)
 
 
-def test_a_bot_plays_a_round_against_the_servers_and_goes_again():
+def test_a_bot_plays_a_round_against_the_servers_and_asks_for_another_round():
     net = network("delay 30ms loss 10%", game="grid")
     peer, bot = join(net, game="crash"), GAME.bot(random.Random(1))
 

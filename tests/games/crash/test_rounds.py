@@ -1,33 +1,33 @@
 import pytest
 
-from tests.games.crash.table import Room
+from tests.games.crash.room import Room
 from udpgame.games import Ended, Refusal, Result
 from udpgame.games.registry import parse_options
 
 
 def wreck(room, *players):
-    room.rules.derby.write_off([room.rules.derby.car(player) for player in players])
+    room.rules.world.wreck_cars([room.rules.world.car(player) for player in players])
     room.step()
 
 
 def entrants(room):
-    return [room.names[car.id] for car in room.view().cars if car.human]
+    return [room.names[car.id] for car in room.view.cars if car.human]
 
 
 def test_a_round_waits_5_seconds_then_bots_fill_it_and_a_countdown_runs():
     room = Room("ann", "bob")
     assert room.run_until("countdown") == pytest.approx(5, abs=0.05)
     room.step()
-    lined_up = room.view().cars
+    lined_up = room.view.cars
     assert [car.human for car in lined_up] == [True, True, False, False, False]
     assert room.run_until("driving") == pytest.approx(3, abs=0.05)
-    assert room.view().cars == lined_up
+    assert room.view.cars == lined_up
 
 
 def test_five_players_start_at_once():
     room = Room(*"abcde")
     room.step()
-    assert (room.view().phase, room.rules.fillers_wanted(3)) == ("countdown", 0)
+    assert (room.view.phase, room.rules.fillers_wanted(3)) == ("countdown", 0)
 
 
 @pytest.mark.parametrize(
@@ -48,9 +48,9 @@ def test_the_last_car_running_wins_and_scores_its_health():
     room = Room("ann", "bob")
     room.run_until("driving")
     wreck(room, 2, 3, 4)
-    assert room.view().phase == "driving"
+    assert room.view.phase == "driving"
     wreck(room, 5)
-    assert (room.view().phase, room.view().winner) == ("over", 1)
+    assert (room.view.phase, room.view.winner) == ("over", 1)
     assert room.outcomes == [Result(1, 140), Result(2, 0)]
     assert room.rules.score(1) == 140
 
@@ -60,39 +60,39 @@ def test_last_cars_that_die_together_draw():
     room.run_until("driving")
     wreck(room, 3, 4, 5)
     for player, x, heading in ((1, 20, "right"), (2, 28, "left")):
-        car = room.rules.derby.car(player)
+        car = room.rules.world.car(player)
         car.box, car.heading, car.health = car.box._replace(x=x, y=9), heading, 4
     assert room.run_until("over") < 1
-    assert room.view().winner == 0
+    assert room.view.winner == 0
 
 
 def test_with_all_humans_out_the_healthiest_bot_wins():
     room = Room("ann")
     room.run_until("driving")
     for player in (2, 3, 5):
-        room.rules.derby.car(player).health = 50
+        room.rules.world.car(player).health = 50
     wreck(room, 1)
-    assert (room.view().phase, room.view().winner) == ("over", 4)
+    assert (room.view.phase, room.view.winner) == ("over", 4)
 
 
 def test_a_round_ends_after_10_minutes():
     room = Room("ann", period=10, wait=0)
     room.run_until("driving")
     for _ in range(60):
-        assert room.view().phase == "driving"
-        for car in room.rules.derby.cars:
+        assert room.view.phase == "driving"
+        for car in room.rules.world.cars:
             car.health = 100
         room.step()
-    assert room.view().phase == "over"
+    assert room.view.phase == "over"
 
 
-def test_the_winner_is_shown_until_somebody_goes_again_and_the_idle_are_let_go():
+def test_the_winner_is_shown_until_somebody_asks_for_another_round_and_idle_players_are_removed():
     room = Room("ann", "bob", period=0.1)
     room.run_until("driving")
     room.step({1: "ready"})
     wreck(room, 2, 3, 4, 5)
     room.run(20)
-    assert room.view().phase == "over"
+    assert room.view.phase == "over"
     room.step({2: "ready"})
     room.join("cy")
     room.run_until("countdown")
@@ -105,7 +105,7 @@ def test_a_named_room_waits_for_its_humans_and_late_arrivals_watch_then_play():
     room = Room("ann", "bob", named=True, period=0.1)
     room.step({1: "ready"})
     room.run(120)
-    assert room.view().phase == "waiting"
+    assert room.view.phase == "waiting"
     room.step({2: "ready"})
     late = room.join("cy")
     room.run_until("driving")
@@ -135,7 +135,7 @@ def test_a_leaver_gives_way_to_a_bot_before_the_start_and_is_a_wreck_after_it():
     room.run_until("driving")
     room.leave(2)
     room.step()
-    assert sorted(car.health for car in room.view().cars) == [0, 100, 100, 100, 100]
+    assert sorted(car.health for car in room.view.cars) == [0, 100, 100, 100, 100]
     assert room.outcomes == [Result(2, 0)]
     room.step()
     assert room.rules.score(3) == 10
@@ -150,7 +150,7 @@ def test_a_room_that_everyone_left_is_fresh_for_the_next_player(phase):
     room.join("bob")
     assert room.run_until("countdown") == pytest.approx(5)
     room.step()
-    assert (entrants(room), len(room.view().cars)) == (["bob"], 5)
+    assert (entrants(room), len(room.view.cars)) == (["bob"], 5)
 
 
 def test_bots_that_were_asked_for_play_alone_until_a_human_comes():
@@ -160,7 +160,7 @@ def test_bots_that_were_asked_for_play_alone_until_a_human_comes():
     room.join("ann")
     room.run_until("countdown")
     room.step()
-    assert (entrants(room), len(room.view().cars)) == (["ann"], 5)
+    assert (entrants(room), len(room.view.cars)) == (["ann"], 5)
 
 
 @pytest.mark.parametrize("text", ["100x30", "100X30", " 100 x 30 ", "100×30"])

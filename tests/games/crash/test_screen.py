@@ -1,12 +1,13 @@
 import contextlib
 import json
 import unicodedata
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.games.crash.table import Room
+from tests.games.crash.room import Room
 from udpgame.games import Action, Snapshot, Viewport
 from udpgame.games.crash import GAME
 from udpgame.games.crash.geometry import Box
@@ -51,7 +52,7 @@ def test_plain_ascii_always_works(moments, viewport):
 
 
 @pytest.mark.parametrize(("keys", "emoji"), [("", False), ("e", True), ("ee", False)])
-def test_every_theme_fits_80x24_and_draws_cars_on_their_outlines(moments, keys, emoji):
+def test_every_theme_fits_80x24_and_draws_cars_on_their_boxes(moments, keys, emoji):
     text = ""
     for moment, scene in zip(moments, scenes(moments, Viewport(), keys), strict=True):
         text += everything_in(scene)
@@ -75,12 +76,12 @@ def test_each_car_has_its_own_colour_and_the_winner_is_named(moments):
     assert words(last.banner) == f"{moments[-1].name(moments[-1].view.winner)} wins!\nEnter: play again"
 
 
-def test_a_crash_lingers_in_snapshots_and_is_shown_once_even_if_most_are_lost():
+def test_a_crash_is_repeated_in_snapshots_and_is_shown_once_even_if_most_are_lost():
     room = Room("ann", wait=0)
-    while not room.view().events:
+    while not room.view.events:
         room.step()
     carrying = []
-    while any(event.number == 1 for event in room.view().events):
+    while any(event.number == 1 for event in room.view.events):
         carrying.append(room.moment(1))
         room.step()
     assert len(carrying) == room.rules.setup.linger_ticks
@@ -114,4 +115,4 @@ def test_damaged_snapshots_are_refused_or_drawable(at, junk, cut):
     with contextlib.suppress(ValueError):
         view = GAME.decode_untrusted(Snapshot(9, data[:at] + junk + data[at + cut :]))
     if view:
-        assert next(scenes([room.moment(1, view)], Viewport(), "e")).width > 0
+        assert next(scenes([replace(room.moment(1), view=view)], Viewport(), "e")).width > 0

@@ -18,7 +18,7 @@ def drawn(scene):
 
 
 @pytest.mark.parametrize(("classic", "art"), [(False, "oo"), (True, "o")])
-def test_a_shot_is_shown_once_though_it_rides_in_three_snapshots(classic, art):
+def test_a_shot_is_shown_once_though_it_is_repeated_in_three_snapshots(classic, art):
     rules, frontend, shots = board(">..^"), GAME.frontend(), []
     for now, keys in enumerate(["f.", "..", ".."]):
         play(rules, keys)

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.games.henry.table import FAR, Table
+from tests.games.henry.room import FAR, Room
 from udpgame.games import Viewport
 from udpgame.games.henry import GAME
 from udpgame.games.henry.disc import disc_art
@@ -21,38 +21,38 @@ def test_a_body_is_round_wherever_it_is(x, y, radius, scale):
     pixels = {(c, 2 * r + h) for r, row in enumerate(art) for c, cell in enumerate(row) for h in halves[cell]}
     left, top = min(c for c, _ in pixels), min(r for _, r in pixels)
     shape = {(c - left, r - top) for c, r in pixels}
-    across = max(shape)[0]
-    assert shape == {(r, c) for c, r in shape} == {(across - c, r) for c, r in shape}
-    assert across == 2 * math.floor(radius * scale)
+    diameter = max(shape)[0]
+    assert shape == {(r, c) for c, r in shape} == {(diameter - c, r) for c, r in shape}
+    assert diameter == 2 * math.floor(radius * scale)
     assert (0, 0) not in shape
 
 
 def test_the_keyboard_cursor_starts_at_the_player_and_stays_on_the_field():
-    moment, frontend = Table().start(100 + 20j).moment(1), GAME.frontend()
+    moment, frontend = Room().start(100 + 20j).moment(1), GAME.frontend()
     actions = [frontend.press(key, moment, False) for key in ("space", "right", "up", "space")]
     assert actions == [None, None, None, "goto 150.0 25.0"]
 
 
 def test_a_click_counts_on_the_field_in_ones_own_game():
-    table, frontend = Table(), GAME.frontend()
-    assert frontend.click(5, 5, table.moment(1)) is None
-    late = table.start().join()
-    assert frontend.click(5, 5, table.moment(late)) is None
-    assert frontend.click(1001, 5, table.moment(1)) is None
-    assert frontend.click(-0.4, 700.4, table.moment(1)) == "goto 0.0 700.0"
+    room, frontend = Room(), GAME.frontend()
+    assert frontend.click(5, 5, room.moment(1)) is None
+    late = room.start().join()
+    assert frontend.click(5, 5, room.moment(late)) is None
+    assert frontend.click(1001, 5, room.moment(1)) is None
+    assert frontend.click(-0.4, 700.4, room.moment(1)) == "goto 0.0 700.0"
 
 
 def test_only_ones_own_waypoints_are_drawn_and_unconfirmed_ones_dimly():
-    table = Table().start(0j, 0j, cupcakes=[FAR])
-    table.step({1: "goto 300 0", 2: "goto 0 300"})
-    scene = GAME.frontend().scene(table.moment(1, ["goto 300 200"]), Viewport(), 0)
+    room = Room().start(0j, 0j, cupcakes=[FAR])
+    room.step({1: "goto 300 0", 2: "goto 0 300"})
+    scene = GAME.frontend().scene(room.moment(1, ["goto 300 200"]), Viewport(), 0)
     waypoints = [(e.x, e.y, e.art, e.style.dim) for e in scene.entities if e.sprite == "waypoint"]
     assert waypoints == [(300, 0, ("1",), False), (300, 200, ("2",), True)]
 
 
 @pytest.mark.parametrize("viewport", [Viewport(unicode=False), Viewport(170, 48, unicode=False)])
 def test_a_full_game_fits_its_viewport_in_ascii(viewport):
-    scene = GAME.frontend().scene(Table(16).start().moment(1), viewport, 0)
+    scene = GAME.frontend().scene(Room(16).start().moment(1), viewport, 0)
     assert scene.width * scene.scale[0] <= viewport.columns + 1e-9
     assert scene.height * scene.scale[1] <= viewport.rows + 1e-9
     assert len({entity.id for entity in scene.entities}) == len(scene.entities)
@@ -60,17 +60,17 @@ def test_a_full_game_fits_its_viewport_in_ascii(viewport):
 
 
 def test_the_lobby_shows_the_whole_table_and_the_bar():
-    table = Table(16).start(*[0j] * 15, FAR, cupcakes=[FAR])
+    room = Room(16).start(*[0j] * 15, FAR, cupcakes=[FAR])
     for _ in range(6):
-        table.step()
-    banner = text(GAME.frontend().scene(table.moment(1), Viewport(), 0).banner)
+        room.step()
+    banner = text(GAME.frontend().scene(room.moment(1), Viewport(), 0).banner)
     assert banner[0] == "#16 wins" and "█" * 15 + "░" * 15 in banner
     assert "".join(banner[1:]).count("#") == 16
     assert len(banner) <= 18 and max(map(len, banner)) <= 50
 
 
 def test_the_lobby_says_who_is_ready():
-    table = Table()
-    table.step({2: "ready"})
-    [panel] = GAME.frontend().scene(table.moment(1), Viewport(), 0).panels
+    room = Room()
+    room.step({2: "ready"})
+    [panel] = GAME.frontend().scene(room.moment(1), Viewport(), 0).panels
     assert text(panel.lines) == ["#1", "#2 is ready"]

@@ -48,7 +48,7 @@ def test_a_lone_player_gets_a_bot_for_one_game_and_a_latecomer_plays_the_next():
     assert sum(score for _, score in view(bo).table) == 10
 
 
-def test_a_room_that_all_left_during_a_game_greets_the_next_with_a_whole_wait():
+def test_a_room_that_all_left_during_a_game_gives_the_next_player_the_whole_wait():
     net = network(wait=5)
     ada = net.join(Request(name="ada"))
     assert net.run(10, until=lambda: playing(ada))

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from udpgame.games.maze.drawing import parse_drawing, read_drawing
 from udpgame.games.maze.layout import generate
+from udpgame.games.maze.mazefile import parse_maze, read_maze_file
 from udpgame.games.maze.rules import parse_size
 
 ROWS = ("+---+", "|   |", "+- -+")
@@ -17,9 +17,7 @@ def test_a_generated_maze_has_its_size_is_connected_and_has_a_loop(width, height
     layout = generate(width, height, random.Random(seed))
     assert [len(row) for row in layout.rows] == [width] * height
     assert (
-        parse_drawing("\n".join(layout.rows).encode())
-        == layout
-        == generate(width, height, random.Random(seed))
+        parse_maze("\n".join(layout.rows).encode()) == layout == generate(width, height, random.Random(seed))
     )
     cells = set(layout.passages)
     assert sum(((x + 1, y) in cells) + ((x, y + 1) in cells) for x, y in cells) >= len(cells)
@@ -36,14 +34,14 @@ def test_a_generated_maze_has_its_size_is_connected_and_has_a_loop(width, height
     ],
 )
 def test_a_file_reads_the_same_however_it_was_saved(data):
-    assert parse_drawing(data).rows == ROWS
+    assert parse_maze(data).rows == ROWS
 
 
 @pytest.mark.parametrize(
     "wall", [b"\0", b"\t", b"\x0c", b"\x1b", b"\x7f", b"\xdb", "█".encode(), "\u2028".encode()]
 )
 def test_an_unprintable_wall_is_one_hash(wall):
-    assert parse_drawing(b"a" + wall + b"  b").rows == ("a#  b",)
+    assert parse_maze(b"a" + wall + b"  b").rows == ("a#  b",)
 
 
 @pytest.mark.parametrize(
@@ -63,14 +61,14 @@ def test_an_unprintable_wall_is_one_hash(wall):
 )
 def test_a_bad_drawing_is_refused_with_the_place(data, message):
     with pytest.raises(ValueError, match=message):
-        parse_drawing(data)
+        parse_maze(data)
 
 
 def test_a_file_that_is_missing_or_endless_is_refused(tmp_path):
     with pytest.raises(ValueError, match="No such file"):
-        read_drawing(str(tmp_path / "absent"))
+        read_maze_file(str(tmp_path / "absent"))
     with pytest.raises(ValueError, match="too large"):
-        read_drawing("/dev/zero")
+        read_maze_file("/dev/zero")
 
 
 def test_sizes():

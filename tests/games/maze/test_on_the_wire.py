@@ -6,11 +6,11 @@ import pytest
 
 from netsim.lab.network import Network
 from netsim.link.grammar import parse_two_way
-from tests.games.maze.table import CORRIDOR
+from tests.games.maze.room import CORRIDOR
 from udpgame import ConnectError, Goodbye, Moment, Told
 from udpgame.games.maze import GAME
 from udpgame.games.maze.bot import Teammate
-from udpgame.games.maze.drawing import parse_drawing
+from udpgame.games.maze.mazefile import parse_maze
 from udpgame.protocol.channel import HEADER
 from udpgame.protocol.handshake import Request
 from udpgame.protocol.wire import TAG_SIZE, Kind
@@ -38,7 +38,7 @@ def drive(peer, bot):
 
 def everything_sent_to_a_player(seed, drawing):
     """The bodies of the datagrams to a player who stays put, while two others hunt."""
-    net, bodies = network(seed=seed, file=parse_drawing(drawing.encode()), spectators=True), []
+    net, bodies = network(seed=seed, file=parse_maze(drawing.encode()), spectators=True), []
     ada = drive(net.join(Request(name="ada")), lambda moment: None if moment.pending else "stay")
     for number in range(2):
         drive(net.join(Request(name=f"rival {seed}")), GAME.bot(random.Random(number)))
@@ -64,7 +64,7 @@ def test_no_datagram_to_a_player_holds_more_than_its_view():
 
 
 @pytest.mark.parametrize("link", ["loss 30%", "loss 30% delay 30ms 20ms duplicate 20%"])
-def test_gems_and_tells_arrive_exactly_once_on_a_bad_link(link):
+def test_gems_and_messages_arrive_exactly_once_on_a_bad_link(link):
     net, team = network(link, size=(7, 5)), []
     peers = [drive(net.join(Request("ada", "t")), Teammate(random.Random(n), team)) for n in range(2)]
     assert net.run(
@@ -87,7 +87,7 @@ def test_gems_and_tells_arrive_exactly_once_on_a_bad_link(link):
 
 
 def test_the_reason_for_an_ending_survives_loss():
-    net = network("loss 30%", file=parse_drawing(CORRIDOR.encode()))
+    net = network("loss 30%", file=parse_maze(CORRIDOR.encode()))
     ada = net.join(Request(name="ada"))
     assert net.run(10, until=lambda: of(Moment, ada.events))
     ada.act("north")

@@ -4,7 +4,7 @@ from itertools import groupby
 
 import pytest
 
-from tests.games.shooter.cockpit import quiet_room
+from tests.games.shooter.room import quiet_room
 from udpgame.games import Action
 from udpgame.games.shooter import GAME
 from udpgame.games.shooter.world import row_centre
@@ -71,13 +71,13 @@ def test_the_ship_comes_to_rest_in_the_middle_of_a_row(keyboard):
 
 
 @keyboards
-def test_held_fire_keeps_its_rhythm_through_the_wait_for_repeats_and_then_stops(keyboard):
+def test_held_fire_keeps_its_rate_through_the_wait_for_repeats_and_then_stops(keyboard):
     ticks = shot_ticks(type_keys(hold("space", 0, 2, keyboard), 4))
     assert ticks == list(range(1, ticks[-1] + 1, 6))
     assert 60 <= ticks[-1] <= 81
 
 
-def test_fire_silenced_by_an_arrow_locks_on_until_the_next_press():
+def test_fire_interrupted_by_an_arrow_locks_on_until_the_next_press():
     presses = hold("space", 0, 1) + hold("right", 1, 2) + [(5, "space")]
     views = type_keys(presses, 7)
     assert shot_ticks(views) == list(range(1, 172, 6))
@@ -86,7 +86,7 @@ def test_fire_silenced_by_an_arrow_locks_on_until_the_next_press():
     assert path(views)[-1][0] > 28
 
 
-def test_an_arrow_silenced_by_another_key_carries_on_for_a_stretch():
+def test_an_arrow_interrupted_by_another_key_moves_a_fixed_distance_further():
     alone, firing, turning = (
         path(type_keys(hold("right", 0, 1) + other, 3)) for other in ([], [(1, "space")], hold("up", 1, 2))
     )

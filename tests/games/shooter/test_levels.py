@@ -2,8 +2,8 @@ import pytest
 
 from udpgame.games.registry import parse_options
 from udpgame.games.shooter.enemies import SCRIPTS
-from udpgame.games.shooter.levels import Entrance, Level, load_levels
-from udpgame.games.shooter.picture import load_art
+from udpgame.games.shooter.levels import Level, Spawn, load_levels
+from udpgame.games.shooter.renderer import load_art
 from udpgame.games.shooter.rules import LEVELS
 
 GOOD = """version = 1
@@ -16,10 +16,10 @@ waves = [
 kind = "warden"
 health = 50
 """
-ENTRANCES = (
-    Entrance(30, "dart", 1.5, 1, ""),
-    Entrance(60, "weaver", 7.5, -1, ""),
-    Entrance(75, "weaver", 15.5, -1, "power"),
+SPAWNS = (
+    Spawn(30, "dart", 1.5, 1, ""),
+    Spawn(60, "weaver", 7.5, -1, ""),
+    Spawn(75, "weaver", 15.5, -1, "power"),
 )
 
 
@@ -37,7 +37,7 @@ def test_a_level_is_read_by_the_option(tmp_path, text):
     path = tmp_path / "my level.toml"
     path.write_bytes(text.encode())
     levels = parse_options([f"shooter.levels={path}"])["shooter"]["levels"]
-    assert levels == (Level("Trial", "planet", ENTRANCES, "warden", 50),)
+    assert levels == (Level("Trial", "planet", SPAWNS, "warden", 50),)
 
 
 @pytest.mark.parametrize(
@@ -75,7 +75,7 @@ def test_a_fault_names_the_file_and_the_key(tmp_path, old, new, fault):
 
 
 @pytest.mark.parametrize("pattern", ["{}.toml", "{}-cave.toml", "Level {} cave.TOML"])
-def test_a_folder_is_played_in_the_order_that_people_count(tmp_path, pattern):
+def test_a_folder_is_played_in_numeric_order(tmp_path, pattern):
     for number in (10, 2, 1):
         (tmp_path / pattern.format(number)).write_text(GOOD.replace("Trial", str(number)))
     (tmp_path / "notes.txt").write_text("not a level")
@@ -83,7 +83,7 @@ def test_a_folder_is_played_in_the_order_that_people_count(tmp_path, pattern):
     assert [level.name for level in load_levels(tmp_path)] == ["1", "2", "10"]
 
 
-def test_a_place_without_levels_is_refused(tmp_path):
+def test_a_folder_without_levels_is_refused(tmp_path):
     with pytest.raises(ValueError, match=r"expected 1 to 16 \.toml files in it, not 0"):
         load_levels(tmp_path)
     with pytest.raises(ValueError, match=r"gone\.toml: cannot read it: No such file"):
@@ -99,4 +99,4 @@ def test_a_sprite_file_without_what_the_game_draws_is_refused(tmp_path):
 def test_both_shipped_levels_use_every_enemy_and_have_their_own_boss():
     assert [level.boss for level in LEVELS.default] == ["warden", "leviathan"]
     for level in LEVELS.default:
-        assert {entrance.kind for entrance in level.entrances} == set(SCRIPTS)
+        assert {spawn.kind for spawn in level.spawns} == set(SCRIPTS)

@@ -7,10 +7,10 @@ import pytest
 
 from netsim.lab.network import Network
 from netsim.link.grammar import parse_two_way
-from tests.games.shooter.cockpit import EMPTY_SKY, Room
+from tests.games.shooter.room import EMPTY_LEVEL, Room
 from udpgame.games import Moment
 from udpgame.games.shooter import GAME, world
-from udpgame.games.shooter.levels import Entrance, Level
+from udpgame.games.shooter.levels import Level, Spawn
 from udpgame.protocol.handshake import Request
 from udpgame.server.settings import Settings
 
@@ -31,7 +31,7 @@ def joined(net, name="ann"):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_bot_finishes_level_one_alone(seed):
-    ends = (view for view in Room(seed=str(seed)).flown_by_bots(seed) if view.phase in ("cleared", "defeat"))
+    ends = (view for view in Room(seed=str(seed)).play_with_bots(seed) if view.phase in ("cleared", "defeat"))
     assert next(ends).phase == "cleared"
 
 
@@ -51,7 +51,7 @@ def test_the_bot_finishes_level_one_on_a_bad_link():
 
 
 def test_a_field_at_every_cap_with_four_ships_goes_in_one_datagram():
-    rules = Room(0, levels=(EMPTY_SKY,)).rules
+    rules = Room(0, levels=(EMPTY_LEVEL,)).rules
     game = replace(GAME, rules=lambda setup: rules)
     net = Network(Settings(game="shooter"), parse_two_way(""), find_game=lambda name: game)
     peers = [joined(net, name) for name in "abcd"]
@@ -71,11 +71,11 @@ def test_a_field_at_every_cap_with_four_ships_goes_in_one_datagram():
 
 
 def test_no_level_can_pass_the_caps_and_no_enemy_is_lost_to_them():
-    horde = tuple(Entrance(0, kind, 19.5, -1, "power") for _ in range(30) for kind in ("hunter", "mine"))
+    horde = tuple(Spawn(0, kind, 19.5, -1, "power") for _ in range(30) for kind in ("hunter", "mine"))
     room, seen = Room(4, levels=(Level("Horde", "moon", horde, "leviathan", 10),)), set()
     while room.rules.phase != "boss":
         for ship in room.rules.ships.values():
-            ship.grace = 2
+            ship.immune_ticks = 2
         room.wait(1)
         field = room.rules.field
         seen |= {enemy.id for enemy in field.enemies}
@@ -85,7 +85,7 @@ def test_no_level_can_pass_the_caps_and_no_enemy_is_lost_to_them():
 
 
 def test_every_flip_and_release_arrives_through_heavy_loss():
-    net = network("delay 50ms 30ms loss 50%", levels=(EMPTY_SKY,))
+    net = network("delay 50ms 30ms loss 50%", levels=(EMPTY_LEVEL,))
     peer = joined(net)
     for _ in range(7):
         for action in ("steer 1 0", "flip", "trigger 1", "steer 0 0", "trigger 0"):
@@ -100,7 +100,7 @@ def test_every_flip_and_release_arrives_through_heavy_loss():
 
 def test_a_held_key_goes_nearly_as_far_through_loss():
     def distance(link):
-        net = network(link, levels=(EMPTY_SKY,))
+        net = network(link, levels=(EMPTY_LEVEL,))
         peer = joined(net)
         for wait in [0.5] + [1 / 30] * 45:
             peer.act("right")
@@ -111,7 +111,7 @@ def test_a_held_key_goes_nearly_as_far_through_loss():
     assert distance("delay 40ms 10ms loss 30%") == pytest.approx(distance(""), rel=0.1)
 
 
-def test_people_take_the_seats_of_fillers_and_a_fifth_gets_another_room():
+def test_humans_replace_bots_and_a_fifth_gets_another_room():
     net = network("", bots=4)
     first = joined(net)
     net.run(1)

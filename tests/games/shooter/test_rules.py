@@ -4,10 +4,10 @@ from itertools import pairwise
 
 import pytest
 
-from tests.games.shooter.cockpit import DUEL, Room, quiet_room
+from tests.games.shooter.room import DUEL, Room, quiet_room
 from udpgame.games import Ended, Refusal, Result
-from udpgame.games.shooter.enemies import SCRIPTS, launch
-from udpgame.games.shooter.levels import Entrance
+from udpgame.games.shooter.enemies import SCRIPTS, spawn_enemy
+from udpgame.games.shooter.levels import Spawn
 from udpgame.games.shooter.world import Thing
 
 
@@ -19,7 +19,7 @@ def hit(room, player=1):
 
 def shoot_down(room, player=1):
     ship = room.rules.ships[player]
-    ship.health, ship.grace = 10, 0
+    ship.health, ship.immune_ticks = 10, 0
     hit(room, player)
 
 
@@ -33,7 +33,7 @@ def kinds(room):
     return sorted(thing.kind for thing in room.view.things)
 
 
-def test_a_hit_costs_ten_and_gives_half_a_second_of_grace():
+def test_a_hit_costs_ten_and_gives_half_a_second_of_immunity():
     room = quiet_room()
     for _ in range(15):
         hit(room)
@@ -82,7 +82,7 @@ def test_ramming_hurts_both():
     assert (room.ship.health, kinds(room)) == (80, ["blast"])
 
 
-def test_pickups_serve_the_whole_crew_up_to_their_limits():
+def test_pickups_apply_to_the_whole_team_up_to_their_limits():
     room = quiet_room(2)
     room.rules.ships[2].health = 50
     for drop, gun, health in [("power", 2, 50), ("repair", 2, 80), ("power", 3, 80), ("power", 3, 80)]:
@@ -99,9 +99,9 @@ def test_pickups_serve_the_whole_crew_up_to_their_limits():
 def flight(kind):
     """An enemy's positions, and the velocity of each bullet that it fires."""
     room = quiet_room()
-    room.rules.ships[1].grace = 10_000
+    room.rules.ships[1].immune_ticks = 10_000
     field = room.rules.field
-    enemy = launch(field, kind, 9.5, -1, random.Random(2))
+    enemy = spawn_enemy(field, kind, 9.5, -1, random.Random(2))
     places, bullets = [], {}
     while enemy in field.enemies:
         assert len(places) < 900
@@ -126,17 +126,17 @@ def test_each_enemy_moves_and_shoots_in_its_own_way():
         assert y + dy * (10 - x) / dx == pytest.approx(20.5)
 
 
-def test_hugging_a_boss_does_not_silence_it():
+def test_a_boss_fires_at_a_ship_that_is_close():
     room = Room(levels=(DUEL,))
     room.wait_for("boss")
-    helm = room.rules.ships[1].helm
+    controls = room.rules.ships[1].controls
     for _ in range(200):
-        helm.x.at, helm.y.at = room.rules.boss.x - 10, room.rules.boss.y
+        controls.x.at, controls.y.at = room.rules.boss.x - 10, room.rules.boss.y
         room.wait(1)
     assert room.ship.health <= 70
 
 
-def test_a_player_joins_mid_game_apart_from_the_crew_with_their_gun_and_a_moment_of_grace():
+def test_a_player_joins_mid_game_apart_from_the_team_with_their_gun_and_a_moment_of_immunity():
     room = quiet_room()
     room.rules.ships[1].gun = 2
     late = room.join()
@@ -146,14 +146,14 @@ def test_a_player_joins_mid_game_apart_from_the_crew_with_their_gun_and_a_moment
 
 
 @pytest.mark.parametrize(("players", "ys"), [(1, [5.5]), (2, [5.5, 33.5])])
-def test_a_crew_meets_the_mirror_image_of_each_wave(players, ys):
-    room = Room(players, levels=(replace(DUEL, entrances=(Entrance(0, "dart", 5.5, -1, "power"),)),))
+def test_a_team_meets_the_mirror_image_of_each_wave(players, ys):
+    room = Room(players, levels=(replace(DUEL, spawns=(Spawn(0, "dart", 5.5, -1, "power"),)),))
     room.wait_for("waves")
     room.wait(1)
     assert [(thing.y, thing.laden) for thing in room.view.things] == [(y, y == 5.5) for y in ys]
 
 
-def test_a_fifth_person_is_sent_elsewhere_but_fillers_give_way():
+def test_a_fifth_human_is_sent_elsewhere_but_bots_are_replaced():
     room = Room(1)
     for _ in range(3):
         room.join(filler=True)
@@ -199,7 +199,7 @@ def test_clearing_a_level_refills_health_and_the_last_one_is_victory():
     assert (room.view.phase, [ship.score for ship in room.view.ships]) == ("victory", [3300, 3000])
 
 
-def test_defeat_ends_the_crew_and_whoever_joined_meanwhile_starts_a_new_game():
+def test_defeat_ends_the_team_and_whoever_joined_meanwhile_starts_a_new_game():
     room = Room(levels=(DUEL, DUEL), start=2)
     shoot_down(room)
     late = room.join()

@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.games.shooter.cockpit import DUEL, Room, quiet_room
+from tests.games.shooter.room import DUEL, Room, quiet_room
 from udpgame.games import Moment, Viewport
 from udpgame.games.shooter import GAME, world
 from udpgame.games.shooter.enemies import SCRIPTS
-from udpgame.games.shooter.levels import Entrance, Level
-from udpgame.games.shooter.picture import SPRITES
+from udpgame.games.shooter.levels import Level, Spawn
+from udpgame.games.shooter.renderer import SPRITES
 
 VIEWPORTS = [Viewport(78, 20), Viewport(78, 20, unicode=False), Viewport(pixels=True)]
 
@@ -48,13 +48,13 @@ def test_the_caps_bound_a_snapshot():
     assert len(room.snapshot().shared) == 1107
 
 
-def test_the_cap_on_shots_never_jams_a_gun():
+def test_the_cap_on_shots_never_stops_a_gun():
     room = quiet_room(4)
-    room.step({id: ["steer -1 0"] for id in room.rules.ships})
+    room.run_tick({id: ["steer -1 0"] for id in room.rules.ships})
     room.wait(20)
     for ship in room.rules.ships.values():
-        ship.gun, ship.helm.y.at = 3, 20.5
-    room.step({id: ["trigger 1"] for id in room.rules.ships})
+        ship.gun, ship.controls.y.at = 3, 20.5
+    room.run_tick({id: ["trigger 1"] for id in room.rules.ships})
     fired = set()
     for _ in range(60):
         fired |= {thing.id for thing in room.view.things}
@@ -90,9 +90,9 @@ def test_a_damaged_snapshot_is_refused_or_drawn(offset, junk, length):
 
 def test_every_scene_of_a_whole_game_keeps_the_contract():
     room, frontend, drawn = Room(2), GAME.frontend(), set()
-    for view in room.flown_by_bots():
+    for view in room.play_with_bots():
         if room.tick == 300:
-            room.rules.ships[1].take(GAME.action_set.parse("shield"), 300)
+            room.rules.ships[1].apply(GAME.action_set.parse("shield"), 300)
         if room.tick % 13 == 0:
             scenes = [frontend.scene(room.moment(), viewport, 0) for viewport in VIEWPORTS]
             for scene in scenes:
@@ -142,10 +142,10 @@ def test_the_background_only_ever_scrolls_left(sprite):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_players_who_come_go_and_mash_keys_in_every_phase_never_break_a_snapshot(seed):
+def test_players_who_join_leave_and_press_random_keys_in_every_phase_never_break_a_snapshot(seed):
     chance, phases = random.Random(seed), set()
-    entrances = tuple(Entrance(5 * n, kind, 19.5, (-1) ** n, "power") for n, kind in enumerate(SCRIPTS))
-    room = Room(0, levels=(Level("Brief", "moon", entrances, "leviathan", 3),))
+    spawns = tuple(Spawn(5 * n, kind, 19.5, (-1) ** n, "power") for n, kind in enumerate(SCRIPTS))
+    room = Room(0, levels=(Level("Brief", "moon", spawns, "leviathan", 3),))
     words = [
         "up",
         "down",
@@ -167,7 +167,7 @@ def test_players_who_come_go_and_mash_keys_in_every_phase_never_break_a_snapshot
         elif chance.random() < 0.001:
             for ship in room.rules.ships.values():
                 ship.health = 0
-        room.step({id: chance.choices(words, k=chance.random() < 0.2) for id in room.rules.ships})
+        room.run_tick({id: chance.choices(words, k=chance.random() < 0.2) for id in room.rules.ships})
         view = room.view
         phases.add(view.phase)
         assert len(view.ships) <= 4

@@ -1,4 +1,4 @@
-"""One car: its speed, and what a crash costs it."""
+"""One car: its speed, and the damage that it takes in a crash."""
 
 from bisect import bisect_right
 from dataclasses import dataclass
@@ -39,14 +39,14 @@ class Car:
     points: int = 0
     bombs: int = 1
     next_bomb_at: float = 0
-    calm_seconds: float = 0
-    """Since it last crashed or braked."""
-    columns_due: float = 0
-    """Distance driven and not yet shown, since a car moves by whole cells."""
-    turn_due: str | None = None
-    bombs_due: int = 0
-    """A turn or a bomb that finds no room waits for it, so that no key is lost."""
+    accelerating_seconds: float = 0
+    """The time since the car last crashed or braked."""
+    pending_columns: float = 0
+    """Distance that is not yet added to the position, because a car moves by whole cells."""
+    pending_turn: str | None = None
+    pending_bombs: int = 0
+    """A turn or a bomb waits until there is space for it, so that no key press is lost."""
 
     @property
     def speed(self) -> int:
-        return bisect_right(SECONDS_TO_SPEED, round(self.calm_seconds, 6)) if self.health else 0
+        return bisect_right(SECONDS_TO_SPEED, round(self.accelerating_seconds, 6)) if self.health else 0

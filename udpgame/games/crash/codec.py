@@ -1,6 +1,6 @@
-"""crash's snapshot. All numbers are big-endian; the head counts the lists that follow it.
+"""crash's snapshot. All numbers are big-endian; the header gives the length of each list.
 
-head    width u8, height u8, phase u8, named u8, tenths of a second left u16, winner u32,
+header  width u8, height u8, phase u8, named u8, tenths of a second left u16, winner u32,
         cars u8, drivers u8, hearts u8, bombs u16
 car     player u32, number u8, human u8, x u8, y u8, heading u8, speed u8, health u8, bombs u8, points u8
 driver  player u32, ready u8, score u32
@@ -18,14 +18,14 @@ from typing import Any, NamedTuple, get_args
 
 from udpgame.games import STEPS, Codec, Snapshot
 from udpgame.games.crash.car import FULL_HEALTH, TOP_SPEED
-from udpgame.games.crash.derby import CARS, Event
-from udpgame.games.crash.geometry import Box, outline
+from udpgame.games.crash.geometry import Box, car_box
 from udpgame.games.crash.rules import CrashRules, Phase
+from udpgame.games.crash.world import CARS, Event
 
-HEAD = struct.Struct(">BBB?HIBBBH")
+HEADER = struct.Struct(">BBB?HIBBBH")
 CAR = struct.Struct(">IB?BBBBBBB")
 DRIVER = struct.Struct(">I?I")
-PLACE = struct.Struct(">BB")
+POSITION = struct.Struct(">BB")
 EVENT = struct.Struct(">BBBb")
 PHASES: tuple[Phase, ...] = get_args(Phase)
 HEADINGS = tuple(STEPS)
@@ -72,27 +72,27 @@ class CrashView:
 
 class CrashCodec(Codec[CrashRules, CrashView]):
     def encode(self, rules: CrashRules) -> bytes:
-        derby = rules.derby
-        hearts = [derby.heart] if derby.heart else []
+        world = rules.world
+        hearts = [world.heart] if world.heart else []
         tenths = math.ceil(round(rules.ticks_left * rules.setup.period * 10, 6))
         winner = rules.winner if rules.phase == "over" else 0
-        room = (derby.arena.width, derby.arena.height, PHASES.index(rules.phase), rules.setup.named)
-        counts = (len(derby.cars), len(rules.drivers), len(hearts), len(derby.bombs))
-        parts = [HEAD.pack(*room, tenths, winner, *counts)]
-        for car in derby.cars:
+        room = (world.arena.width, world.arena.height, PHASES.index(rules.phase), rules.setup.named)
+        counts = (len(world.cars), len(rules.drivers), len(hearts), len(world.bombs))
+        parts = [HEADER.pack(*room, tenths, winner, *counts)]
+        for car in world.cars:
             motion = (car.box.x, car.box.y, HEADINGS.index(car.heading), car.speed)
             parts.append(
                 CAR.pack(car.player, car.number, car.human, *motion, car.health, car.bombs, car.points)
             )
         parts += [DRIVER.pack(id, driver.ready, rules.score(id)) for id, driver in rules.drivers.items()]
-        parts += [PLACE.pack(box.x, box.y) for box in hearts + derby.bombs]
-        for tick, number, kind, health in derby.events:
+        parts += [POSITION.pack(box.x, box.y) for box in hearts + world.bombs]
+        for tick, number, kind, health in world.events:
             parts.append(EVENT.pack(rules.tick - tick, number, KINDS.index(kind), health))
         return b"".join(parts)
 
     def decode(self, snapshot: Snapshot) -> CrashView:
-        data, offset = snapshot.shared, HEAD.size
-        width, height, phase, named, tenths, winner, cars, drivers, hearts, bombs = HEAD.unpack_from(data)
+        data, offset = snapshot.shared, HEADER.size
+        width, height, phase, named, tenths, winner, cars, drivers, hearts, bombs = HEADER.unpack_from(data)
         if not (width and height) or cars > CARS:
             raise ValueError("not a crash snapshot")
 
@@ -109,8 +109,8 @@ class CrashCodec(Codec[CrashRules, CrashView]):
             winner,
             tuple(_car(*fields) for fields in take(CAR, cars)),
             tuple(DriverView(*fields) for fields in take(DRIVER, drivers)),
-            next((Box(*place) for place in take(PLACE, hearts)), None),
-            tuple(Box(*place) for place in take(PLACE, bombs)),
+            next((Box(*place) for place in take(POSITION, hearts)), None),
+            tuple(Box(*place) for place in take(POSITION, bombs)),
             tuple(
                 Event(snapshot.tick - age, number, KINDS[kind], health)
                 for age, number, kind, health in EVENT.iter_unpack(data[offset:])
@@ -139,11 +139,11 @@ class CrashCodec(Codec[CrashRules, CrashView]):
         return scores | {driver.id: driver.score for driver in view.drivers}
 
 
-def _car(id: int, number: int, human: bool, x: int, y: int, heading_index: int, *gauges: int) -> CarView:
+def _car(id: int, number: int, human: bool, x: int, y: int, heading_index: int, *counters: int) -> CarView:
     heading = HEADINGS[heading_index]
-    car = CarView(id, number, human, outline(x, y, heading), heading, *gauges)
+    car = CarView(id, number, human, car_box(x, y, heading), heading, *counters)
     if not 1 <= number <= CARS or car.speed > TOP_SPEED or car.health > FULL_HEALTH:
         raise ValueError("not a car")
     if car.health and not car.speed:
-        raise ValueError("only a wreck stands still")
+        raise ValueError("a car that is not wrecked cannot have speed 0")
     return car

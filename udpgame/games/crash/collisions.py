@@ -15,7 +15,7 @@ class Hit(NamedTuple):
 
 
 def advance(cars: Sequence[Car], movers: Sequence[Car], arena: Box) -> list[Hit]:
-    """Move each mover that hits nothing, and change nothing else. The order of the cars never matters."""
+    """Move the `movers` that hit nothing, and return the others' hits. The order of cars has no effect."""
     running = [car for car in cars if car.health]
     wrecks = [car.box for car in cars if not car.health]
     targets = {car: car.box.moved(car.heading) for car in movers}
@@ -43,14 +43,14 @@ def advance(cars: Sequence[Car], movers: Sequence[Car], arena: Box) -> list[Hit]
 
 
 def _hit(car: Car, other: Car) -> Hit:
-    # Cars that both reach for the same empty cells have each moved into the other.
-    if _noses_into(car, other) or not _noses_into(other, car):
+    # If two cars move into the same empty cells, both are hit on the front.
+    if _drives_into(car, other) or not _drives_into(other, car):
         part: Part = "front"
     else:
         part = "rear" if car.heading == other.heading else "side"
     return Hit(car, part, damage(part, car.speed, other.speed))
 
 
-def _noses_into(car: Car, other: Car) -> bool:
-    """A car always moves, so this holds even in a tick in which it is not due to change cells."""
+def _drives_into(car: Car, other: Car) -> bool:
+    """Cars never stop, so this applies even in a tick in which the car would not change cells."""
     return car.box.moved(car.heading).overlaps(other.box)

@@ -5,21 +5,21 @@ from itertools import count
 from typing import ClassVar, NamedTuple
 
 from udpgame.games import ARROW_KEYS, ROTATIONS, STEPS, Entity, Frontend, Moment, Scene, Style, Viewport
-from udpgame.games.crash import captions
+from udpgame.games.crash import hud
 from udpgame.games.crash.car import FULL_HEALTH
 from udpgame.games.crash.codec import CarView, CrashView
-from udpgame.games.crash.derby import Event
 from udpgame.games.crash.geometry import COLUMNS_PER_ROW, Box
 from udpgame.games.crash.themes import ASCII, BADGE, BLOCKS, EMOJI, Theme
+from udpgame.games.crash.world import Event
 
 SPARK_SECONDS = 0.25
 LABEL_SECONDS = 0.9
 
 HEART_ID, MARK_ID, FIRST_BOMB_ID = range(1 << 32, (1 << 32) + 3)
-FIRST_FLASH_ID = 1 << 33
+FIRST_EFFECT_ID = 1 << 33
 
 
-class Flash(NamedTuple):
+class Effect(NamedTuple):
     id: int
     event: Event
     box: Box
@@ -38,8 +38,8 @@ class CrashFrontend(Frontend[CrashView]):
     def __init__(self) -> None:
         self._emoji = False
         self._seen_tick = 0
-        self._flashes: list[Flash] = []
-        self._flash_ids = count(FIRST_FLASH_ID, 2)
+        self._effects: list[Effect] = []
+        self._effect_ids = count(FIRST_EFFECT_ID, 2)
 
     def press(self, key: str, moment: Moment[CrashView], held: bool) -> str | None:
         if key == "e":
@@ -47,12 +47,12 @@ class CrashFrontend(Frontend[CrashView]):
         return super().press(key, moment, held)
 
     def observe(self, moment: Moment[CrashView], now: float) -> None:
-        self._flashes = [flash for flash in self._flashes if now < flash.since + LABEL_SECONDS]
+        self._effects = [effect for effect in self._effects if now < effect.since + LABEL_SECONDS]
         boxes = {car.number: car.box for car in moment.view.cars}
-        # An event rides in several snapshots, in case some are lost. Its tick tells a new one from a repeat.
+        # Each event is repeated in several snapshots, in case some are lost. Its tick shows if it is new.
         for event in moment.view.events:
             if event.tick > self._seen_tick and event.number in boxes:
-                self._flashes.append(Flash(next(self._flash_ids), event, boxes[event.number], now))
+                self._effects.append(Effect(next(self._effect_ids), event, boxes[event.number], now))
         self._seen_tick = moment.tick
 
     def scene(self, moment: Moment[CrashView], viewport: Viewport, now: float) -> Scene:
@@ -66,19 +66,19 @@ class CrashFrontend(Frontend[CrashView]):
         if view.heart:
             entities.append(_entity(HEART_ID, view.heart, (theme.heart,), Style("white", bold=True), "heart"))
         entities += [_car(car, moment, theme) for car in view.cars]
-        entities += [entity for flash in self._flashes for entity in _flash(flash, view.arena, theme, now)]
+        entities += [entity for effect in self._effects for entity in _effect(effect, view.arena, theme, now)]
         if me and me.health:
             entities += _mark(me, moment, theme)
         followed = me if me and me.health else next((car for car in view.cars if car.health), None)
-        endings = (flash.since + span for flash in self._flashes for span in (SPARK_SECONDS, LABEL_SECONDS))
+        endings = (effect.since + span for effect in self._effects for span in (SPARK_SECONDS, LABEL_SECONDS))
         return Scene(
             view.arena.width / COLUMNS_PER_ROW,
             view.arena.height,
             tuple(entities),
             focus=_in_world(followed.box) if followed else None,
-            headline=captions.headline(moment),
-            panels=captions.panels(moment, theme),
-            banner=captions.banner(moment),
+            headline=hud.headline(moment),
+            panels=hud.panels(moment, theme),
+            banner=hud.banner(moment),
             smooth=True,
             expires=min((ending for ending in endings if ending > now), default=None),
         )
@@ -104,27 +104,25 @@ def _car(car: CarView, moment: Moment[CrashView], theme: Theme) -> Entity:
     else:
         badge = theme.rival_badges[car.human] if theme.rival_badges else f"{car.number:02}"
     art = tuple(row.replace(BADGE, badge) for row in rows)
-    entity = _entity(
-        car.id, car.box, art, captions.car_style(car, moment.me), "car" if car.health else "wreck"
-    )
+    entity = _entity(car.id, car.box, art, hud.car_style(car, moment.me), "car" if car.health else "wreck")
     return entity._replace(width=2, height=3, rotation=ROTATIONS[car.heading])
 
 
-def _flash(flash: Flash, arena: Box, theme: Theme, now: float) -> Iterator[Entity]:
-    (_, _, kind, health), (x, y, width, height) = flash.event, flash.box
-    if kind != "heart" and now < flash.since + SPARK_SECONDS:
+def _effect(effect: Effect, arena: Box, theme: Theme, now: float) -> Iterator[Entity]:
+    (_, _, kind, health), (x, y, width, height) = effect.event, effect.box
+    if kind != "heart" and now < effect.since + SPARK_SECONDS:
         art = (theme.spark * (width // 2),) * height if kind == "wreck" else (theme.spark,)
-        box = flash.box if kind == "wreck" else Box(x + width // 2 - 1, y + height // 2)
-        yield _entity(flash.id, box, art, Style("red", bold=True), "explosion")
-    if health and now < flash.since + LABEL_SECONDS:
+        box = effect.box if kind == "wreck" else Box(x + width // 2 - 1, y + height // 2)
+        yield _entity(effect.id, box, art, Style("red", bold=True), "explosion")
+    if health and now < effect.since + LABEL_SECONDS:
         text = f"{health:+}"
         box = Box(x + 1, y - 1 if y > arena.y else y + height, len(text))
-        yield _entity(flash.id + 1, box, (text,), Style("green" if health > 0 else "red", bold=True))
+        yield _entity(effect.id + 1, box, (text,), Style("green" if health > 0 else "red", bold=True))
 
 
 def _mark(me: CarView, moment: Moment[CrashView], theme: Theme) -> Iterator[Entity]:
-    """Before the start, which car is yours. After it, a turn that the server has not yet confirmed."""
-    style, (x, y, width, height) = captions.car_style(me, me.id), me.box
+    """Point out the player's car during the countdown, and later any turn that is not yet confirmed."""
+    style, (x, y, width, height) = hud.car_style(me, me.id), me.box
     turns = [action.name for action in moment.pending if action.name in STEPS]
     if moment.view.phase == "countdown" and not moment.spectator:
         yield _entity(MARK_ID, Box(x + width + 1 if me.heading == "right" else x - 4, y, 3), ("YOU",), style)

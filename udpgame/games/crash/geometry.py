@@ -1,4 +1,4 @@
-"""Outlines, in terminal cells from the top left. A cell is twice as tall as it is wide."""
+"""Bounding boxes, in terminal cells from the top left. A cell is twice as tall as it is wide."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from udpgame.games import STEPS
 OPPOSITE = {"up": "down", "down": "up", "left": "right", "right": "left"}
 COLUMNS_PER_ROW = 2
 
-OUTLINES = {"up": (4, 3), "down": (4, 3), "left": (6, 2), "right": (6, 2)}
+CAR_SIZES = {"up": (4, 3), "down": (4, 3), "left": (6, 2), "right": (6, 2)}
 """A car is a body of 4x2 cells, which looks square, and a nose."""
 BODY_OFFSETS = {"up": (0, 1), "down": (0, 0), "left": (2, 0), "right": (0, 0)}
 
@@ -37,8 +37,8 @@ class Box(NamedTuple):
         return 0 <= x - self.x <= self.width - width and 0 <= y - self.y <= self.height - height
 
 
-def outline(x: int, y: int, heading: str) -> Box:
-    return Box(x, y, *OUTLINES[heading])
+def car_box(x: int, y: int, heading: str) -> Box:
+    return Box(x, y, *CAR_SIZES[heading])
 
 
 def step_length(heading: str) -> int:
@@ -51,19 +51,19 @@ def fits(box: Box, arena: Box, obstacles: Iterable[Box]) -> bool:
 
 
 def turned(car: Box, heading: str, towards: str, arena: Box, obstacles: list[Box]) -> Box | None:
-    """The outline after a quarter turn, or None if there is no room for one.
+    """The car's box after a quarter turn, or None if there is no space to turn.
 
-    The body stays and the nose swings, so the key shows at once and zigzags gain no ground.
-    Where the nose does not fit, the car backs off by as much as its length.
+    The body stays in place and only the nose moves, so the turn shows at once and zigzagging is no faster.
+    If the nose does not fit, the car moves back by up to the length of the nose.
     """
     (old_x, old_y), (new_x, new_y) = BODY_OFFSETS[heading], BODY_OFFSETS[towards]
-    swung = outline(car.x + old_x - new_x, car.y + old_y - new_y, towards)
+    swung = car_box(car.x + old_x - new_x, car.y + old_y - new_y, towards)
     nose = COLUMNS_PER_ROW // step_length(towards)
     places = (swung.moved(towards, -cells) for cells in range(nose + 1))
     return next((place for place in places if fits(place, arena, obstacles)), None)
 
 
 def behind(car: Box, heading: str) -> Box:
-    """Where a bomb falls."""
+    """Where the car drops a bomb."""
     dx, dy = {"up": (1, 3), "down": (1, -1), "left": (6, 1), "right": (-2, 1)}[heading]
     return Box(car.x + dx, car.y + dy)

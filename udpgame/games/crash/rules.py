@@ -9,14 +9,14 @@ from dataclasses import dataclass
 from typing import Literal
 
 from udpgame.games import Action, Ended, Option, Outcome, Player, Refusal, Result, Rules, Setup, real
-from udpgame.games.crash.derby import CARS, Derby
 from udpgame.games.crash.geometry import Box
+from udpgame.games.crash.world import CARS, World
 
 Phase = Literal["waiting", "countdown", "driving", "over"]
 PHASE_SECONDS: dict[Phase, float] = {"countdown": 3, "driving": 600, "over": 3}
-"""How long each lasts. "over" is the least: the winner is shown until somebody wants to go again."""
+"""How long each phase lasts. For "over" it is a minimum: the winner is shown until somebody is ready."""
 IDLE_SECONDS = 60
-"""In a public room, a player who does not go again gives up their place after this long."""
+"""In a public room, a player who does not ask for another round is removed after this long."""
 NAMED_ROOM_PLAYERS = 15
 
 
@@ -34,12 +34,12 @@ WAIT = Option("wait", 5.0, real(0, 600), "seconds that a round waits for more pl
 
 @dataclass(slots=True)
 class Driver:
-    """A human in the room, with a car or without."""
+    """A human in the room, who may or may not have a car in this round."""
 
     player: Player
     ready: bool
     score: int = 0
-    """From finished rounds."""
+    """The total from finished rounds."""
     last_drove: int = 0
 
 
@@ -47,29 +47,29 @@ class CrashRules(Rules):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
         self.tick = 0
-        self.round = 0
+        self._round_number = 0
         self.drivers: dict[int, Driver] = {}
         self.winner = 0
         """A player's id, or 0 for a draw."""
-        self._fillers: dict[int, Player] = {}
+        self._bots: dict[int, Player] = {}
         self._open_round()
 
     def admit(self, player: Player) -> dict[str, object]:
         if not player.filler:
-            self._check_place_for(player)
+            self._check_can_join(player)
             if not self.drivers and self.phase != "waiting":
-                self._open_round()  # Bots on their own give way to the first human.
+                self._open_round()  # The first human to join ends a round that has only bots.
             self.drivers[player.id] = Driver(player, ready=not self.setup.named)
         else:
-            self._fillers[player.id] = player
-            if self.phase == "countdown" and len(self.derby.cars) < CARS:
-                self.derby.enter(player)
-        return {"width": self.derby.arena.width, "height": self.derby.arena.height}
+            self._bots[player.id] = player
+            if self.phase == "countdown" and len(self.world.cars) < CARS:
+                self.world.add_car(player)
+        return {"width": self.world.arena.width, "height": self.world.arena.height}
 
-    def _check_place_for(self, player: Player) -> None:
+    def _check_can_join(self, player: Player) -> None:
         if self.setup.named:
             if len(self.drivers) == NAMED_ROOM_PLAYERS:
-                raise Refusal(f"this room has its {NAMED_ROOM_PLAYERS} players; watch it, or open another")
+                raise Refusal(f"this room is full ({NAMED_ROOM_PLAYERS} players); watch it, or open another")
             return
         if self.drivers and self.phase != "waiting":
             reason = "has started"
@@ -84,33 +84,33 @@ class CrashRules(Rules):
         )
 
     def leave(self, player: int) -> list[Outcome]:
-        self._fillers.pop(player, None)
+        self._bots.pop(player, None)
         human = self.drivers.pop(player, None)
         outcomes: list[Outcome] = []
-        if car := self.derby.car(player):
+        if car := self.world.car(player):
             if self.phase == "countdown":
-                self.derby.cars.remove(car)
+                self.world.cars.remove(car)
             elif self.phase == "driving":
-                self.derby.abandon(car)
+                self.world.abandon(car)
                 outcomes += [Result(player, car.points)] if human else []
         if human and not self.drivers:
             self._open_round()
         return outcomes
 
     def score(self, player: int) -> int:
-        driver, car = self.drivers.get(player), self.derby.car(player)
+        driver, car = self.drivers.get(player), self.world.car(player)
         if driver is None:
             return car.points if car else 0
         return driver.score + (car.points if car and self.phase == "driving" else 0)
 
     def fillers_wanted(self, asked: int) -> int:
         if self.phase != "waiting":
-            return CARS - sum(car.human for car in self.derby.cars)
+            return CARS - sum(car.human for car in self.world.cars)
         return CARS if asked and not self.drivers else 0
 
     def step(self, tick: int, commands: Mapping[int, Sequence[Action]]) -> list[Outcome]:
         self.tick = tick
-        self.derby.age_events(tick)
+        self.world.expire_events(tick)
         for player, actions in commands.items():
             if Action("ready") in actions and player in self.drivers and not self._is_driving(player):
                 self.drivers[player].ready = True
@@ -124,15 +124,15 @@ class CrashRules(Rules):
             case "countdown" if not self.ticks_left:
                 self._enter_phase("driving")
             case "driving":
-                self.derby.step(commands)
+                self.world.step(commands)
                 if self._is_decided():
                     return self._finish()
             case "over" if not self.ticks_left and (ready or not self.drivers):
                 self._open_round()
-        return self._dismiss_idle()
+        return self._remove_idle()
 
     def _is_driving(self, player: int) -> bool:
-        car = self.derby.car(player)
+        car = self.world.car(player)
         return bool(car and car.health and self.phase != "over")
 
     def _enter_phase(self, phase: Phase) -> None:
@@ -140,57 +140,57 @@ class CrashRules(Rules):
         self.ticks_left = self.setup.ticks(PHASE_SECONDS.get(phase, self.setup.option(WAIT)))
 
     def _open_round(self) -> None:
-        self.round += 1
+        self._round_number += 1
         arena = Box(0, 0, *self.setup.option(SIZE))
-        self.derby = Derby(self.setup, arena, self.setup.generator(f"round {self.round}"))
+        self.world = World(self.setup, arena, self.setup.generator(f"round {self._round_number}"))
         self._enter_phase("waiting")
 
     def _wait(self, ready: list[Driver]) -> None:
         if not self.drivers:
-            starts = len(self._fillers) > 1
+            starts = len(self._bots) > 1
         elif self.setup.named:
             starts = len(ready) == len(self.drivers)
         else:
             starts = len(ready) == CARS or (bool(ready) and not self.ticks_left)
         if starts:
-            # With more friends than cars, those who sat out longest go first.
+            # With more players than cars, those who have waited longest go first.
             chosen = sorted(ready, key=lambda driver: driver.last_drove)[:CARS]
             for driver in chosen:
                 driver.ready, driver.last_drove = False, self.tick
-            for player in [*(driver.player for driver in chosen), *self._fillers.values()][:CARS]:
-                self.derby.enter(player)
+            for player in [*(driver.player for driver in chosen), *self._bots.values()][:CARS]:
+                self.world.add_car(player)
             self._enter_phase("countdown")
         elif self.setup.named or not ready:
-            self._enter_phase("waiting")  # The clock runs only for somebody who is waiting on it.
+            self._enter_phase("waiting")  # Restart the timer, because nobody is waiting for it.
 
     def _is_decided(self) -> bool:
-        running = self.derby.running
+        running = self.world.running
         humans_out = bool(self.drivers) and not any(car.human for car in running)
         return len(running) <= 1 or humans_out or not self.ticks_left
 
     def _finish(self) -> list[Outcome]:
-        best = max((car.health for car in self.derby.running), default=0)
-        leaders = [car for car in self.derby.running if car.health == best]
+        best = max((car.health for car in self.world.running), default=0)
+        leaders = [car for car in self.world.running if car.health == best]
         self.winner = 0
         if len(leaders) == 1:
             self.winner = leaders[0].player
             leaders[0].points += best
         self._enter_phase("over")
         outcomes: list[Outcome] = []
-        for car in self.derby.cars:
+        for car in self.world.cars:
             if driver := self.drivers.get(car.player):
                 driver.score += car.points
                 driver.last_drove = self.tick
                 outcomes.append(Result(car.player, car.points))
         return outcomes
 
-    def _dismiss_idle(self) -> list[Outcome]:
+    def _remove_idle(self) -> list[Outcome]:
         if self.setup.named:
             return []
         idle_since = self.tick - self.setup.ticks(IDLE_SECONDS)
         outcomes: list[Outcome] = []
         for player, driver in list(self.drivers.items()):
-            has_car = self.phase != "over" and self.derby.car(player)
+            has_car = self.phase != "over" and self.world.car(player)
             if driver.last_drove <= idle_since and not driver.ready and not has_car:
                 outcomes += [*self.leave(player), Ended(player, "finished", driver.score)]
         return outcomes

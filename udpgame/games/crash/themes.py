@@ -1,4 +1,4 @@
-"""Three looks for the same things. Every picture is exactly as large as the outline that it stands for."""
+"""Three sets of text art: ASCII, block characters and emoji. Each picture exactly fills its bounding box."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -17,14 +17,14 @@ class Theme:
     arrows: Mapping[str, str]
     rubble: str
     """One character, which fills a wreck."""
-    gauge: tuple[str, str]
-    """A full step and an empty one."""
+    bar_characters: tuple[str, str]
+    """The characters for the full and the empty part of the health bar."""
     bomb: str = "()"
     heart: str = "<3"
     spark: str = "**"
     wreck_badge: str = "xx"
     faces: str = ""
-    """If given, the badge of one's own car, from the most battered to the healthiest."""
+    """If given, the badges for the player's own car, from the lowest health to the highest."""
     rival_badges: str = ""
     """If given, a bot's badge and a human's, in place of their numbers."""
 
@@ -38,7 +38,7 @@ ASCII = Theme(
     },
     arrows={"up": "^", "down": "v", "left": "<", "right": ">"},
     rubble="#",
-    gauge=("#", "."),
+    bar_characters=("#", "."),
 )
 BLOCKS = Theme(
     cars={
@@ -49,9 +49,9 @@ BLOCKS = Theme(
     },
     arrows={"up": "↑", "down": "↓", "left": "←", "right": "→"},
     rubble="▒",
-    gauge=("■", "·"),
+    bar_characters=("■", "·"),
 )
-# One code point each, and two columns wide in every terminal: joined emoji are neither.
+# Each is one code point, and two columns wide in every terminal. Emoji sequences vary in width.
 EMOJI = replace(
     BLOCKS, bomb="💣", heart="💖", spark="💥", wreck_badge="🔥", faces="😱😬🙂😎", rival_badges="🤖🚗"
 )

@@ -10,7 +10,7 @@ from udpgame.games.grid.rules import SIZE, GridRules
 
 GAME = Game(
     name="grid",
-    summary="A shoot-out at two paces",
+    summary="A shoot-out. Shots reach two cells",
     period=0.2,
     actions=("up", "down", "left", "right", "fire"),
     options=(SIZE,),

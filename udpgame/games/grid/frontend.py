@@ -24,7 +24,7 @@ from udpgame.games.grid.codec import GridView, PlayerView, ShotView
 
 GLYPHS = {"up": "^", "down": "v", "left": "<", "right": ">"}
 SHOT_SECONDS = (0.15, 0.6)
-"""A shot is drawn for one period, but long enough to notice and never so long that it seems to stay."""
+"""A shot is drawn for one tick, within these limits: long enough to notice, but still brief."""
 SCOREBOARD_LINES = 10
 FEED_LINES = 6
 
@@ -39,19 +39,19 @@ class GridFrontend(Frontend[GridView]):
     def __init__(self) -> None:
         self._seen_tick = 0
         self._next_shot_id = FIRST_SHOT_ID
-        self._flashes: list[tuple[int, ShotView, float]] = []
+        self._visible_shots: list[tuple[int, ShotView, float]] = []
         self._kills: deque[tuple[int, int]] = deque(maxlen=FEED_LINES)
         self._focus: tuple[float, float] | None = None
 
     def observe(self, moment: Moment[GridView], now: float) -> None:
         until = now + min(max(moment.period, SHOT_SECONDS[0]), SHOT_SECONDS[1])
-        self._flashes = [flash for flash in self._flashes if flash[2] > now]
-        # A shot rides in several snapshots, in case some are lost. Its tick tells a new one from a repeat.
-        # Those in the very first view may be from before this player came, even from their last life.
+        self._visible_shots = [entry for entry in self._visible_shots if entry[2] > now]
+        # Each shot is repeated in several snapshots, in case some are lost. Its tick shows whether it is new.
+        # Older shots in the first view are skipped, because they were fired before this player joined.
         seen = self._seen_tick or moment.tick - 1
         for shot in moment.view.shots:
             if shot.tick > seen:
-                self._flashes.append((self._next_shot_id, shot, until))
+                self._visible_shots.append((self._next_shot_id, shot, until))
                 self._next_shot_id += len(shot.cells)
                 self._kills.extendleft((shot.by, victim) for victim in shot.victims)
         self._seen_tick = moment.tick
@@ -61,15 +61,19 @@ class GridFrontend(Frontend[GridView]):
         me = view.player(moment.me)
         if me:
             self._focus = me.cell
-        # The shot that killed this player stays: it is the last thing that they get to see.
-        flashes = [
+        # The shot that killed this player stays on screen, so that they can see what happened.
+        visible_shots = [
             (id, shot, until)
-            for id, shot, until in self._flashes
+            for id, shot, until in self._visible_shots
             if until > now or (moment.me in shot.victims and not moment.spectator)
         ]
         entities = [
             *(self._mark(moment, me, viewport) if me else ()),
-            *(entity for id, shot, _ in flashes for entity in self._shot(id, shot, moment.me, viewport)),
+            *(
+                entity
+                for id, shot, _ in visible_shots
+                for entity in self._shot(id, shot, moment.me, viewport)
+            ),
             *(self._player(player, moment.me) for player in view.players),
         ]
         where = f"  at {me.x},{me.y}" if me and view.size > min(viewport.rows, viewport.columns // 2) else ""
@@ -80,8 +84,8 @@ class GridFrontend(Frontend[GridView]):
             scale=(1, 1) if viewport.classic else (2, 1),
             focus=self._focus,
             headline=(Span(f"Score {me.score}", Style(bold=True)), Span(where)) if me else (),
-            panels=(self._scoreboard(moment), self._feed(moment)),
-            expires=min((until for _, _, until in flashes if until > now), default=None),
+            panels=(self._scoreboard(moment), self._kill_feed(moment)),
+            expires=min((until for _, _, until in visible_shots if until > now), default=None),
         )
 
     def _player(self, player: PlayerView, me: int) -> Entity:
@@ -95,7 +99,7 @@ class GridFrontend(Frontend[GridView]):
             yield Entity(id, x, y, art, style, "shot", rotation=ROTATIONS[shot.facing])
 
     def _mark(self, moment: Moment[GridView], me: PlayerView, viewport: Viewport) -> Iterator[Entity]:
-        """Where an unconfirmed move leads: an answer to the key that claims nothing about the game."""
+        """Mark where an unconfirmed move leads. The key gets instant feedback, without any prediction."""
         if moment.pending and (direction := moment.pending[-1].name) in STEPS:
             x, y = cell = ahead(me.cell, direction)
             if on_board(cell, moment.view.size):
@@ -110,7 +114,7 @@ class GridFrontend(Frontend[GridView]):
         lines = tuple((Span(f"{player.score:>3} "), _name(moment, player.id)) for player in shown)
         return Panel(f"Players ({len(ranking)})", lines)
 
-    def _feed(self, moment: Moment[GridView]) -> Panel:
+    def _kill_feed(self, moment: Moment[GridView]) -> Panel:
         lines: list[Line] = [
             (_name(moment, killer, 9), Span(" shot "), _name(moment, victim, 9))
             for killer, victim in self._kills
@@ -119,7 +123,7 @@ class GridFrontend(Frontend[GridView]):
 
 
 def _name(moment: Moment[GridView], player: int, longest: int | None = None) -> Span:
-    # Names are fetched for those on the board, so one who was shot on arrival never gets any.
+    # The client fetches names only for players on the board, so it may lack one who was shot on joining.
     known = player in moment.names or moment.view.player(player)
     name = moment.name(player) if known else "somebody"
     return Span(name[:longest].rstrip(), player_style(player, moment.me))

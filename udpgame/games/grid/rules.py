@@ -36,33 +36,33 @@ class GridRules(Rules):
         self.fighters: dict[int, Fighter] = {}
         self.shots: deque[Shot] = deque()
         self._occupants: dict[Cell, Fighter] = {}
-        self._fillers: set[int] = set()
+        self._bots: set[int] = set()
 
     def admit(self, player: Player) -> dict[str, object]:
         if len(self.fighters) == self.size**2:
             raise Refusal(f"the {self.size}x{self.size} board is full; try again when somebody leaves")
-        # A generator for each join, so that one player's unlucky draws do not move the next one's cell.
+        # Each join has its own generator, so that one player's retries do not change the next player's cell.
         generator = self.setup.generator(f"join {player.id}")
         while (cell := (generator.randrange(self.size), generator.randrange(self.size))) in self._occupants:
             pass
         self.fighters[player.id] = self._occupants[cell] = Fighter(player.id, player.name, cell)
         if player.filler:
-            self._fillers.add(player.id)
+            self._bots.add(player.id)
         return {"size": self.size, "x": cell[0], "y": cell[1]}
 
     def leave(self, player: int) -> list[Outcome]:
         fighter = self.fighters.pop(player)
         del self._occupants[fighter.cell]
-        self._fillers.discard(player)
+        self._bots.discard(player)
         return [Result(player, fighter.score)]
 
     def score(self, player: int) -> int:
         return self.fighters[player].score
 
     def fillers_wanted(self, asked: int) -> int:
-        """Bots leave a cell free, so that they never keep a person out."""
-        people = len(self.fighters) - len(self._fillers)
-        return min(asked, self.size**2 - people - 1)
+        """Bots leave one cell free, so that a human can always join."""
+        humans = len(self.fighters) - len(self._bots)
+        return min(asked, self.size**2 - humans - 1)
 
     def step(self, tick: int, commands: Mapping[int, Sequence[Action]]) -> list[Outcome]:
         self.tick = tick
@@ -84,7 +84,7 @@ class GridRules(Rules):
             fighter = self.fighters[player]
             claims.setdefault(ahead(fighter.cell, direction), []).append(fighter)
 
-        # A contested cell goes to nobody, and nobody who wanted it even turns.
+        # If several players want the same cell, none of them moves or turns.
         movers: dict[Cell, Fighter] = {}
         for target, claimants in claims.items():
             if len(claimants) == 1:
@@ -93,7 +93,7 @@ class GridRules(Rules):
                 if on_board(target, self.size):
                     movers[target] = fighter
 
-        # A mover is stopped by a player who stays or comes the other way, and so stops whoever follows.
+        # A player is blocked by one who stays or comes the other way, and then blocks any player behind.
         leaving = {fighter.cell: target for target, fighter in movers.items()}
         stopped = [
             target

@@ -1,4 +1,4 @@
-"""A henry opponent that goes for cupcakes it can reach first, and stops to think as a person does."""
+"""A henry opponent that goes for cupcakes it can reach first, and pauses as a human would."""
 
 import random
 
@@ -6,10 +6,10 @@ from udpgame.games import Moment
 from udpgame.games.henry.codec import EaterView, HenryView
 from udpgame.games.henry.field import CUPCAKE_RADIUS, speed
 
-FIRST_LOOK_SECONDS = (1.2, 2.0)
-"""A person needs this long to find themselves on a new field."""
+FIRST_MOVE_SECONDS = (1.2, 2.0)
+"""The delay before the first move of a game. A human needs this long to find their position."""
 THINK_SECONDS = (0.3, 0.9)
-"""Spent at each stop. A person who queues waypoints ahead never stops, and that is how to beat it."""
+"""The pause at each waypoint. A human who queues waypoints never pauses, and so can beat the bot."""
 LOST_RACE_PENALTY = 2.0
 
 
@@ -23,12 +23,12 @@ class HenryBot:
         view, now = moment.view, moment.tick * moment.period
         me = view.eater(moment.me)
         if not view.eaters and (moment.me, False) in view.waiting and not moment.pending:
-            # It never starts a game on people who are still arriving, and never holds one up.
+            # Be ready only after somebody else is, so the bot neither starts a game early nor delays one.
             return "ready" if any(ready for _, ready in view.waiting) else None
         if me is None or me.waypoints or moment.pending or not view.cupcakes:
             return None
         if self._game != view.games_finished:
-            self._game, self._click_at = view.games_finished, now + self._random.uniform(*FIRST_LOOK_SECONDS)
+            self._game, self._click_at = view.games_finished, now + self._random.uniform(*FIRST_MOVE_SECONDS)
         if self._click_at is None:
             self._click_at = now + self._random.uniform(*THINK_SECONDS)
         if now < self._click_at:
@@ -40,10 +40,10 @@ class HenryBot:
             beaten = any(_ticks_to(rival, cupcake) < mine for rival in view.eaters)
             return mine * (LOST_RACE_PENALTY if beaten else 1)
 
-        # A waypoint cannot be taken back, so it goes no further than it takes to get a bite.
+        # A waypoint cannot be cancelled, so go only as far as is needed to reach the cupcake.
         cupcake = min(view.cupcakes, key=cost)
-        way = cupcake - me.position
-        stop = cupcake - way * me.radius / max(abs(way), me.radius)
+        offset = cupcake - me.position
+        stop = cupcake - offset * me.radius / max(abs(offset), me.radius)
         return f"goto {stop.real:.0f} {stop.imag:.0f}"
 
 

@@ -7,8 +7,8 @@
     row      id u32, score u8
     cupcake  its position
 
-There are eaters only during a game. The rows are the last game's score table. It stays until the next
-replaces it, so no loss can make a client miss it, and the count of games tells when it is new.
+There are eaters only during a game. The rows are the last game's score table. Every snapshot repeats it
+until the next game ends, so packet loss cannot hide it. The count of games shows when it is new.
 """
 
 import struct
@@ -26,7 +26,7 @@ EATER = struct.Struct(">IBB")
 WAITING = struct.Struct(">I?")
 ROW = struct.Struct(">IB")
 POINT = struct.Struct(">HH")
-STEPS_PER_UNIT = 64
+FIXED_POINT_SCALE = 64
 
 
 class EaterView(NamedTuple):
@@ -78,7 +78,7 @@ class HenryCodec(Codec[HenryRules, HenryView]):
             return layout.unpack(stream.read(layout.size))
 
         def points(count: int) -> tuple[complex, ...]:
-            return tuple(complex(*read(POINT)) / STEPS_PER_UNIT for _ in range(count))
+            return tuple(complex(*read(POINT)) / FIXED_POINT_SCALE for _ in range(count))
 
         def eater() -> EaterView:
             id, score, waypoints = read(EATER)
@@ -125,4 +125,4 @@ class HenryCodec(Codec[HenryRules, HenryView]):
 
 
 def _pack_points(points: Iterable[complex]) -> list[bytes]:
-    return [POINT.pack(round(p.real * STEPS_PER_UNIT), round(p.imag * STEPS_PER_UNIT)) for p in points]
+    return [POINT.pack(round(p.real * FIXED_POINT_SCALE), round(p.imag * FIXED_POINT_SCALE)) for p in points]

@@ -1,4 +1,4 @@
-"""Round bodies on a terminal, where a cell is two square pixels, one above the other."""
+"""Drawing a filled circle on a terminal, where a cell is two square pixels, one above the other."""
 
 import math
 
@@ -7,7 +7,7 @@ ASCII_BLOCKS = ' "o#'
 
 
 def disc_art(centre: complex, radius: float, scale: float, unicode: bool) -> tuple[str, ...]:
-    """Art for a disc in the world, at `scale` columns a unit, true to within half a cell."""
+    """Art for a disc in the world, at `scale` columns a unit, accurate to half a cell."""
     x, y, reach = (centre.real + 0.5) * scale, (centre.imag + 0.5) * scale, radius * scale
     # An odd number of pixels across. Much less than 0.4 leaves a spike on each side; more squares it off.
     reach = math.floor(reach) + 0.4
@@ -15,7 +15,7 @@ def disc_art(centre: complex, radius: float, scale: float, unicode: bool) -> tup
     # Where a display will put art of this size. Drawing from there lets the disc move by half a row.
     left, top = math.ceil(x - columns / 2 - 0.5), math.ceil(y / 2 - rows / 2 - 0.5)
     blocks = HALF_BLOCKS if unicode else ASCII_BLOCKS
-    # Centred on a pixel, it keeps one outline as it moves instead of shimmering.
+    # Centring the disc on a pixel keeps its outline the same as it moves.
     middle = math.floor(x), math.floor(y)
 
     def inside(column: int, half_row: int) -> bool:

@@ -1,4 +1,4 @@
-"""The field and the bodies on it. A point is x + y i, with x from the left and y from the top."""
+"""Sizes and speeds. A point is the complex number x + yi, with x from the left and y from the top."""
 
 WIDTH, HEIGHT = 1000, 700
 PLAYER_RADIUS = 45
@@ -16,5 +16,5 @@ def radius_after(cupcakes: int) -> int:
 
 
 def speed(radius: int) -> float:
-    """Units a tick."""
+    """In units per tick."""
     return PLAYER_RADIUS * PLAYER_RADIUS / 2.1 / radius

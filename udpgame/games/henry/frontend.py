@@ -13,11 +13,11 @@ from udpgame.games import (
     Style,
     Viewport,
 )
-from udpgame.games.henry import captions
-from udpgame.games.henry.captions import CUPCAKE, eater_style
+from udpgame.games.henry import hud
 from udpgame.games.henry.codec import EaterView, HenryView
 from udpgame.games.henry.disc import disc_art
 from udpgame.games.henry.field import CUPCAKE_RADIUS, HEIGHT, MAX_WAYPOINTS, WIDTH, on_field
+from udpgame.games.henry.hud import CUPCAKE, eater_style
 
 CURSOR_STEP = 50
 """Less than a player's reach, so every cupcake can be eaten from somewhere that the cursor stops."""
@@ -45,13 +45,13 @@ class HenryFrontend(Frontend[HenryView]):
     def press(self, key: str, moment: Moment[HenryView], held: bool) -> str | None:
         confirms = key in ("space", "enter")
         if not moment.view.eaters:
-            # Not in the first moments: a space meant for the last cupcake would sweep the table away.
+            # Ignore keys for a second, or a space meant for the last cupcake would dismiss the score table.
             settled = not moment.view.table or moment.view.waited_ticks * moment.period >= 1
             return "ready" if confirms and settled else None
         if (me := moment.view.eater(moment.me)) and key in ARROW_KEYS:
             step = CURSOR_STEP * complex(*STEPS[ARROW_KEYS[key]])
             point = (me.position if self._cursor is None else self._cursor) + step
-            self._cursor = _inside(point, CURSOR_STEP / 2)
+            self._cursor = _clamp_to_field(point, CURSOR_STEP / 2)
         elif confirms and self._cursor is not None:
             return self.click(self._cursor.real, self._cursor.imag, moment)
         return None
@@ -64,7 +64,7 @@ class HenryFrontend(Frontend[HenryView]):
         view = moment.view
         scale = min(max(viewport.columns, 1) / (WIDTH + 1), 2 * max(viewport.rows, 1) / (HEIGHT + 1))
         me = view.eater(moment.me)
-        # The small are drawn over the large, and this player over all, so that nobody gets lost.
+        # Draw small players over large ones, and the local player last, so that none is hidden.
         eaters = sorted(view.eaters, key=lambda eater: (eater is me, -eater.score))
         entities = [
             *(label for eater in eaters for label in _label(moment, eater, scale)),
@@ -80,35 +80,31 @@ class HenryFrontend(Frontend[HenryView]):
             HEIGHT + 1,
             tuple(entities),
             scale=(scale, scale / 2),
-            headline=captions.headline(moment, me),
-            panels=captions.panels(moment),
-            banner=() if view.eaters else captions.lobby(moment, viewport),
+            headline=hud.headline(moment, me),
+            panels=hud.panels(moment),
+            banner=() if view.eaters else hud.lobby(moment, viewport),
             smooth=viewport.pixels,
         )
 
 
-def _inside(point: complex, inset: float) -> complex:
+def _clamp_to_field(point: complex, inset: float) -> complex:
     return complex(min(max(point.real, inset), WIDTH - inset), min(max(point.imag, inset), HEIGHT - inset))
 
 
 def _body(moment: Moment[HenryView], eater: EaterView, scale: float, viewport: Viewport) -> Entity:
-    x, y, across, style = (
-        eater.position.real,
-        eater.position.imag,
-        2 * eater.radius,
-        eater_style(moment, eater.id),
-    )
+    x, y = eater.position.real, eater.position.imag
+    diameter, style = 2 * eater.radius, eater_style(moment, eater.id)
     art = disc_art(eater.position, eater.radius, scale, viewport.unicode)
-    return Entity(eater.id, x, y, art, style, "player", across, across)
+    return Entity(eater.id, x, y, art, style, "player", diameter, diameter)
 
 
 def _label(moment: Moment[HenryView], eater: EaterView, scale: float) -> Iterator[Entity]:
     """The name, under the body unless that is off the field."""
     name = "you" if eater.id == moment.me and not moment.spectator else moment.name(eater.id)[:LABEL_COLUMNS]
-    # Only ASCII is sure to be one column a character. The colour tells the other names apart.
+    # Only ASCII is sure to take one column per character. Other players are identified by colour alone.
     if name.isascii():
         inset, drop = len(name) / 2 / scale, eater.radius + 1.5 / scale
-        x = _inside(eater.position, inset).real
+        x = _clamp_to_field(eater.position, inset).real
         y = eater.position.imag + (drop if eater.position.imag + drop < HEIGHT else -drop)
         yield Entity(FIRST_LABEL_ID + eater.id, x, y, (name,), eater_style(moment, eater.id), "", 45, 22)
 
@@ -118,17 +114,17 @@ def _cupcake(point: complex, scale: float, viewport: Viewport) -> Entity:
         art = disc_art(point, CUPCAKE_RADIUS, scale, viewport.unicode)
     else:
         art = ("●" if viewport.unicode else "*",)
-    id, across = _id_at(FIRST_CUPCAKE_ID, point), 2 * CUPCAKE_RADIUS
-    return Entity(id, point.real, point.imag, art, CUPCAKE, "cupcake", across, across)
+    id, diameter = _id_at(FIRST_CUPCAKE_ID, point), 2 * CUPCAKE_RADIUS
+    return Entity(id, point.real, point.imag, art, CUPCAKE, "cupcake", diameter, diameter)
 
 
 def _route(moment: Moment[HenryView], me: EaterView, viewport: Viewport) -> Iterator[Entity]:
-    """The waypoints joined by dots. A click shows at once, dimly until the server has it."""
+    """The waypoints joined by dots. A click is drawn at once, and is dim until it is confirmed."""
     clicked = [complex(*action.args) for action in moment.pending if action.name == "goto"]
     stops = [*me.waypoints, *filter(on_field, clicked)][:MAX_WAYPOINTS]
     dot = "·" if viewport.unicode else "."
     for start, end in pairwise([me.position, *stops]):
-        # Measured back from the end, so that the dots hold still as the player comes on.
+        # Measure back from the end, so that the dots stay still while the player moves.
         for distance in range(ROUTE_DOT_SPACING, int(abs(start - end)), ROUTE_DOT_SPACING):
             point = end + (start - end) * distance / abs(start - end)
             if abs(point - me.position) > me.radius + CUPCAKE_RADIUS:
@@ -141,5 +137,5 @@ def _route(moment: Moment[HenryView], me: EaterView, viewport: Viewport) -> Iter
 
 
 def _id_at(first: int, point: complex) -> int:
-    """What never moves is known by its place, or a display would slide one thing to where the next is."""
+    """The id of a fixed object comes from its position, so a display never interpolates between two."""
     return first + (round(point.imag) << 16) + round(point.real)

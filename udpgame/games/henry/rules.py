@@ -1,4 +1,4 @@
-"""henry goes round between a lobby and a game. In a game's tick everyone moves, then everyone eats."""
+"""henry alternates between a lobby and a game. In each tick of a game everyone moves, then everyone eats."""
 
 from collections import deque
 from collections.abc import Mapping, Sequence
@@ -16,9 +16,9 @@ from udpgame.games.henry.field import (
 )
 
 WAIT = Option("wait", 25.0, real(0, 300), "seconds that the lobby waits for more players")
-SEATS = 16
+PLAYERS_PER_GAME = 16
 MAX_PLAYERS = 64
-"""Those without a seat watch, and are first in line for the next game."""
+"""In a room. Those who are not in the current game watch, and are first in line for the next."""
 CUPCAKES_EACH = 5
 
 
@@ -34,9 +34,11 @@ class Eater:
 
     def move(self) -> None:
         if self.waypoints:
-            way, step = self.waypoints[0] - self.position, speed(self.radius)
+            offset, step = self.waypoints[0] - self.position, speed(self.radius)
             self.position = (
-                self.waypoints.popleft() if abs(way) <= step else self.position + way * step / abs(way)
+                self.waypoints.popleft()
+                if abs(offset) <= step
+                else self.position + offset * step / abs(offset)
             )
 
 
@@ -44,9 +46,9 @@ class HenryRules(Rules):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
         self.players: dict[int, Player] = {}
-        """Everyone in the room, in line for a seat."""
+        """Everyone in the room, in the order in which they are chosen for a game."""
         self.eaters: dict[int, Eater] = {}
-        """Those in the game. In the lobby there are none."""
+        """The players in the current game. It is empty in the lobby."""
         self.cupcakes: list[complex] = []
         self.wait_ticks = max(1, setup.ticks(setup.option(WAIT)))
         self.waited_ticks = 0
@@ -57,20 +59,20 @@ class HenryRules(Rules):
 
     def admit(self, player: Player) -> dict[str, object]:
         if len(self.players) == MAX_PLAYERS:
-            raise Refusal(f"this room has its {MAX_PLAYERS} players; try another", try_elsewhere=True)
+            raise Refusal(f"this room is full ({MAX_PLAYERS} players); try another", try_elsewhere=True)
         self.players[player.id] = player
         return {"width": WIDTH, "height": HEIGHT}
 
     def leave(self, player: int) -> list[Outcome]:
-        was_person = not self.players.pop(player).filler
+        was_human = not self.players.pop(player).filler
         self.ready.discard(player)
-        if was_person and not self._people():
+        if was_human and not self._humans():
             self.waited_ticks = 0
         if (eater := self.eaters.pop(player, None)) is None:
             return []
         outcomes: list[Outcome] = [Result(player, eater.score)]
-        # Nobody is kept waiting while the server's bots finish a game that every person has left.
-        if not self.eaters or (was_person and self.eaters.keys().isdisjoint(self._people())):
+        # End a game that every human has left, so that nobody has to wait for the bots to finish it.
+        if not self.eaters or (was_human and self.eaters.keys().isdisjoint(self._humans())):
             outcomes += self._finish()
         return outcomes
 
@@ -78,11 +80,11 @@ class HenryRules(Rules):
         return self.eaters[player].score if player in self.eaters else dict(self.table).get(player, 0)
 
     def fillers_wanted(self, asked: int) -> int:
-        people = len(self._people())
+        humans = len(self._humans())
         if self.eaters:
-            return len(self.players) - people
-        opponents = 2 - people if self.waited_ticks == self.wait_ticks else 0
-        return max(0, min(max(asked, opponents), SEATS - people))
+            return len(self.players) - humans
+        opponents = 2 - humans if self.waited_ticks == self.wait_ticks else 0
+        return max(0, min(max(asked, opponents), PLAYERS_PER_GAME - humans))
 
     def step(self, tick: int, commands: Mapping[int, Sequence[Action]]) -> list[Outcome]:
         if not self.eaters:
@@ -91,23 +93,23 @@ class HenryRules(Rules):
         outcomes: list[Outcome] = []
         for player, eater in self.eaters.items():
             clicks = [complex(*action.args) for action in commands.get(player, ()) if action.name == "goto"]
-            clicks, room = list(filter(on_field, clicks)), MAX_WAYPOINTS - len(eater.waypoints)
-            eater.waypoints += clicks[:room]
-            if len(clicks) > room:
+            clicks, free = list(filter(on_field, clicks)), MAX_WAYPOINTS - len(eater.waypoints)
+            eater.waypoints += clicks[:free]
+            if len(clicks) > free:
                 outcomes.append(Tell(player, f"Waypoint refused: {MAX_WAYPOINTS} are waiting already."))
             eater.move()
         self._eat()
         return outcomes if self.cupcakes else outcomes + self._finish()
 
-    def _people(self) -> list[int]:
+    def _humans(self) -> list[int]:
         return [player.id for player in self.players.values() if not player.filler]
 
     def _wait(self, commands: Mapping[int, Sequence[Action]]) -> None:
         self.ready.update(player for player, actions in commands.items() if Action("ready") in actions)
-        # The bar stays full for a tick, which is when `fillers_wanted` finds a lone player an opponent.
+        # The game starts one tick after the wait ends, so `fillers_wanted` can add a bot for a lone player.
         if self.waited_ticks == self.wait_ticks and self.players:
             self._start()
-        elif self.ready and self.ready.issuperset(self._people()):
+        elif self.ready and self.ready.issuperset(self._humans()):
             self.waited_ticks = self.wait_ticks
         elif self.players:
             self.waited_ticks += 1
@@ -115,18 +117,18 @@ class HenryRules(Rules):
     def _start(self) -> None:
         generator = self.setup.generator(f"game {self.games_finished}")
 
-        def anywhere() -> complex:
+        def random_point() -> complex:
             return complex(generator.randint(0, WIDTH), generator.randint(0, HEIGHT))
 
-        seated = sorted(self.players, key=lambda player: self.players[player].filler)[:SEATS]
-        self.eaters = {player: Eater(anywhere()) for player in sorted(seated)}
-        self.cupcakes = [anywhere() for _ in range(CUPCAKES_EACH * len(seated))]
+        chosen = sorted(self.players, key=lambda player: self.players[player].filler)[:PLAYERS_PER_GAME]
+        self.eaters = {player: Eater(random_point()) for player in sorted(chosen)}
+        self.cupcakes = [random_point() for _ in range(CUPCAKES_EACH * len(chosen))]
         self.ready.clear()
-        for player in seated:
+        for player in chosen:
             self.players[player] = self.players.pop(player)
 
     def _eat(self) -> None:
-        # Reach is fixed before anyone grows, so the order of the cupcakes decides nothing.
+        # Compute each reach before anyone grows, so that the order of the cupcakes has no effect.
         reaches = [(eater, eater.radius + CUPCAKE_RADIUS) for eater in self.eaters.values()]
         left = []
         for cupcake in self.cupcakes:

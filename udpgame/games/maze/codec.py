@@ -1,11 +1,11 @@
-"""maze's snapshot. Nothing is shared, because nothing may be. All numbers are big-endian.
+"""maze's snapshot. The shared part is empty, since the maze is secret. All numbers are big-endian.
 
     player     the 3x3 cells (9 characters), gems u32, moves u32, last move u8, flags u8
     spectator  for each player: id u32, x u16, y u16, its gem's x u16 and y u16, gems u32
     static     for spectators only: the maze's rows, joined by newlines and deflated
 
-The moves count, and the last one, tell a client only what it did itself: with them a view can be
-placed on a map without remembering what was sent. Flag 1 is challenge 2 completed, flag 2 ended.
+With the count of moves and the last move, a client can place a view on its map without remembering what
+it sent. Flag 1 means that challenge 2 is completed, and flag 2 that the player's game has ended.
 """
 
 import struct

@@ -5,16 +5,16 @@ from functools import lru_cache, reduce
 from typing import ClassVar
 
 from udpgame.games import ARROW_KEYS, Entity, Frontend, Line, Moment, Scene, Span, Style, Viewport
-from udpgame.games.maze.chart import Chart
 from udpgame.games.maze.codec import MazeView, Overview, Sight
+from udpgame.games.maze.explored import ExploredMap
 from udpgame.games.maze.layout import PASSAGE, STEPS, WALL, Cell, Layout, ahead, around
 from udpgame.games.maze.rules import GEMS_WANTED, SYNONYMS
 
 GEM_SECONDS = 1.5
 MARGIN = 5
 """The map scrolls when the player is this many cells from its edge, and otherwise holds still."""
-MOST_CELLS_AT_ONCE = 2500
-"""A spectator with pixels sees a maze up to this size whole. Every wall is an entity in every scene."""
+MAX_CELLS_SHOWN = 2500
+"""A window shows a spectator all of a maze up to this size. The limit is there as each wall is an entity."""
 ME = Style("green", bold=True)
 GEM = Style("magenta", bold=True)
 CONFIRM_FOUND: tuple[Line, ...] = (
@@ -38,69 +38,69 @@ class MazeFrontend(Frontend[MazeView]):
     has_panels = False
 
     def __init__(self) -> None:
-        self._chart = Chart()
+        self._explored = ExploredMap()
         self._corner: Cell | None = None
-        self._celebrate_until = 0.0
+        self._highlight_until = 0.0
         self._confirming = False
 
     def observe(self, moment: Moment[MazeView], now: float) -> None:
         if isinstance(sight := moment.view, Sight):
-            if self._chart.sight and sight.gems > self._chart.sight.gems:
-                self._celebrate_until = now + GEM_SECONDS
-            self._chart.add(sight)
+            if self._explored.sight and sight.gems > self._explored.sight.gems:
+                self._highlight_until = now + GEM_SECONDS
+            self._explored.add(sight)
 
     def press(self, key: str, moment: Moment[MazeView], held: bool) -> str | None:
         move = self.keys.get(key)
         self._confirming = move == "found" and not self._confirming
         if self._confirming:
             return None
-        # A wall is fatal, so a step is sent only if the chart is current and shows a passage there.
+        # Hitting a wall ends the game, so send a step only if the map is up to date and shows a passage.
         if move in STEPS and not (
-            moment.view == self._chart.sight
-            and self._chart.is_passage(ahead(self._destination(moment), move))
+            moment.view == self._explored.sight
+            and self._explored.is_passage(ahead(self._destination(moment), move))
         ):
             return None
         return move
 
     def _destination(self, moment: Moment[MazeView]) -> Cell:
-        return reduce(ahead, (action.name for action in moment.pending), self._chart.here)
+        return reduce(ahead, (action.name for action in moment.pending), self._explored.here)
 
     def scene(self, moment: Moment[MazeView], viewport: Viewport, now: float) -> Scene:
         if isinstance(moment.view, Overview):
             return self._overview(moment, moment.view, viewport)
-        chart, size = self._chart, _cells_in(viewport)
-        left, top = corner = self._follow(chart.here, size)
-        lit = around(chart.here)
-        entities = list(_walls(chart.cells.get, corner, size, viewport, lit))
+        explored, size = self._explored, _cells_in(viewport)
+        left, top = corner = self._follow(explored.here, size)
+        lit = around(explored.here)
+        entities = list(_walls(explored.cells.get, corner, size, viewport, lit))
         dot = ("•" if viewport.unicode else ".",)
         entities += [
             Entity(_cell_id(cell), cell[0] - left, cell[1] - top, dot, Style("yellow"), "dot")
             for cell in _window(corner, size)
-            if chart.is_passage(cell) and cell not in chart.searched
+            if explored.is_passage(cell) and cell not in explored.searched
         ]
         if moment.pending:
             x, y = self._destination(moment)
             entities.append(Entity(MARK_ID, x - left, y - top, ("()",), Style("green", dim=True), "mark"))
-        celebrating = now < self._celebrate_until
-        x, y = chart.here
-        entities.append(Entity(moment.me, x - left, y - top, ("@@",), GEM if celebrating else ME, "player"))
+        highlighted = now < self._highlight_until
+        x, y = explored.here
+        entities.append(Entity(moment.me, x - left, y - top, ("@@",), GEM if highlighted else ME, "player"))
         return Scene(
             *size,
             tuple(entities),
-            headline=_progress(moment.view, viewport, celebrating),
+            headline=_progress(moment.view, viewport, highlighted),
             banner=CONFIRM_FOUND if self._confirming else (),
-            expires=self._celebrate_until if celebrating else None,
+            expires=self._highlight_until if highlighted else None,
         )
 
     def _overview(self, moment: Moment[MazeView], view: Overview, viewport: Viewport) -> Scene:
-        layout, room = view.layout, _cells_in(viewport)
+        layout, space = view.layout, _cells_in(viewport)
         size = whole = layout.width, len(layout.rows)
         followed = next((player for player in view.players if player.id == moment.me), None)
-        # All of a maze is worth more to a spectator than large cells are.
-        compact = viewport.unicode and not (viewport.pixels or _fits(whole, room))
+        # Use small cells if that lets the spectator see the whole maze.
+        compact = viewport.unicode and not (viewport.pixels or _fits(whole, space))
         compact = compact and _fits(whole, (viewport.columns, 2 * viewport.rows))
-        if not (compact or (viewport.pixels and whole[0] * whole[1] <= MOST_CELLS_AT_ONCE)):
-            size = min(room[0], whole[0]), min(room[1], whole[1])
+        if not (compact or (viewport.pixels and whole[0] * whole[1] <= MAX_CELLS_SHOWN)):
+            size = min(space[0], whole[0]), min(space[1], whole[1])
         left, top = self._follow((followed or view.players[0]).cell, size) if view.players else (0, 0)
         left, top = corner = self._corner = (
             max(0, min(left, whole[0] - size[0])),
@@ -122,7 +122,7 @@ class MazeFrontend(Frontend[MazeView]):
         return Scene(*size, visible, scale=(1, 0.5) if compact else (2, 1), headline=headline)
 
     def _follow(self, cell: Cell, size: Cell) -> Cell:
-        """The top left cell to show. The scene is only this window, so its cost is not the maze's size."""
+        """The top left cell to show. The scene holds only visible cells, so a large maze is no slower."""
         corner = self._corner or (cell[0] - size[0] // 2, cell[1] - size[1] // 2)
         self._corner = _scroll(corner[0], cell[0], size[0]), _scroll(corner[1], cell[1], size[1])
         return self._corner
@@ -137,8 +137,8 @@ def _cells_in(viewport: Viewport) -> Cell:
     return max(viewport.columns // 2, 3), max(viewport.rows, 3)
 
 
-def _fits(size: Cell, room: Cell) -> bool:
-    return size[0] <= room[0] and size[1] <= room[1]
+def _fits(size: Cell, space: Cell) -> bool:
+    return size[0] <= space[0] and size[1] <= space[1]
 
 
 def _window(corner: Cell, size: Cell) -> Iterator[Cell]:
@@ -162,7 +162,7 @@ def _walls(
 
 @lru_cache(maxsize=1)
 def _in_half_blocks(layout: Layout) -> Entity:
-    """Every wall as one picture, at a column and half a row to the cell."""
+    """Every wall as one picture, in which a cell is one column wide and half a row high."""
     width, height = layout.width, len(layout.rows)
 
     def is_wall(x: int, y: int) -> bool:
@@ -175,7 +175,7 @@ def _in_half_blocks(layout: Layout) -> Entity:
     return Entity(ORIGIN_CELL_ID, (width - 1) / 2, len(art) - 0.5, art, Style("blue"), "", width, height)
 
 
-def _progress(sight: Sight, viewport: Viewport, celebrating: bool) -> Line:
+def _progress(sight: Sight, viewport: Viewport, highlighted: bool) -> Line:
     have, lack = "◆◇" if viewport.unicode else "*-"
     shown = min(sight.gems, GEMS_WANTED)
     return (
@@ -184,5 +184,5 @@ def _progress(sight: Sight, viewport: Viewport, celebrating: bool) -> Line:
         Span(lack * (GEMS_WANTED - shown), Style(dim=True)),
         Span(f"  Moves {sight.moves}"),
         *(Span(f"  Challenge {number} done", ME) for number in sight.challenges),
-        Span("  A gem!" if celebrating else "", GEM),
+        Span("  A gem!" if highlighted else "", GEM),
     )

@@ -1,4 +1,4 @@
-"""A maze's walls and passages, and how to make one up. x counts east and y south, both from 0."""
+"""A maze's walls and passages, and the maze generator. x counts east and y south, both from 0."""
 
 import random
 from dataclasses import dataclass
@@ -10,12 +10,12 @@ STEPS = {"north": (0, -1), "south": (0, 1), "east": (1, 0), "west": (-1, 0)}
 PASSAGE = " "
 WALL = "#"
 MAX_SIDE = 512
-LOOP_SHARE = 0.06
-"""Of the inner walls that a tree leaves, the share knocked through: enough to defeat a hand on the wall."""
+LOOP_FRACTION = 0.06
+"""The fraction of inner walls removed to make loops, so that following one wall does not solve the maze."""
 
 
 def ahead(cell: Cell, move: str) -> Cell:
-    """Where a move leads. One that is no step leads nowhere else."""
+    """The cell that a move leads to. For `stay` and `found` it is the same cell."""
     dx, dy = STEPS.get(move, (0, 0))
     return cell[0] + dx, cell[1] + dy
 
@@ -53,25 +53,25 @@ def generate(width: int, height: int, generator: random.Random) -> Layout:
     grid = [[WALL] * width for _ in range(height)]
     columns, rows = range(1, width - 1, 2), range(1, height - 1, 2)
     grid[1][1] = PASSAGE
-    trail = [(1, 1)]
-    while trail:
-        x, y = trail[-1]
-        ways = [
+    stack = [(1, 1)]
+    while stack:
+        x, y = stack[-1]
+        directions = [
             (dx, dy)
             for dx, dy in STEPS.values()
             if x + 2 * dx in columns and y + 2 * dy in rows and grid[y + 2 * dy][x + 2 * dx] == WALL
         ]
-        if ways:
-            dx, dy = generator.choice(ways)
+        if directions:
+            dx, dy = generator.choice(directions)
             grid[y + dy][x + dx] = grid[y + 2 * dy][x + 2 * dx] = PASSAGE
-            trail.append((x + 2 * dx, y + 2 * dy))
+            stack.append((x + 2 * dx, y + 2 * dy))
         else:
-            trail.pop()
+            stack.pop()
 
     between = [(x - 1, y) for y in rows for x in columns[1:]] + [
         (x, y - 1) for y in rows[1:] for x in columns
     ]
     standing = [(x, y) for x, y in between if grid[y][x] == WALL]
-    for x, y in generator.sample(standing, max(1, round(LOOP_SHARE * len(standing)))):
+    for x, y in generator.sample(standing, max(1, round(LOOP_FRACTION * len(standing)))):
         grid[y][x] = PASSAGE
     return Layout(tuple(map("".join, grid)))

@@ -1,4 +1,4 @@
-"""One tick of maze: everyone moves, then each "found" is judged."""
+"""One tick of maze: everyone moves, then each "found" is checked."""
 
 import random
 from collections.abc import Mapping, Sequence
@@ -19,8 +19,8 @@ from udpgame.games import (
     switch,
     whole,
 )
-from udpgame.games.maze.drawing import read_drawing
 from udpgame.games.maze.layout import MAX_SIDE, PASSAGE, STEPS, Cell, Layout, ahead, generate
+from udpgame.games.maze.mazefile import read_maze_file
 
 MOVES = (*STEPS, "stay", "found")
 SYNONYMS = {"up": "north", "down": "south", "left": "west", "right": "east"}
@@ -39,7 +39,7 @@ def parse_size(text: str) -> tuple[int, int]:
 
 
 SIZE = Option("size", (61, 31), parse_size, "WIDTHxHEIGHT of a generated maze")
-FILE: Option[Layout | None] = Option("file", None, read_drawing, "a text file to read the maze from")
+FILE: Option[Layout | None] = Option("file", None, read_maze_file, "a text file to read the maze from")
 SPECTATORS = Option("spectators", False, switch, "whether spectators, who see everything, are allowed")
 
 
@@ -69,13 +69,13 @@ class MazeRules(Rules):
         self.walkers: dict[int, Walker] = {}
         self.just_ended: dict[int, Walker] = {}
         """Kept for one tick, for their last snapshot."""
-        self._newcomers: list[Player] = []
+        self._new_players: list[Player] = []
 
     def admit(self, player: Player) -> None:
         generator = self.setup.generator(f"join {player.id}")
         cell, gem = generator.sample(self.layout.passages, 2)
         self.walkers[player.id] = Walker(player, generator, cell, gem, self.layout.view_from(cell))
-        self._newcomers.append(player)
+        self._new_players.append(player)
 
     def admit_spectator(self) -> None:
         if not self.setup.option(SPECTATORS):
@@ -94,10 +94,10 @@ class MazeRules(Rules):
         self.just_ended.clear()
         outcomes: list[Outcome] = [
             Tell(player.id, f"Welcome, {player.name}. Find {GEMS_WANTED} hidden gems, and mind the walls.")
-            for player in self._newcomers
+            for player in self._new_players
             if player.id in self.walkers
         ]
-        self._newcomers.clear()
+        self._new_players.clear()
         claimants: dict[tuple[str, str], Walker] = {}
         for player, actions in commands.items():
             walker = self.walkers[player]
@@ -108,7 +108,7 @@ class MazeRules(Rules):
             elif walker.last_move == "found":
                 claimants[walker.team] = walker
         for claimant in claimants.values():
-            outcomes += self._judge(claimant)
+            outcomes += self._check_found(claimant)
         return outcomes
 
     def _walk(self, walker: Walker) -> list[Outcome]:
@@ -123,7 +123,7 @@ class MazeRules(Rules):
             walker.gem = walker.generator.choice(self.layout.passages)
         return _credit(walker, 1, f"{GEMS_WANTED} gems") if walker.gems == GEMS_WANTED else []
 
-    def _judge(self, claimant: Walker) -> list[Outcome]:
+    def _check_found(self, claimant: Walker) -> list[Outcome]:
         team = [walker for walker in self.walkers.values() if walker.team == claimant.team]
         if len(team) == 1:
             return [self._end(claimant, 'said "found" with no other client of the same name in the maze')]
@@ -145,15 +145,15 @@ class MazeRules(Rules):
 
 @lru_cache(maxsize=4)
 def _generated(seed: str, size: tuple[int, int]) -> Layout:
-    """Kept, because a lone bot that dies and rejoins closes and reopens the same room each time."""
+    """Cached, because the same room closes and reopens each time a lone bot dies and rejoins."""
     return generate(*size, Setup(seed, period=0).generator("layout"))
 
 
-def _credit(walker: Walker, challenge: int, feat: str) -> list[Outcome]:
+def _credit(walker: Walker, challenge: int, achievement: str) -> list[Outcome]:
     return [
         Result(walker.player.id, POINTS[challenge], f"challenge {challenge}"),
         Tell(
             walker.player.id,
-            f"Challenge {challenge} completed: {feat}. It is worth {POINTS[challenge]} points.",
+            f"Challenge {challenge} completed: {achievement}. It is worth {POINTS[challenge]} points.",
         ),
     ]

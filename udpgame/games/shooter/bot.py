@@ -1,4 +1,4 @@
-"""A wingman. It tries each way of steering against where everything is heading, and takes the best."""
+"""A shooter teammate. It predicts where everything will be, rates each way to steer, and picks the best."""
 
 import math
 import random
@@ -6,19 +6,19 @@ from typing import NamedTuple
 
 from udpgame.games import Moment
 from udpgame.games.shooter.codec import ShipView, ShooterView, ThingView
-from udpgame.games.shooter.helm import LONG_AGO, SPEED
-from udpgame.games.shooter.ship import HULL, SHOT_SPEED
+from udpgame.games.shooter.controls import LONG_AGO, SPEED
+from udpgame.games.shooter.ship import HITBOX, SHOT_SPEED
 from udpgame.games.shooter.world import HEIGHT, KINDS, PICKUPS, WIDTH, clamp
 
-THINK_TICKS = 3
+DECISION_TICKS = 3
 LOOK_AHEAD = (2, 4, 6, 9, 12, 15, 18, 22)
-STRIDES = (3, 10)
+STEER_TICKS = (3, 10)
 """A plan is to steer one way for this many ticks, and then to stay."""
-PLANS = [(0, 0, 0)] + [(x, y, n) for x in (-1, 0, 1) for y in (-1, 0, 1) for n in STRIDES if x or y]
+PLANS = [(0, 0, 0)] + [(x, y, n) for x in (-1, 0, 1) for y in (-1, 0, 1) for n in STEER_TICKS if x or y]
 RANGE = 36
-"""How far from its prey it likes to stay."""
-NOTICE = 8
-"""It goes after an enemy only this far into the field, which leaves people the first shot."""
+"""The distance that the bot keeps from its target."""
+ENGAGE_MARGIN = 8
+"""The bot ignores an enemy until it is this far into the field, so that humans get the first shot."""
 MARGIN = 0.8
 
 
@@ -32,37 +32,37 @@ class ShooterBot:
     def __init__(self, generator: random.Random) -> None:
         self._range = RANGE + generator.uniform(-6, 8)
         self._home_y = generator.uniform(0.3, 0.7) * HEIGHT
-        self._before: dict[int, ThingView] = {}
-        self._thought = LONG_AGO
+        self._previous: dict[int, ThingView] = {}
+        self._decided_at = LONG_AGO
         self._steering = (0, 0)
-        self._armed = False
+        self._firing = False
         self._sent: dict[int, int] = {}
         self._lag = 0.0
 
     def __call__(self, moment: Moment[ShooterView]) -> str | None:
-        # How long an action waits for its acknowledgement is how far ahead the bot has to think.
+        # Estimate the lag from the time that actions take to be acknowledged, and predict that far ahead.
         for number in [number for number in self._sent if number <= moment.ack]:
             self._lag += 0.2 * (min(moment.tick - self._sent.pop(number) - 1, 15) - self._lag)
         me = moment.view.ship(moment.me)
-        if me is None or not me.health or moment.tick - self._thought < THINK_TICKS:
+        if me is None or not me.health or moment.tick - self._decided_at < DECISION_TICKS:
             return None
-        action = self._think(moment, me)
+        action = self._decide(moment, me)
         if action:
             self._sent[moment.ack + len(moment.pending) + 1] = moment.tick
         return action
 
-    def _think(self, moment: Moment[ShooterView], me: ShipView) -> str | None:
+    def _decide(self, moment: Moment[ShooterView], me: ShipView) -> str | None:
         tracks = self._track(moment)
-        if not self._armed:
-            self._armed = True
+        if not self._firing:
+            self._firing = True
             return "trigger 1"
         waiting = {action.name for action in moment.pending}
-        x, y = _after(me.x, me.y, *self._steering, self._lag)
+        x, y = _predict_position(me.x, me.y, *self._steering, self._lag)
         (goal_x, goal_y), facing = self._goal(me, tracks)
         threats = [] if me.shield > LOOK_AHEAD[-1] else _threats(tracks, x, y, self._lag)
 
         def cost(plan: tuple[int, int, int]) -> float:
-            end_x, end_y = _after(x, y, *plan)
+            end_x, end_y = _predict_position(x, y, *plan)
             detour = abs(end_y - goal_y) + 0.3 * abs(end_x - goal_x)
             return 100 * _danger(threats, x, y, *plan) + detour + 0.5 * (plan[:2] != self._steering)
 
@@ -76,10 +76,10 @@ class ShooterBot:
 
     def _track(self, moment: Moment[ShooterView]) -> list[Track]:
         """Velocities are not in a snapshot, so they come from comparing two."""
-        ticks, self._thought = moment.tick - self._thought, moment.tick
+        ticks, self._decided_at = moment.tick - self._decided_at, moment.tick
         things = [thing for thing in moment.view.things if not thing.by and thing.kind != "blast"]
-        pairs = [(thing, self._before.get(thing.id, thing)) for thing in things]
-        self._before = {thing.id: thing for thing in things}
+        pairs = [(thing, self._previous.get(thing.id, thing)) for thing in things]
+        self._previous = {thing.id: thing for thing in things}
         return [Track(new, (new.x - old.x) / ticks, (new.y - old.y) / ticks) for new, old in pairs]
 
     def _goal(self, me: ShipView, tracks: list[Track]) -> tuple[tuple[float, float], str]:
@@ -90,14 +90,18 @@ class ShooterBot:
             behind = (thing.x < me.x) != (me.facing == "left")
             return abs(thing.y - me.y) + 0.2 * abs(thing.x - me.x) + 15 * behind - 15 * thing.laden
 
-        enemies = [t for t in tracks if KINDS[t.thing.kind].points and NOTICE < t.thing.x < WIDTH - NOTICE]
+        enemies = [
+            t
+            for t in tracks
+            if KINDS[t.thing.kind].points and ENGAGE_MARGIN < t.thing.x < WIDTH - ENGAGE_MARGIN
+        ]
         place, facing = (WIDTH / 5, self._home_y), "right"
         if enemies:
-            prey, _, dy = min(enemies, key=effort)
-            facing = "left" if prey.x < me.x else "right"
-            lead = dy * (abs(prey.x - me.x) / SHOT_SPEED + self._lag)
-            stand_off = self._range if prey.facing == "right" else -self._range
-            place = clamp(prey.x + stand_off, 12, WIDTH - 12), prey.y + lead
+            target, _, dy = min(enemies, key=effort)
+            facing = "left" if target.x < me.x else "right"
+            lead = dy * (abs(target.x - me.x) / SHOT_SPEED + self._lag)
+            distance = self._range if target.facing == "right" else -self._range
+            place = clamp(target.x + distance, 12, WIDTH - 12), target.y + lead
         pickup = next((track.thing for track in tracks if track.thing.kind in PICKUPS), None)
         return (pickup.x, pickup.y) if pickup else place, facing
 
@@ -114,20 +118,20 @@ def _threats(tracks: list[Track], x: float, y: float, lag: float) -> list[Threat
         if thing.charging and thing.kind != "mine" and abs(dx) < 0.1:
             dx = -1 if thing.facing == "left" else 1
         kind = KINDS[thing.kind]
-        wide, high = (kind.width + HULL[0]) / 2 + 2 * MARGIN, (kind.height + HULL[1]) / 2 + MARGIN
+        wide, high = (kind.width + HITBOX[0]) / 2 + 2 * MARGIN, (kind.height + HITBOX[1]) / 2 + MARGIN
         for ticks in LOOK_AHEAD:
             at_x, at_y = thing.x + dx * (ticks + lag), thing.y + dy * (ticks + lag)
-            reach = SPEED * min(ticks, STRIDES[-1])
+            reach = SPEED * min(ticks, STEER_TICKS[-1])
             if abs(at_x - x) < wide + reach and abs(at_y - y) < high + reach:
                 threats.append((ticks, at_x, at_y, wide, high))
     return threats
 
 
-def _danger(threats: list[Threat], x: float, y: float, dx: int, dy: int, stride: int) -> float:
-    """The hits that a plan risks, the sooner the heavier."""
+def _danger(threats: list[Threat], x: float, y: float, dx: int, dy: int, steer_ticks: int) -> float:
+    """The number of hits that a plan risks, with earlier hits weighted more."""
     if not threats:
         return 0
-    path = {ticks: _after(x, y, dx, dy, min(ticks, stride)) for ticks in LOOK_AHEAD}
+    path = {ticks: _predict_position(x, y, dx, dy, min(ticks, steer_ticks)) for ticks in LOOK_AHEAD}
     return sum(
         2 / ticks
         for ticks, at_x, at_y, wide, high in threats
@@ -135,6 +139,6 @@ def _danger(threats: list[Threat], x: float, y: float, dx: int, dy: int, stride:
     )
 
 
-def _after(x: float, y: float, dx: int, dy: int, ticks: float) -> tuple[float, float]:
+def _predict_position(x: float, y: float, dx: int, dy: int, ticks: float) -> tuple[float, float]:
     distance = SPEED * ticks / (math.hypot(dx, dy) or 1)
     return clamp(x + dx * distance, 2, WIDTH - 3), clamp(y + dy * distance, 0.5, HEIGHT - 1.5)

@@ -22,10 +22,10 @@ from udpgame.games.shooter.world import KINDS, PICKUPS, SHOTS, Enemy, Thing
 HEADER = struct.Struct(">BBHBBB")
 SHIP = struct.Struct(">IhhBBBHHI")
 THING = struct.Struct(">HBBhh")
-UNIT = 64
+FIXED_POINT_SCALE = 64
 KIND_NAMES = tuple(KINDS)
 KIND_CODES = {name: code for code, name in enumerate(KINDS)}
-LEFT, HIT, LOCKED, CHARGING, LADEN = (1 << bit for bit in range(5))
+LEFT, HIT, LOCKED, CHARGING, DROPS_PICKUP = (1 << bit for bit in range(5))
 
 
 class ShipView(NamedTuple):
@@ -40,9 +40,9 @@ class ShipView(NamedTuple):
     immune: bool
     """For a moment after a hit, or after arriving."""
     shield: int
-    """Ticks for which it stays up."""
+    """Ticks until the shield goes down."""
     recharge: int
-    """Ticks until it can be raised again."""
+    """Ticks until the shield can be raised again."""
     down: int
     score: int
 
@@ -56,11 +56,11 @@ class ThingView(NamedTuple):
     hit: bool = False
     charging: bool = False
     laden: bool = False
-    """It leaves a pickup."""
+    """This enemy drops a pickup when it is destroyed."""
     by: int = 0
     """The player whose shot it is."""
     age: int = 0
-    """Of a blast, in ticks."""
+    """A blast's age, in ticks."""
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ class ShooterView:
 
 class ShooterCodec(Codec[ShooterRules, ShooterView]):
     def encode(self, rules: ShooterRules) -> bytes:
-        field, boss, ships = rules.field, rules.boss, [*rules.retired, *rules.ships.values()]
+        field, boss, ships = rules.field, rules.boss, [*rules.finished_ships, *rules.ships.values()]
         header = HEADER.pack(
             PHASES.index(rules.phase),
             rules.level_index + 1,
@@ -144,8 +144,8 @@ class ShooterCodec(Codec[ShooterRules, ShooterView]):
 
 
 def _pack_ship(ship: Ship) -> bytes:
-    flags = LEFT * (ship.facing < 0) | HIT * (ship.grace > 0) | LOCKED * ship.helm.locked
-    x, y = round(ship.x * UNIT), round(ship.y * UNIT)
+    flags = LEFT * (ship.facing < 0) | HIT * (ship.immune_ticks > 0) | LOCKED * ship.controls.locked
+    x, y = round(ship.x * FIXED_POINT_SCALE), round(ship.y * FIXED_POINT_SCALE)
     return SHIP.pack(ship.id, x, y, flags, ship.health, ship.gun, ship.shield, ship.down, ship.score)
 
 
@@ -154,27 +154,44 @@ def _ship(
 ) -> ShipView:
     locked, immune, shield = bool(flags & LOCKED), bool(flags & HIT), max(timer - RECHARGE_TICKS, 0)
     return ShipView(
-        id, x / UNIT, y / UNIT, _facing(flags), health, gun, locked, immune, shield, timer, down, score
+        id,
+        x / FIXED_POINT_SCALE,
+        y / FIXED_POINT_SCALE,
+        _facing(flags),
+        health,
+        gun,
+        locked,
+        immune,
+        shield,
+        timer,
+        down,
+        score,
     )
 
 
 def _enemy_flags(enemy: Enemy) -> int:
-    state = HIT * (enemy.flash > 0) | CHARGING * enemy.charging | LADEN * bool(enemy.drop)
+    state = HIT * (enemy.flash > 0) | CHARGING * enemy.charging | DROPS_PICKUP * bool(enemy.drop)
     return LEFT * (enemy.facing < 0) | state
 
 
 def _pack_thing(thing: Thing, detail: int) -> bytes:
-    return THING.pack(thing.id, KIND_CODES[thing.kind], detail, round(thing.x * UNIT), round(thing.y * UNIT))
+    return THING.pack(
+        thing.id,
+        KIND_CODES[thing.kind],
+        detail,
+        round(thing.x * FIXED_POINT_SCALE),
+        round(thing.y * FIXED_POINT_SCALE),
+    )
 
 
 def _thing(ships: tuple[ShipView, ...], id: int, code: int, detail: int, x: int, y: int) -> ThingView:
-    place = id, KIND_NAMES[code], x / UNIT, y / UNIT
+    place = id, KIND_NAMES[code], x / FIXED_POINT_SCALE, y / FIXED_POINT_SCALE
     if KIND_NAMES[code] in SHOTS:
         return ThingView(*place, by=ships[detail].id)
     if KIND_NAMES[code] == "blast":
         return ThingView(*place, age=detail)
     return ThingView(
-        *place, _facing(detail), bool(detail & HIT), bool(detail & CHARGING), bool(detail & LADEN)
+        *place, _facing(detail), bool(detail & HIT), bool(detail & CHARGING), bool(detail & DROPS_PICKUP)
     )
 
 

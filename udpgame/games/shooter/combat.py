@@ -1,18 +1,18 @@
-"""One tick of the field: everything moves, then whatever touches has its effect."""
+"""One tick of the field: everything moves, then collisions are resolved."""
 
 from collections.abc import Mapping
 
-from udpgame.games.shooter.ship import BEST_GUN, FULL_HEALTH, HULL, SHOT_TICKS, Ship
-from udpgame.games.shooter.world import BOSS_ID, HEIGHT, KINDS, OFFSTAGE, WIDTH, Enemy, Field, Thing
+from udpgame.games.shooter.ship import BEST_GUN, FULL_HEALTH, HITBOX, SHOT_TICKS, Ship
+from udpgame.games.shooter.world import BOSS_ID, HEIGHT, KINDS, OFFSCREEN, WIDTH, Enemy, Field, Thing
 
 BULLET_DAMAGE = 10
 RAM_DAMAGE = 20
 SHOT_DAMAGE = {"shot": 1, "beam": 2}
 REPAIR_HEALTH = 30
 PICKUP_POINTS = 100
-BOSS_HIT_POINTS = 5
-BOSS_ARMOUR_PER_MATE = 0.7
-"""A boss takes less from each shot as the crew grows, so that joining helps without ending the fight."""
+POINTS_PER_BOSS_HIT = 5
+BOSS_ARMOUR_PER_TEAMMATE = 0.7
+"""Each extra ship reduces the damage of a shot to a boss, so that a full team does not win at once."""
 FLASH_TICKS = 3
 
 
@@ -26,40 +26,40 @@ def move(field: Field, blast_ticks: int) -> None:
         thing.x += thing.dx
         thing.y += thing.dy
         thing.age += 1
-    field.enemies = [enemy for enemy in field.enemies if not _gone(enemy)]
-    field.bullets = [bullet for bullet in field.bullets if _in_sight(bullet)]
-    field.shots = [shot for shot in field.shots if _in_sight(shot) and shot.age < SHOT_TICKS]
-    field.pickups = [pickup for pickup in field.pickups if _in_sight(pickup)]
+    field.enemies = [enemy for enemy in field.enemies if not _has_left_field(enemy)]
+    field.bullets = [bullet for bullet in field.bullets if _on_screen(bullet)]
+    field.shots = [shot for shot in field.shots if _on_screen(shot) and shot.age < SHOT_TICKS]
+    field.pickups = [pickup for pickup in field.pickups if _on_screen(pickup)]
     field.blasts = [blast for blast in field.blasts if blast.age < blast_ticks]
 
 
 def collide(field: Field, ships: Mapping[int, Ship]) -> None:
-    field.shots = [shot for shot in field.shots if not _strike(shot, field, ships)]
+    field.shots = [shot for shot in field.shots if not _hit_enemy(shot, field, ships)]
     for ship in ships.values():
         if not ship.health:
             continue
-        for pickup in [pickup for pickup in field.pickups if pickup.touches(ship, *HULL)]:
+        for pickup in [pickup for pickup in field.pickups if pickup.touches(ship, *HITBOX)]:
             field.pickups.remove(pickup)
             ship.score += PICKUP_POINTS
-            _share(pickup.kind, ships)
-        for enemy in [enemy for enemy in field.enemies if enemy.touches(ship, HULL[0], 0)]:
+            _apply_pickup(pickup.kind, ships)
+        for enemy in [enemy for enemy in field.enemies if enemy.touches(ship, HITBOX[0], 0)]:
             ship.hurt(RAM_DAMAGE)
             if enemy.id != BOSS_ID:
                 _kill(enemy, ship, field)
-        for bullet in [bullet for bullet in field.bullets if bullet.touches(ship, *HULL)]:
+        for bullet in [bullet for bullet in field.bullets if bullet.touches(ship, *HITBOX)]:
             field.bullets.remove(bullet)
             ship.hurt(BULLET_DAMAGE)
 
 
-def _strike(shot: Thing, field: Field, ships: Mapping[int, Ship]) -> bool:
+def _hit_enemy(shot: Thing, field: Field, ships: Mapping[int, Ship]) -> bool:
     width, height, *_ = KINDS[shot.kind]
     enemy = next((enemy for enemy in field.enemies if enemy.touches(shot, width, height)), None)
     if enemy is None:
         return False
     ship, damage = ships[shot.owner], float(SHOT_DAMAGE[shot.kind])
     if enemy.id == BOSS_ID:
-        damage /= 1 + BOSS_ARMOUR_PER_MATE * (len(ships) - 1)
-        ship.score += BOSS_HIT_POINTS
+        damage /= 1 + BOSS_ARMOUR_PER_TEAMMATE * (len(ships) - 1)
+        ship.score += POINTS_PER_BOSS_HIT
     enemy.health -= damage
     enemy.flash = FLASH_TICKS
     if enemy.health <= 0:
@@ -73,8 +73,8 @@ def _kill(enemy: Enemy, ship: Ship, field: Field) -> None:
         ship.score += KINDS[enemy.kind].points
 
 
-def _share(pickup: str, ships: Mapping[int, Ship]) -> None:
-    """A pickup serves the whole crew, so that nobody races a friend for it."""
+def _apply_pickup(pickup: str, ships: Mapping[int, Ship]) -> None:
+    """A pickup applies to the whole team, so that players do not compete for it."""
     for ship in ships.values():
         if pickup == "power":
             ship.gun = min(ship.gun + 1, BEST_GUN)
@@ -82,9 +82,9 @@ def _share(pickup: str, ships: Mapping[int, Ship]) -> None:
             ship.health = min(ship.health + REPAIR_HEALTH, FULL_HEALTH)
 
 
-def _gone(enemy: Enemy) -> bool:
-    return enemy.x < -4 if enemy.dx < 0 else enemy.x > WIDTH + (3 if enemy.dx else OFFSTAGE)
+def _has_left_field(enemy: Enemy) -> bool:
+    return enemy.x < -4 if enemy.dx < 0 else enemy.x > WIDTH + (3 if enemy.dx else OFFSCREEN)
 
 
-def _in_sight(thing: Thing) -> bool:
+def _on_screen(thing: Thing) -> bool:
     return -1 <= thing.x <= WIDTH and -1 <= thing.y <= HEIGHT

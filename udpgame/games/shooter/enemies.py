@@ -5,13 +5,13 @@ import random
 from collections.abc import Callable, Iterator
 from itertools import count
 
-from udpgame.games.shooter.world import HEIGHT, OFFSTAGE, SECOND, WIDTH, Enemy, Field, clamp
+from udpgame.games.shooter.world import HEIGHT, OFFSCREEN, SECOND, WIDTH, Enemy, Field, clamp
 
 Script = Callable[[Enemy, Field, random.Random], Iterator[None]]
 
 TOP, BOTTOM = 1.5, HEIGHT - 2.5
 SAFE_DISTANCE = 12
-"""A small enemy holds its fire this close to a ship, which could not dodge. A boss does not."""
+"""A small enemy does not fire at a ship this close, which could not dodge. A boss does."""
 
 
 def ahead(enemy: Enemy) -> float:
@@ -34,21 +34,21 @@ def _fire(enemy: Enemy, field: Field, angle: float, speed: float, offset: float 
         field.add_bullet(enemy.x, enemy.y + offset, angle, speed)
 
 
-def dart(me: Enemy, field: Field, chance: random.Random) -> Iterator[None]:
+def dart(me: Enemy, field: Field, generator: random.Random) -> Iterator[None]:
     """Flies straight, and fires once straight ahead."""
     me.dx = 0.6 * me.facing
-    fire_at = chance.randrange(SECOND // 3, 2 * SECOND)
+    fire_at = generator.randrange(SECOND // 3, 2 * SECOND)
     while True:
         if me.age == fire_at:
-            _fire(me, field, ahead(me), 1.1, offset=chance.choice((-1, 1)))
+            _fire(me, field, ahead(me), 1.1, offset=generator.choice((-1, 1)))
         yield
 
 
-def weaver(me: Enemy, field: Field, chance: random.Random) -> Iterator[None]:
+def weaver(me: Enemy, field: Field, generator: random.Random) -> Iterator[None]:
     """Follows a sine wave, and fires a forked pair."""
     me.dx = 0.4 * me.facing
     middle = clamp(me.y, TOP + 6, BOTTOM - 6)
-    for tick in count(chance.randrange(4 * SECOND)):
+    for tick in count(generator.randrange(4 * SECOND)):
         me.dy = clamp(middle + 6 * math.sin(me.age / 14) - me.y, -0.5, 0.5)
         if tick % (4 * SECOND) == 0:
             for fork in (-0.3, 0.3):
@@ -56,8 +56,8 @@ def weaver(me: Enemy, field: Field, chance: random.Random) -> Iterator[None]:
         yield
 
 
-def zigzag(me: Enemy, field: Field, chance: random.Random) -> Iterator[None]:
-    """Tacks sharply, and at each turn sends a bullet on along its old course."""
+def zigzag(me: Enemy, field: Field, generator: random.Random) -> Iterator[None]:
+    """Flies in a zigzag, and at each turn fires a bullet in its previous direction."""
     me.dx, me.dy = 0.45 * me.facing, 0.5 if me.y < HEIGHT / 2 else -0.5
     while True:
         for _ in range(SECOND):
@@ -66,10 +66,10 @@ def zigzag(me: Enemy, field: Field, chance: random.Random) -> Iterator[None]:
         me.dy = -me.dy
 
 
-def hunter(me: Enemy, field: Field, chance: random.Random) -> Iterator[None]:
-    """Stands off, closes on the nearest ship's row and fires aimed shots; in the end, it rams."""
+def hunter(me: Enemy, field: Field, generator: random.Random) -> Iterator[None]:
+    """Keeps its distance, follows the nearest ship's row and fires aimed shots. Finally it rams."""
     me.dx = 0.5 * me.facing
-    margin = chance.uniform(10, 20)
+    margin = generator.uniform(10, 20)
     while not margin < me.x < WIDTH - margin:
         yield
     me.dx = 0
@@ -82,10 +82,10 @@ def hunter(me: Enemy, field: Field, chance: random.Random) -> Iterator[None]:
     me.dx, me.dy = 1.1 * me.facing, 0
 
 
-def mine(me: Enemy, field: Field, chance: random.Random) -> Iterator[None]:
+def mine(me: Enemy, field: Field, generator: random.Random) -> Iterator[None]:
     """Drifts in and, unless it is shot first, bursts into a ring."""
     me.dx = 0.25 * me.facing
-    fuse = chance.uniform(0.4, 0.6) * WIDTH
+    fuse = generator.uniform(0.4, 0.6) * WIDTH
     while (left := (fuse - me.x) * me.facing) > 0:
         me.charging = left < 8
         yield
@@ -96,9 +96,9 @@ def mine(me: Enemy, field: Field, chance: random.Random) -> Iterator[None]:
 SCRIPTS: dict[str, Script] = {script.__name__: script for script in (dart, weaver, zigzag, hunter, mine)}
 
 
-def launch(field: Field, kind: str, y: float, facing: int, chance: random.Random) -> Enemy | None:
-    """Start an enemy beyond the side that it flies from, unless the field is full."""
-    enemy = field.add_enemy(kind, WIDTH + 3 if facing < 0 else 1 - OFFSTAGE, clamp(y, TOP, BOTTOM), facing)
+def spawn_enemy(field: Field, kind: str, y: float, facing: int, generator: random.Random) -> Enemy | None:
+    """Add an enemy off screen, on the side that it flies from, unless the field is full."""
+    enemy = field.add_enemy(kind, WIDTH + 3 if facing < 0 else 1 - OFFSCREEN, clamp(y, TOP, BOTTOM), facing)
     if enemy:
-        enemy.script = SCRIPTS[kind](enemy, field, chance)
+        enemy.script = SCRIPTS[kind](enemy, field, generator)
     return enemy

@@ -1,13 +1,13 @@
-"""What the keys do, and the scene put together from the picture and the text around it."""
+"""What the keys do, and the scene, which combines the renderer's entities with the HUD."""
 
 from collections.abc import Mapping
 from typing import ClassVar
 
 from udpgame.games import ARROW_KEYS, STEPS, Frontend, Moment, Scene, Viewport
-from udpgame.games.shooter import captions
+from udpgame.games.shooter import hud
 from udpgame.games.shooter.codec import ShooterView
-from udpgame.games.shooter.helm import LONG_AGO, REPEAT_TICKS
-from udpgame.games.shooter.picture import Picture
+from udpgame.games.shooter.controls import LONG_AGO, REPEAT_TICKS
+from udpgame.games.shooter.renderer import Renderer
 from udpgame.games.shooter.world import HEIGHT, ROW, WIDTH
 
 MAX_PENDING_REPEATS = 32
@@ -28,11 +28,11 @@ class ShooterFrontend(Frontend[ShooterView]):
         return Scene(
             WIDTH,
             HEIGHT,
-            tuple(Picture(moment, viewport).entities()),
+            tuple(Renderer(moment, viewport).entities()),
             scale=(1, 1 / ROW),
             focus=(me.x, me.y) if me else None,
-            headline=captions.headline(moment, viewport),
-            banner=captions.banner(moment, viewport),
+            headline=hud.headline(moment, viewport),
+            banner=hud.banner(moment, viewport),
             smooth=True,
         )
 
@@ -44,10 +44,10 @@ class ShooterFrontend(Frontend[ShooterView]):
         if held:
             return "trigger 1" if action == "fire" else action
         if action == "flip":
-            # Held down, it would spin the ship.
+            # Ignore key repeats, or holding the key would spin the ship.
             repeat, self._flipped = moment.tick - self._flipped <= REPEAT_TICKS, moment.tick
             return None if repeat else action
-        # In an outage, repeats must not crowd the keys that matter out of the command.
+        # During an outage, drop key repeats, so that the command still has space for other keys.
         backlog = len(moment.pending) >= MAX_PENDING_REPEATS
         return None if backlog and moment.pending[-1].name == action else action
 
@@ -58,7 +58,7 @@ class ShooterFrontend(Frontend[ShooterView]):
         return "trigger 0" if self.keys.get(key) == "fire" else None
 
     def _steer(self) -> str:
-        """Of two opposite keys the later one wins, so that a turn needs no clean release."""
+        """If opposite keys are held the later one wins, so reversing does not need a release first."""
         dx = dy = 0
         for key in self._held:
             x, y = STEPS[self.keys[key]]

@@ -19,7 +19,7 @@ LAST_ROW = 18
 BACKDROPS = ("planet", "moon")
 
 
-class Entrance(NamedTuple):
+class Spawn(NamedTuple):
     tick: int
     kind: str
     y: float
@@ -31,14 +31,14 @@ class Entrance(NamedTuple):
 class Level:
     name: str
     backdrop: str
-    entrances: tuple[Entrance, ...]
+    spawns: tuple[Spawn, ...]
     """Earliest first."""
     boss: str
     boss_health: int
 
 
 def load_levels(place: str | Path) -> tuple[Level, ...]:
-    """One level file, or a folder's in the order of their names. ValueError names the file and key."""
+    """Load one level file, or all in a folder in order of name. ValueError names the file and the key."""
     if not place:
         raise ValueError("expected a level file, or a folder of them")
     path = Path(os.path.expanduser(place))
@@ -58,17 +58,17 @@ def _level(path: Path) -> Level:
     file.allow_only("version", "name", "backdrop", "waves", "boss")
     boss = file.table("boss")
     boss.allow_only("kind", "health")
-    entrances = [entrance for wave in file.tables("waves", MAX_WAVES) for entrance in _wave(wave)]
+    spawns = [spawn for wave in file.tables("waves", MAX_WAVES) for spawn in _wave(wave)]
     return Level(
         name=file.text("name", MAX_NAME),
         backdrop=file.choice("backdrop", BACKDROPS, BACKDROPS[0]),
-        entrances=tuple(sorted(entrances)),
+        spawns=tuple(sorted(spawns)),
         boss=boss.choice("kind", BOSSES),
         boss_health=boss.whole("health", 1, 10_000),
     )
 
 
-def _wave(wave: TomlTable) -> list[Entrance]:
+def _wave(wave: TomlTable) -> list[Spawn]:
     wave.allow_only("at", "enemy", "row", "count", "every", "step", "from", "drop")
     at, every = wave.real("at", 0, 1800), wave.real("every", 0, 60, 0.4)
     kind, count = wave.choice("enemy", SCRIPTS), wave.whole("count", 1, 20, 1)
@@ -78,6 +78,6 @@ def _wave(wave: TomlTable) -> list[Entrance]:
     facing = 1 if wave.choice("from", ("right", "left"), "right") == "left" else -1
     drops = [""] * (count - 1) + [wave.choice("drop", (*PICKUPS, "none"), "none").removeprefix("none")]
     return [
-        Entrance(round((at + every * n) * SECOND), kind, ROW * (row + step * n) + 1.5, facing, drop)
+        Spawn(round((at + every * n) * SECOND), kind, ROW * (row + step * n) + 1.5, facing, drop)
         for n, drop in enumerate(drops)
     ]

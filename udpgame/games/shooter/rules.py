@@ -1,4 +1,4 @@
-"""The crew, and the course of a game.
+"""The team of ships, and the phases of a game.
 
 intro -> waves -> warning -> boss -> cleared -> the next intro, or victory
 With every ship down: defeat -> the same level's intro, if somebody fires in time
@@ -10,9 +10,9 @@ from typing import Literal
 
 from udpgame.games import Action, Ended, Option, Outcome, Player, Refusal, Result, Rules, Setup, whole
 from udpgame.games.shooter import combat
-from udpgame.games.shooter.bosses import summon
-from udpgame.games.shooter.enemies import launch
-from udpgame.games.shooter.levels import MAX_LEVELS, Entrance, Level, load_levels
+from udpgame.games.shooter.bosses import spawn_boss
+from udpgame.games.shooter.enemies import spawn_enemy
+from udpgame.games.shooter.levels import MAX_LEVELS, Level, Spawn, load_levels
 from udpgame.games.shooter.ship import FULL_HEALTH, RESPAWN_HEALTH, RESPAWN_TICKS, Ship
 from udpgame.games.shooter.world import ASSETS, HEIGHT, KINDS, MAX_SHIPS, SECOND, Enemy, Field
 
@@ -23,10 +23,10 @@ PHASES = ("intro", "waves", "warning", "boss", "cleared", "victory", "defeat")
 ENDINGS = ("victory", "defeat")
 PHASE_SECONDS = {"intro": 3, "warning": 2, "cleared": 4, "victory": 8, "defeat": 12}
 RETRY_AFTER = 2 * SECOND
-"""Until then `fire` is taken for the tail of the fight, and does not dismiss the defeat screen."""
-BERTHS = (20.5, 12.5, 28.5, 4.5)
+"""The defeat screen ignores `fire` for this long, because players may still be firing from the fight."""
+SPAWN_YS = (20.5, 12.5, 28.5, 4.5)
 MAX_BLAST_TICKS = 255
-THROES_TICKS = SECOND
+BOSS_EXPLOSION_TICKS = SECOND
 
 
 class ShooterRules(Rules):
@@ -34,18 +34,18 @@ class ShooterRules(Rules):
         super().__init__(setup)
         self.levels = setup.option(LEVELS)
         self.ships: dict[int, Ship] = {}
-        self.retired: list[Ship] = []
-        """The crew of the game that has just ended, who stay in the picture until the next begins."""
+        self.finished_ships: list[Ship] = []
+        """The ships of the game that has just ended. They stay in the snapshot until the next one begins."""
         self.field = Field()
         self.boss: Enemy | None = None
         self.progress = 0.0
-        """How much of the way to the boss is behind, from 0 to 1."""
-        self._due: deque[Entrance] = deque()
+        """Progress towards the boss, from 0 to 1."""
+        self._pending_spawns: deque[Spawn] = deque()
         self._over = False
-        self._chance = setup.generator()
+        self._random = setup.generator()
         self._blast_ticks = min(max(setup.linger_ticks, SECOND // 2), MAX_BLAST_TICKS)
         self._first_level = min(setup.option(START), len(self.levels)) - 1
-        self._latecomers: set[int] = set()
+        self._late_joiners: set[int] = set()
         self._begin(self._first_level)
 
     @property
@@ -53,19 +53,21 @@ class ShooterRules(Rules):
         return self.levels[self.level_index]
 
     def admit(self, player: Player) -> None:
-        # A person takes a filler's place: fillers_wanted has it removed before the next tick.
-        if (len(self.ships) if player.filler else self._people()) >= MAX_SHIPS:
+        # A human can replace a bot: fillers_wanted then has the bot removed before the next tick.
+        if (len(self.ships) if player.filler else self._humans()) >= MAX_SHIPS:
             raise Refusal(f"all {MAX_SHIPS} ships are taken; watch, or try another room", try_elsewhere=True)
-        mates = self.ships.values()
-        ship = Ship(player, max(BERTHS, key=lambda y: min([8, *(abs(y - mate.y) for mate in mates)])))
-        ship.gun = min((mate.gun for mate in mates), default=1)
+        teammates = self.ships.values()
+        ship = Ship(
+            player, max(SPAWN_YS, key=lambda y: min([8, *(abs(y - teammate.y) for teammate in teammates)]))
+        )
+        ship.gun = min((teammate.gun for teammate in teammates), default=1)
         self.ships[player.id] = ship
         if self.phase in ENDINGS:
-            self._latecomers.add(player.id)
+            self._late_joiners.add(player.id)
 
     def leave(self, player: int) -> list[Outcome]:
         ship = self._remove(player)
-        if not self.ships or not (ship.filler or self._people()):
+        if not self.ships or not (ship.filler or self._humans()):
             self._restart(self._first_level)
         return [Result(player, ship.score)]
 
@@ -73,7 +75,7 @@ class ShooterRules(Rules):
         return self.ships[player].score
 
     def fillers_wanted(self, asked: int) -> int:
-        return min(asked, MAX_SHIPS - self._people())
+        return min(asked, MAX_SHIPS - self._humans())
 
     def step(self, tick: int, commands: Mapping[int, Sequence[Action]]) -> list[Outcome]:
         if not self.ships:
@@ -84,20 +86,25 @@ class ShooterRules(Rules):
         for ship in self.ships.values():
             ship.count_down()
             for action in commands.get(ship.id, ()):
-                ship.take(action, tick)
+                ship.apply(action, tick)
             ship.fly(tick, self.field)
         self.field.targets = [ship for ship in self.ships.values() if ship.health]
         combat.move(self.field, self._blast_ticks)
         if self.phase in ENDINGS:
-            return self._linger(commands)
+            return self._step_end_screen(commands)
         combat.collide(self.field, self.ships)
-        self._direct()
+        self._update_phase()
         return []
 
-    def _direct(self) -> None:
-        if self.phase == "cleared" and self.boss and self.phase_age < THROES_TICKS and self.phase_age % 3:
+    def _update_phase(self) -> None:
+        if (
+            self.phase == "cleared"
+            and self.boss
+            and self.phase_age < BOSS_EXPLOSION_TICKS
+            and self.phase_age % 3
+        ):
             width, height, *_ = KINDS[self.boss.kind]
-            dx, dy = (self._chance.uniform(-0.5, 0.5) * size for size in (width, height))
+            dx, dy = (self._random.uniform(-0.5, 0.5) * size for size in (width, height))
             self.field.add_blast(self.boss.x + dx, self.boss.y + dy)
         elif self.phase == "boss" and self.boss not in self.field.enemies:
             self._clear_level()
@@ -105,18 +112,18 @@ class ShooterRules(Rules):
             self._enter("defeat")
             return
         elif self.phase == "waves":
-            self._launch_due()
+            self._spawn_due()
         elif self._expired():
-            self._move_on()
+            self._next_phase()
         for ship in self.ships.values():
             if ship.down == RESPAWN_TICKS:
                 ship.restore(RESPAWN_HEALTH)
 
-    def _move_on(self) -> None:
+    def _next_phase(self) -> None:
         if self.phase == "intro":
             self._enter("waves")
         elif self.phase == "warning":
-            self.boss = summon(self.field, self.level.boss, self.level.boss_health, self._chance)
+            self.boss = spawn_boss(self.field, self.level.boss, self.level.boss_health, self._random)
             if self.boss:
                 self._enter("boss")
         elif self.level_index + 1 < len(self.levels):
@@ -124,19 +131,21 @@ class ShooterRules(Rules):
         else:
             self._enter("victory")
 
-    def _launch_due(self) -> None:
-        """An enemy that finds the field full waits its turn."""
-        while self._due and (entrance := self._due[0]).tick <= self.phase_age:
-            enemy = launch(self.field, entrance.kind, entrance.y, entrance.facing, self._chance)
+    def _spawn_due(self) -> None:
+        """Spawn the enemies whose time has come. If the field is full, they wait."""
+        while self._pending_spawns and (spawn := self._pending_spawns[0]).tick <= self.phase_age:
+            enemy = spawn_enemy(self.field, spawn.kind, spawn.y, spawn.facing, self._random)
             if not enemy:
                 break
-            enemy.drop = self._due.popleft().drop
-            # A crew meets each wave's mirror image too, so that there is work for everyone.
-            mirrored = HEIGHT - 1 - entrance.y
-            if len(self.ships) > 1 and abs(mirrored - entrance.y) > KINDS[entrance.kind].height:
-                launch(self.field, entrance.kind, mirrored, entrance.facing, self._chance)
-        self.progress = min(self.phase_age / (self._due[-1].tick + 1), 1) if self._due else 1
-        if not (self._due or self.field.enemies):
+            enemy.drop = self._pending_spawns.popleft().drop
+            # With several ships, each wave also comes mirrored, so that everyone has enemies to shoot.
+            mirrored = HEIGHT - 1 - spawn.y
+            if len(self.ships) > 1 and abs(mirrored - spawn.y) > KINDS[spawn.kind].height:
+                spawn_enemy(self.field, spawn.kind, mirrored, spawn.facing, self._random)
+        self.progress = (
+            min(self.phase_age / (self._pending_spawns[-1].tick + 1), 1) if self._pending_spawns else 1
+        )
+        if not (self._pending_spawns or self.field.enemies):
             self._enter("warning")
 
     def _clear_level(self) -> None:
@@ -148,10 +157,10 @@ class ShooterRules(Rules):
             ship.restore(FULL_HEALTH)
         self._enter("cleared")
 
-    def _linger(self, commands: Mapping[int, Sequence[Action]]) -> list[Outcome]:
+    def _step_end_screen(self, commands: Mapping[int, Sequence[Action]]) -> list[Outcome]:
         """The victory or defeat screen. Whoever joins during it stays for the next game."""
-        crew = [ship for ship in self.ships.values() if ship.id not in self._latecomers]
-        results: list[Outcome] = [Result(ship.id, ship.score) for ship in crew]
+        team = [ship for ship in self.ships.values() if ship.id not in self._late_joiners]
+        results: list[Outcome] = [Result(ship.id, ship.score) for ship in team]
         fired = any(
             action in (Action("fire"), Action("trigger", (1,)))
             for ship in self.ships.values()
@@ -165,18 +174,18 @@ class ShooterRules(Rules):
             return []
         reason: Literal["finished", "killed"] = "finished" if self.phase == "victory" else "killed"
         detail = "victory" if self.phase == "victory" else f"defeated in level {self.level_index + 1}"
-        # The next game begins a tick later, so that the crew's last snapshot is still this screen.
-        self._over, self.retired = True, crew
-        return results + [Ended(ship.id, reason, self._remove(ship.id).score, detail) for ship in crew]
+        # The next game begins a tick later, so that the team's last snapshot still shows this screen.
+        self._over, self.finished_ships = True, team
+        return results + [Ended(ship.id, reason, self._remove(ship.id).score, detail) for ship in team]
 
     def _remove(self, player: int) -> Ship:
         self.field.shots = [shot for shot in self.field.shots if shot.owner != player]
-        self._latecomers.discard(player)
+        self._late_joiners.discard(player)
         return self.ships.pop(player)
 
     def _restart(self, level_index: int) -> None:
         self.field.clear()
-        self._latecomers.clear()
+        self._late_joiners.clear()
         for ship in self.ships.values():
             ship.score, ship.gun, ship.shield, ship.facing = 0, 1, 0, 1
             ship.restore(FULL_HEALTH)
@@ -185,8 +194,8 @@ class ShooterRules(Rules):
     def _begin(self, level_index: int) -> None:
         self.level_index = level_index
         self.boss, self.progress = None, 0
-        self._due = deque(self.level.entrances)
-        self._over, self.retired = False, []
+        self._pending_spawns = deque(self.level.spawns)
+        self._over, self.finished_ships = False, []
         self._enter("intro")
 
     def _enter(self, phase: str) -> None:
@@ -195,5 +204,5 @@ class ShooterRules(Rules):
     def _expired(self) -> bool:
         return self.phase in PHASE_SECONDS and self.phase_age >= PHASE_SECONDS[self.phase] * SECOND
 
-    def _people(self) -> int:
+    def _humans(self) -> int:
         return sum(not ship.filler for ship in self.ships.values())

@@ -1,7 +1,7 @@
 """The field, and everything that flies in it except the ships.
 
 Distances are in square units: a terminal column is 1 wide, and a row is 2 high. Times are in
-ticks and speeds in units a tick, so another period plays the same game faster or slower.
+ticks and speeds in units per tick, so changing the period only makes the game faster or slower.
 """
 
 import math
@@ -16,13 +16,13 @@ ASSETS = Path(__file__).parents[2] / "assets" / "shooter"
 WIDTH, HEIGHT = 78, 40
 ROW = 2
 SECOND = 30
-OFFSTAGE = 20
-"""How far beyond the sides an enemy may be. One from behind starts there, so it can be announced."""
+OFFSCREEN = 20
+"""How far beyond the sides an enemy may be. One from behind starts there, to allow time for a warning."""
 
-# These caps are what keeps a snapshot within one datagram; see codec.py.
+# These limits keep a snapshot within one datagram; see codec.py.
 MAX_SHIPS = 4
 MAX_ENEMIES = 32
-"""Blasts included: each takes the place of the enemy that it was."""
+"""This includes blasts, since each one replaces a destroyed enemy."""
 MAX_BULLETS = 56
 MAX_SHOTS = 36
 MAX_PICKUPS = 4
@@ -37,7 +37,7 @@ class Kind(NamedTuple):
     points: int = 0
 
 
-# The order is the wire's: only append.
+# Snapshots carry a kind as its index here, so add new kinds only at the end.
 KINDS = {
     "shot": Kind(3, 1.5),
     "beam": Kind(4, 3),
@@ -57,7 +57,7 @@ SHOTS = ("shot", "beam")
 PICKUPS = ("power", "repair")
 
 
-class Placed(Protocol):
+class HasPosition(Protocol):
     @property
     def x(self) -> float: ...
     @property
@@ -76,7 +76,7 @@ class Thing:
     owner: int = 0
     """The player whose shot it is."""
 
-    def touches(self, other: Placed, width: float, height: float) -> bool:
+    def touches(self, other: HasPosition, width: float, height: float) -> bool:
         kind = KINDS[self.kind]
         return 2 * abs(self.x - other.x) < kind.width + width and (
             2 * abs(self.y - other.y) < kind.height + height
@@ -96,7 +96,7 @@ class Enemy(Thing):
 
 
 class Field:
-    """Nothing is added but through these methods, which hold the caps."""
+    """Add objects only through these methods, which enforce the limits."""
 
     def __init__(self) -> None:
         self.enemies: list[Enemy] = []
@@ -104,8 +104,8 @@ class Field:
         self.bullets: list[Thing] = []
         self.shots: list[Thing] = []
         self.pickups: list[Thing] = []
-        self.targets: list[Placed] = []
-        # Only a boss lives long enough for the ids to come round, so it has one apart.
+        self.targets: list[HasPosition] = []
+        # Ids wrap round. Only a boss lives long enough for that to matter, so it has a reserved id.
         self._ids = cycle(range(BOSS_ID + 1, 1 << 16))
 
     def clear(self) -> None:
@@ -140,7 +140,7 @@ class Field:
             dx, dy = speed * math.cos(angle), speed * math.sin(angle)
             self.bullets.append(Thing(next(self._ids), "bullet", x, y, dx, dy))
 
-    def nearest_target(self, enemy: Enemy) -> Placed:
+    def nearest_target(self, enemy: Enemy) -> HasPosition:
         return min(self.targets, key=lambda s: math.hypot(s.x - enemy.x, s.y - enemy.y), default=enemy)
 
     def _crowded(self) -> bool:

@@ -1,14 +1,14 @@
-"""From a player's actions to a ship's movement and its trigger.
+"""Turning a player's actions into a ship's movement and firing.
 
 A window knows which keys are down, and says so with `steer` and `trigger`. A terminal reports only
 presses: one, then silence for 0.25 to 0.66 s, then 11 to 30 a second, and only of the key pressed
 last. The plain actions (`up`, `fire`...) are made for such a stream:
 
-- A tap and the start of a hold look alike. So a press jumps half of a short step and coasts
-  through the rest, which lasts until the repeats begin.
-- Repeats each reach just ahead, so the ship stops as soon as they do.
-- Another key silences a held one, whose release will never be seen. So a held arrow carries on for
-  one more stretch, and a firing gun locks on.
+- A tap looks the same as the start of a hold. So a press moves the ship half of a short step quickly,
+  and the other half slowly (coasting), which fills the time until the key repeats begin.
+- Each repeat moves the ship only a little further, so it stops soon after the key is released.
+- Pressing a second key stops the repeats of the first, whose release can then not be detected. So a
+  held arrow moves the ship a fixed distance further, and a firing gun stays on.
 """
 
 import math
@@ -20,11 +20,11 @@ from udpgame.games.shooter.world import HEIGHT, WIDTH, clamp, row_centre
 
 SPEED = 1.0
 REPEAT_TICKS = 3
-"""Presses this close are repeats: 0.1 s, which the slowest usual keyboard beats and no finger does."""
+"""Presses within 0.1 s are key repeats. Usual keyboards repeat faster than this, and fingers tap slower."""
 COAST_TICKS = 14
-CARRY = 8
+INTERRUPTED_DISTANCE = 8
 BURST_TICKS = 21
-"""How long one `fire` holds the trigger: past the longest usual wait for its first repeat."""
+"""How long one `fire` holds the trigger: longer than the usual delay before a key repeats."""
 LONG_AGO = -1000
 
 
@@ -35,7 +35,7 @@ class Axis:
     high: float
     step: float
     snap: Callable[[float], float]
-    """Presses end on the middle of a cell, so that what a terminal shows is what gets hit."""
+    """Rounds a position to the middle of a cell, so that the ship is exactly where a terminal shows it."""
     goal: float = 0
     coast: float = 0
     steering: float = 0
@@ -51,15 +51,15 @@ class Axis:
         self._direction, self._pressed, self.steering = direction, tick, 0
         if self._repeating:
             reach = max((self.goal - self.at) * direction, REPEAT_TICKS * SPEED)
-            self._head_for(self.at + direction * reach, coast=0)
+            self._set_goal(self.at + direction * reach, coast=0)
         else:
-            # Quick taps add up, but turning back never has to work off a long carry first.
+            # Quick taps add up. The limits stop an unfinished long move from delaying a reversal.
             ahead = clamp((self.goal - self.at) * direction, -self.step / 2, self.step)
-            self._head_for(self.at + direction * (ahead + self.step), coast=self.step / 2)
+            self._set_goal(self.at + direction * (ahead + self.step), coast=self.step / 2)
 
     def interrupt(self, tick: int) -> None:
         if self._repeating and tick - self._pressed <= REPEAT_TICKS:
-            self._head_for(self.at + self._direction * CARRY, coast=self.step / 2)
+            self._set_goal(self.at + self._direction * INTERRUPTED_DISTANCE, coast=self.step / 2)
         self._repeating = False
 
     def steer(self, steering: float) -> None:
@@ -73,11 +73,11 @@ class Axis:
             speed = clamp(abs(gap) - self.coast, self.coast / COAST_TICKS, SPEED)
             self.at += clamp(gap, -speed, speed)
 
-    def _head_for(self, goal: float, coast: float) -> None:
+    def _set_goal(self, goal: float, coast: float) -> None:
         self.goal, self.coast = clamp(self.snap(goal), self.low, self.high), coast
 
 
-class Helm:
+class Controls:
     def __init__(self, x: float, y: float) -> None:
         self.x = Axis(x, 2, WIDTH - 3, step=6, snap=round)
         self.y = Axis(y, 0.5, HEIGHT - 1.5, step=4, snap=row_centre)
@@ -85,7 +85,7 @@ class Helm:
         self._trigger = False
         self._fired = LONG_AGO
 
-    def take(self, action: Action, tick: int) -> None:
+    def apply(self, action: Action, tick: int) -> None:
         if action.name == "steer":
             dx, dy = (clamp(arg, -1, 1) for arg in action.args)
             length = max(math.hypot(dx, dy), 1)

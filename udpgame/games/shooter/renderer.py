@@ -1,4 +1,4 @@
-"""A view as entities, from the stars at the back to the bullets in front."""
+"""Turning a view into entities, in drawing order: from the stars at the back to the bullets in front."""
 
 import math
 import random
@@ -38,12 +38,12 @@ COLORS: dict[str, Color] = {
     "warden": "magenta",
     "leviathan": "red",
 }
-MATE_COLORS: tuple[Color, ...] = ("white", "blue", "green", "magenta")
+TEAMMATE_COLORS: tuple[Color, ...] = ("white", "blue", "green", "magenta")
 MIRROR = str.maketrans("<>()[]{}/\\◄►▌▐▖▗▘▝▙▟▛▜▚▞╭╮╰╯«»╞╡", "><)(][}{\\/►◄▐▌▗▖▝▘▟▙▜▛▞▚╮╭╯╰»«╡╞")
 STAR_COUNT = 26
 BLAST_TICKS = SECOND // 2
 
-# An entity's id is its layer and its number there, so that no two kinds of thing ever share one.
+# An entity's id combines its layer with its number in that layer, so ids from different layers never clash.
 LAYERS = 11
 SHIP, FLAME, SHIELD, WRECK, THING, SPARK, ALERT, CARGO, STAR, BACKDROP, LABEL = range(LAYERS)
 
@@ -58,19 +58,19 @@ def load_art(path: Path) -> Mapping[str, Sprite]:
 
 SPRITE_FILE = ASSETS / "sprites.toml"
 SPRITES = load_art(SPRITE_FILE)
-_sky = random.Random("stars")
-STARS = [(_sky.uniform(0, WIDTH), 0.5 + ROW * (7 * index % 20)) for index in range(STAR_COUNT)]
+_star_random = random.Random("stars")
+STARS = [(_star_random.uniform(0, WIDTH), 0.5 + ROW * (7 * index % 20)) for index in range(STAR_COUNT)]
 
 
 def ship_style(moment: Moment[ShooterView], player: int) -> Style:
     if player == moment.me:
         return Style("cyan", bold=True)
-    mates = [ship.id for ship in moment.view.ships if ship.id != moment.me]
-    return Style(MATE_COLORS[mates.index(player) % len(MATE_COLORS)])
+    teammates = [ship.id for ship in moment.view.ships if ship.id != moment.me]
+    return Style(TEAMMATE_COLORS[teammates.index(player) % len(TEAMMATE_COLORS)])
 
 
-class Picture:
-    """It depends on the view and its tick alone, so a lost snapshot leaves no trace."""
+class Renderer:
+    """The entities depend only on the view and its tick, so a lost snapshot has no lasting effect."""
 
     def __init__(self, moment: Moment[ShooterView], viewport: Viewport) -> None:
         self._moment = moment
@@ -81,7 +81,7 @@ class Picture:
         view = self._moment.view
         if not self._viewport.classic:
             yield from self._background()
-        yield from self._crew()
+        yield from self._teammate_labels()
         for thing in view.things:
             if thing.kind != "bullet":
                 yield from self._thing(thing)
@@ -92,7 +92,7 @@ class Picture:
                 yield self._draw(THING, thing.id, "bullet", thing.x, thing.y, Style("red", bold=True))
 
     def _background(self) -> Iterator[Entity]:
-        # What leaves on the left comes back as a new entity, or a display would slide it across.
+        # A star that wraps round gets a new id, or a display would interpolate it across the screen.
         tick = self._moment.tick
         for index, (start, y) in enumerate(STARS):
             sprite, speed = ("star", 0.4) if index % 4 == 0 else ("dust", 0.08 + 0.04 * (index % 3))
@@ -103,12 +103,12 @@ class Picture:
         x, y = WIDTH + 10 - travelled, (31.5, 7.5)[int(lap) % 2]
         yield self._draw(BACKDROP, int(lap), self._moment.view.backdrop, x, y, Style("gray", dim=True))
 
-    def _crew(self) -> Iterator[Entity]:
+    def _teammate_labels(self) -> Iterator[Entity]:
         """The others' names and health, along the bottom row and behind the fight."""
-        mates = [ship for ship in self._moment.view.ships if ship.id != self._moment.me]
-        for index, ship in enumerate(mates):
+        teammates = [ship for ship in self._moment.view.ships if ship.id != self._moment.me]
+        for index, ship in enumerate(teammates):
             text = f"{self._moment.name(ship.id)[:8]} {ship.health or 'down'}"
-            x, style = WIDTH * (index + 0.5) / len(mates), ship_style(self._moment, ship.id)
+            x, style = WIDTH * (index + 0.5) / len(teammates), ship_style(self._moment, ship.id)
             yield Entity(ship.id * LAYERS + LABEL, x, HEIGHT - 1.5, (text,), style, "", len(text), ROW)
 
     def _thing(self, thing: ThingView) -> Iterator[Entity]:

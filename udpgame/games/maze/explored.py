@@ -1,4 +1,4 @@
-"""The map that a player can make from its views, by dead reckoning from where it started."""
+"""The map that a client builds from its views. Coordinates are relative to where the player started."""
 
 from collections import deque
 from collections.abc import Callable, Iterable
@@ -7,22 +7,22 @@ from udpgame.games.maze.codec import Sight
 from udpgame.games.maze.layout import PASSAGE, STEPS, Cell, ahead, around
 
 
-class Chart:
+class ExploredMap:
     def __init__(self) -> None:
         self.here: Cell = (0, 0)
         self.cells: dict[Cell, str] = {}
         self.searched: set[Cell] = set()
-        """The passages stood on since the last gem. The next one lies on some other."""
+        """The passages visited since the last gem. The next gem is on none of them."""
         self.sight: Sight | None = None
 
     def add(self, sight: Sight) -> None:
-        """Take in a view. In lockstep none is skipped, as each move waits for the view of the last."""
+        """Add a view. In lockstep no move is missed, because each waits for the view of the one before."""
         previous, self.sight = self.sight, sight
         if previous:
             if sight.moves == previous.moves or sight.ended:
                 return
             if sight.moves != previous.moves + 1:
-                # A reader too slow for its views has lost its place, and a wrong map would be fatal.
+                # A slow reader missed a move, so the position is unknown. A wrong map leads into walls.
                 self.cells.clear()
                 self.searched.clear()
             if sight.gems != previous.gems:
@@ -38,7 +38,7 @@ class Chart:
         return any(ahead(cell, move) not in self.cells for move in STEPS)
 
     def route(self, wanted: Callable[[Cell], bool], moves: Iterable[str] = STEPS) -> list[str]:
-        """The moves to the nearest other passage that is wanted, or none. Earlier `moves` win ties."""
+        """Breadth-first search for a route to the nearest other wanted passage. Earlier `moves` win ties."""
         moves = tuple(moves)
         came_by: dict[Cell, tuple[Cell, str] | None] = {self.here: None}
         frontier = deque([self.here])

@@ -1,10 +1,10 @@
-"""The text around the picture: the headline's gauges, and the banners between fights."""
+"""shooter's heads-up display (HUD): the status bars in the headline, and the banners between fights."""
 
 import math
 
 from udpgame.games import Color, Line, Moment, Span, Style, Viewport
 from udpgame.games.shooter.codec import ShipView, ShooterView
-from udpgame.games.shooter.picture import ship_style
+from udpgame.games.shooter.renderer import ship_style
 from udpgame.games.shooter.rules import PHASE_SECONDS, RETRY_AFTER
 from udpgame.games.shooter.ship import RESPAWN_TICKS
 from udpgame.games.shooter.world import SECOND
@@ -24,13 +24,13 @@ LETTERS = {
 }
 BOLD, GRAY = Style(bold=True), Style("gray")
 BLANK: Line = (Span(""),)
-OFFER_COLUMNS = 36
-"""Room for the longest offer to retry, so that the defeat screen keeps its size."""
+PROMPT_COLUMNS = 36
+"""The width of the longest retry prompt, so that the defeat screen keeps its size."""
 
 
 def headline(moment: Moment[ShooterView], viewport: Viewport) -> Line:
     view, me = moment.view, moment.view.ship(moment.me)
-    spans = [*_gauges(me, view, viewport)] if me else []
+    spans = [*_ship_status(me, view, viewport)] if me else []
     if view.boss_health:
         spans += [Span("Boss ", Style("red", bold=True)), *_bar(view.boss_health, "red", viewport, 10)]
     else:
@@ -55,15 +55,15 @@ def banner(moment: Moment[ShooterView], viewport: Viewport) -> tuple[Line, ...]:
     if view.phase == "defeat" and view.phase_age > SECOND // 2:
         left = PHASE_SECONDS["defeat"] * SECOND - view.phase_age
         offer = f"Press space to retry level {view.level} ({_seconds(left)} s)"
-        # It goes a little early: the last snapshot to arrive stays on the screen after the goodbye.
+        # Hide the prompt a little early, because the last snapshot stays on screen after the game ends.
         in_time = view.phase_age >= RETRY_AFTER and left > SECOND // 3
         ready = in_time and not moment.spectator and view.ship(moment.me)
-        prompt = Span((offer if ready else "").ljust(OFFER_COLUMNS), BOLD)
+        prompt = Span((offer if ready else "").ljust(PROMPT_COLUMNS), BOLD)
         return *_title("DEFEAT", "red", viewport), *_ranking(moment), BLANK, (prompt,)
     return ()
 
 
-def _gauges(me: ShipView, view: ShooterView, viewport: Viewport) -> Line:
+def _ship_status(me: ShipView, view: ShooterView, viewport: Viewport) -> Line:
     score = Span(f" {me.score:>5} pts  ", BOLD)
     if not me.health:
         wait = "" if view.phase == "defeat" else f": back in {_seconds(RESPAWN_TICKS - me.down)} s"

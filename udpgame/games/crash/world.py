@@ -1,4 +1,4 @@
-"""The arena during one round: steering, driving, bombs and hearts."""
+"""The state of one round: the cars, bombs and hearts in the arena, and how they change in a tick."""
 
 import random
 from collections.abc import Mapping, Sequence
@@ -7,7 +7,7 @@ from typing import NamedTuple
 from udpgame.games import STEPS, Action, Player, Setup
 from udpgame.games.crash.car import COLUMN_SECONDS, FULL_HEALTH, SECONDS_TO_SPEED, Car
 from udpgame.games.crash.collisions import advance
-from udpgame.games.crash.geometry import OPPOSITE, Box, behind, fits, outline, step_length, turned
+from udpgame.games.crash.geometry import OPPOSITE, Box, behind, car_box, fits, step_length, turned
 
 CARS = 5
 BOMB_DAMAGE = 5
@@ -20,14 +20,14 @@ POINTS_FOR_OUTLASTING = 10
 class Event(NamedTuple):
     tick: int
     number: int
-    """Of the car that it happened to."""
+    """The number of the car that it happened to."""
     kind: str
     """front, rear, side, bomb, heart or wreck."""
     health: int
-    """The change, which for a crash is negative or zero."""
+    """The change in health, which for a crash is negative or zero."""
 
 
-class Derby:
+class World:
     def __init__(self, setup: Setup, arena: Box, generator: random.Random) -> None:
         self.arena = arena
         self.cars: list[Car] = []
@@ -49,17 +49,17 @@ class Derby:
     def car(self, player: int) -> Car | None:
         return next((car for car in self.cars if car.player == player), None)
 
-    def enter(self, player: Player) -> None:
+    def add_car(self, player: Player) -> None:
         """Give a player a car, in a lane of its own and with the length of the arena ahead."""
         number = min(set(range(1, CARS + 1)) - {car.number for car in self.cars})
         lane = self._lanes[number - 1]
         x, heading = (self.arena.width - 8, "left") if lane % 2 else (2, "right")
         y = round((lane + 0.5) * self.arena.height / CARS) - 1
-        car = Car(player.id, number, not player.filler, outline(x, y, heading), heading)
+        car = Car(player.id, number, not player.filler, car_box(x, y, heading), heading)
         car.next_bomb_at = self._random.uniform(*BOMB_SECONDS)
         self.cars.append(car)
 
-    def age_events(self, tick: int) -> None:
+    def expire_events(self, tick: int) -> None:
         self._tick = tick
         self.events = [event for event in self.events if tick - event.tick < self._setup.linger_ticks]
 
@@ -68,27 +68,27 @@ class Derby:
         self._abandoned = 0
         running = self.running
         for car in running:
-            self._retry(car)
+            self._apply_pending(car)
             for action in commands.get(car.player, ()):
-                self._obey(car, action.name)
+                self._apply_action(car, action.name)
         for car in running:
-            self._run_over_things(car)
-            car.columns_due += car.speed * self._setup.period / COLUMN_SECONDS
-        # One cell at a time, so that however long the period, nothing is jumped over.
+            self._touch_items(car)
+            car.pending_columns += car.speed * self._setup.period / COLUMN_SECONDS
+        # Move one cell at a time, so that a car cannot jump over anything in a long tick.
         while movers := [
-            car for car in self.running if round(car.columns_due, 6) >= step_length(car.heading)
+            car for car in self.running if round(car.pending_columns, 6) >= step_length(car.heading)
         ]:
             self._drive(movers)
-        self._pass_time()
-        self.write_off([car for car in running if not car.health])
+        self._update_timers()
+        self.wreck_cars([car for car in running if not car.health])
 
-    def write_off(self, cars: Sequence[Car]) -> None:
+    def wreck_cars(self, cars: Sequence[Car]) -> None:
         for car in cars:
             self._wreck(car)
         self._reward_survivors(len(cars))
 
     def abandon(self, car: Car) -> None:
-        """The others score at the next step, so that of those who leave together none outlasts another."""
+        """Wreck a leaver's car. The others score next tick, so players who leave together gain nothing."""
         if car.health:
             self._wreck(car)
             self._abandoned += 1
@@ -101,68 +101,68 @@ class Derby:
         for car in self.running:
             car.points += POINTS_FOR_OUTLASTING * wrecks
 
-    def _obey(self, car: Car, action: str) -> None:
+    def _apply_action(self, car: Car, action: str) -> None:
         if action in STEPS:
-            car.turn_due = None
+            car.pending_turn = None
             if action == OPPOSITE[car.heading]:
-                car.calm_seconds = 0
+                car.accelerating_seconds = 0
             elif action != car.heading:
-                car.turn_due = action
+                car.pending_turn = action
         elif action in ("bomb", "fire"):
-            car.bombs_due = min(car.bombs_due + 1, car.bombs)
-        self._retry(car)
+            car.pending_bombs = min(car.pending_bombs + 1, car.bombs)
+        self._apply_pending(car)
 
-    def _retry(self, car: Car) -> None:
-        """Make the turn and drop the bomb that the driver asked for, if there is room by now."""
-        if car.turn_due:
+    def _apply_pending(self, car: Car) -> None:
+        """Make the turn and drop the bomb that the driver asked for, if there is space for them."""
+        if car.pending_turn:
             others = [other.box for other in self.cars if other is not car]
-            if box := turned(car.box, car.heading, car.turn_due, self.arena, others):
-                car.columns_due *= step_length(car.turn_due) / step_length(car.heading)
-                car.box, car.heading, car.turn_due = box, car.turn_due, None
-        if car.bombs_due:
+            if box := turned(car.box, car.heading, car.pending_turn, self.arena, others):
+                car.pending_columns *= step_length(car.pending_turn) / step_length(car.heading)
+                car.box, car.heading, car.pending_turn = box, car.pending_turn, None
+        if car.pending_bombs:
             bomb = behind(car.box, car.heading)
             if fits(bomb, self.arena, self.bombs + [other.box for other in self.cars if not other.health]):
                 self.bombs.append(bomb)
                 car.bombs -= 1
-                car.bombs_due -= 1
+                car.pending_bombs -= 1
 
     def _drive(self, movers: Sequence[Car]) -> None:
         for car in movers:
-            car.columns_due -= step_length(car.heading)
+            car.pending_columns -= step_length(car.heading)
         hits = advance(self.cars, movers, self.arena)
         for car, part, cost in hits:
             self._change_health(car, part, -cost)
-            # It goes no further in this tick, so a pair never pays twice in one.
-            car.calm_seconds = car.columns_due = 0
+            # The car goes no further in this tick, so one collision cannot do damage twice.
+            car.accelerating_seconds = car.pending_columns = 0
         for car in {hit.car for hit in hits if hit.part == "front" and hit.car.health}:
-            car.heading, car.turn_due = OPPOSITE[car.heading], None
+            car.heading, car.pending_turn = OPPOSITE[car.heading], None
         for car in movers:
-            self._run_over_things(car)
+            self._touch_items(car)
 
-    def _run_over_things(self, car: Car) -> None:
+    def _touch_items(self, car: Car) -> None:
         for bomb in list(filter(car.box.overlaps, self.bombs)):
             self.bombs.remove(bomb)
             self._change_health(car, "bomb", -BOMB_DAMAGE)
-            car.calm_seconds = car.columns_due = 0
+            car.accelerating_seconds = car.pending_columns = 0
         if car.health and self.heart and car.box.overlaps(self.heart):
             self.heart = None
             self._next_heart_at = self._seconds + self._random.uniform(*HEART_SECONDS)
             self._change_health(car, "heart", HEART_HEALTH)
-            car.calm_seconds = SECONDS_TO_SPEED[-1]
+            car.accelerating_seconds = SECONDS_TO_SPEED[-1]
 
     def _change_health(self, car: Car, kind: str, change: int) -> None:
         car.health = min(max(car.health + change, 0), FULL_HEALTH)
         self.events.append(Event(self._tick, car.number, kind, change))
 
-    def _pass_time(self) -> None:
+    def _update_timers(self) -> None:
         self._seconds += self._setup.period
         for car in self.running:
-            car.calm_seconds += self._setup.period
+            car.accelerating_seconds += self._setup.period
             if self._seconds >= car.next_bomb_at:
                 car.bombs += 1
                 car.next_bomb_at += self._random.uniform(*BOMB_SECONDS)
         if self.heart is None and self._seconds >= self._next_heart_at:
-            # Clear of the walls, since it gives full speed. A taken place is drawn again next tick.
+            # Keep away from the walls, since a heart gives full speed. If occupied, try again next tick.
             x = self._random.randrange(8, self.arena.width - 9)
             y = self._random.randrange(4, self.arena.height - 4)
             if fits(Box(x, y), self.arena, self.bombs + [car.box for car in self.cars]):

@@ -1,4 +1,4 @@
-"""The words on a henry screen: the headline, the panels, and the lobby with its score table."""
+"""henry's heads-up display (HUD): the headline, the panels, and the lobby with its score table."""
 
 from udpgame.games import Color, Line, Moment, Panel, Span, Style, Viewport, player_style
 from udpgame.games.henry.codec import EaterView, HenryView
@@ -6,7 +6,7 @@ from udpgame.games.henry.field import MAX_WAYPOINTS
 
 CUPCAKE = Style("magenta", bold=True)
 RIVAL_COLORS: tuple[Color, ...] = ("red", "cyan", "blue", "yellow", "white")
-"""Without magenta, which is for what can be eaten."""
+"""Magenta is left out, because it is the cupcakes' colour."""
 READY = Span(" is ready", Style(dim=True))
 BAR_COLUMNS = 30
 TABLE_ROWS = 8

@@ -1,4 +1,4 @@
-"""Any game's rules, driven in the order that a room drives them, with each answer checked."""
+"""Any game's rules, called in the same order as the server calls them, with every result checked."""
 
 import json
 import math
@@ -8,47 +8,47 @@ import zlib
 from udpgame.games import Action, Ended, Input, Moment, Player, Refusal, Result, Setup, Snapshot, Tell
 from udpgame.protocol.channel import MAX_BODY
 
-MOST_TICKS = 800
-WELCOME_ROOM = MAX_BODY - 250
-"""What the engine's own keys leave for a game's facts."""
+MAX_TICKS = 800
+MAX_WELCOME_INFO = MAX_BODY - 250
+"""The bytes of a welcome that are left for the game after the engine's own keys."""
 
 
-def any_action(game, dice, arguments):
-    name, *blanks = dice.choice(game.actions).split()
-    return Action(name, tuple(float(dice.choice(arguments)) for _ in blanks))
+def any_action(game, rng, arguments):
+    name, *blanks = rng.choice(game.actions).split()
+    return Action(name, tuple(float(rng.choice(arguments)) for _ in blanks))
 
 
 def ticks(game, seconds):
-    return min(MOST_TICKS, math.ceil(seconds / game.period))
+    return min(MAX_TICKS, math.ceil(seconds / game.period))
 
 
 def session(game, seconds, order=1):
-    """Give the table after each tick of a game that bots play as clients, with a few comings and goings.
+    """Yield the room after each tick of a game that bots play as clients. A few of them join and leave.
 
     They also press a key at random now and then, which gets them through any lobby.
     """
-    table, dice = Table(game, "session", fillers=1), random.Random(1)
+    room, rng = CheckedRoom(game, "session", fillers=1), random.Random(1)
     for tick in range(ticks(game, seconds)):
-        if tick % 307 == 306 and table.people:
-            table.leave(min(table.people))
-        if len(table.people) < 2 or tick % 211 == 210:
-            table.admit()
-        commands = table.ask_bots(table.people) | table.mash(dice, range(400), chance=game.period)
-        table.step(dict(sorted(commands.items())[::order]))
-        yield table
+        if tick % 307 == 306 and room.humans:
+            room.leave(min(room.humans))
+        if len(room.humans) < 2 or tick % 211 == 210:
+            room.admit()
+        commands = room.ask_bots(room.humans) | room.random_commands(rng, range(400), chance=game.period)
+        room.step(dict(sorted(commands.items())[::order]))
+        yield room
 
 
 def fingerprint(game, order=1):
-    *_, table = session(game, 15, order)
-    return zlib.crc32(repr([table.history, table.outcomes]).encode())
+    *_, room = session(game, 15, order)
+    return zlib.crc32(repr([room.history, room.outcomes]).encode())
 
 
-class Table:
+class CheckedRoom:
     def __init__(self, game, seed, *, period=None, named=False, fillers=0):
         self.game, self.asked = game, fillers
         self.setup = Setup(seed, period or game.period, named=named)
         self.rules = game.rules(self.setup)
-        self.people, self.fillers, self.bots = set(), set(), {}
+        self.humans, self.fillers, self.bots = set(), set(), {}
         self.last_id = self.bot_actions = 0
         self.history, self.outcomes, self.views, self.statics = [], [], {}, {}
 
@@ -56,31 +56,31 @@ class Table:
         id = self.last_id + 1
         before = self.game.codec.encode(self.rules)
         try:
-            facts = self.rules.admit(Player(id, f"{id % 50}".rjust(25, "界"), f"t{id}", filler))
+            info = self.rules.admit(Player(id, f"{id % 50}".rjust(25, "界"), f"t{id}", filler))
         except Refusal as refusal:
             assert str(refusal)
             assert self.game.codec.encode(self.rules) == before, "a refusal must change nothing"
             return None
-        assert len(json.dumps(facts, allow_nan=False)) <= WELCOME_ROOM
-        assert not {"event", "id", "game", "room", "period"} & set(facts or ())
+        assert len(json.dumps(info, allow_nan=False)) <= MAX_WELCOME_INFO
+        assert not {"event", "id", "game", "room", "period"} & set(info or ())
         self.last_id = id
-        (self.fillers if filler else self.people).add(id)
+        (self.fillers if filler else self.humans).add(id)
         self.bots[id] = self.game.bot(self.setup.generator(f"bot {id}"))
         return id
 
     def leave(self, player):
         assert math.isfinite(self.rules.score(player))
-        before = {other: self.rules.score(other) for other in self.people}
-        self._remove([player, *self._settle(self.rules.leave(player))])
-        assert all(self.rules.score(other) == before[other] for other in self.people), (
+        before = {other: self.rules.score(other) for other in self.humans}
+        self._remove([player, *self._check_outcomes(self.rules.leave(player))])
+        assert all(self.rules.score(other) == before[other] for other in self.humans), (
             "others keep their scores"
         )
-        while self.fillers and not self.people:
-            self._remove([newest := max(self.fillers), *self._settle(self.rules.leave(newest))])
+        while self.fillers and not self.humans:
+            self._remove([newest := max(self.fillers), *self._check_outcomes(self.rules.leave(newest))])
 
     def empty(self):
-        while self.people:
-            self.leave(min(self.people))
+        while self.humans:
+            self.leave(min(self.humans))
 
     def step(self, commands):
         wanted = max(0, self.rules.fillers_wanted(self.asked))
@@ -88,10 +88,10 @@ class Table:
             self.leave(max(self.fillers))
         while len(self.fillers) < wanted and self.admit(filler=True):
             pass
-        commands = {player: actions for player, actions in commands.items() if player in self.people}
+        commands = {player: actions for player, actions in commands.items() if player in self.humans}
         commands |= self.ask_bots(self.fillers)
         tick, codec = len(self.history) + 1, self.game.codec
-        ended = self._settle(self.rules.step(tick, commands))
+        ended = self._check_outcomes(self.rules.step(tick, commands))
 
         shared, version = codec.encode(self.rules), codec.static_version(self.rules)
         assert 0 <= version <= 0xFFFF
@@ -99,7 +99,7 @@ class Table:
             player: Snapshot(
                 tick, shared, codec.encode_private(self.rules, player), self._static(version, False)
             )
-            for player in sorted(self.people | self.fillers)
+            for player in sorted(self.humans | self.fillers)
         }
         snapshots[0] = Snapshot(
             tick, shared, codec.encode_spectator(self.rules), self._static(version, True), True
@@ -121,16 +121,16 @@ class Table:
                 moment = Moment(self.view(player), len(self.history), self.setup.period, player)
                 if words := self.bots[player](moment):
                     commands[player] = [self.game.action_set.parse(words)]
-                    self.bot_actions += player in self.people
+                    self.bot_actions += player in self.humans
         return commands
 
-    def mash(self, dice, arguments, chance=0.3):
-        """Commands from people who press any key at all."""
+    def random_commands(self, rng, arguments, chance=0.3):
+        """Commands from humans who press random keys."""
         most = 3 if self.game.input is Input.EVERY else 1
         return {
-            player: [any_action(self.game, dice, arguments) for _ in range(dice.randint(1, most))]
-            for player in sorted(self.people)
-            if dice.random() < chance
+            player: [any_action(self.game, rng, arguments) for _ in range(rng.randint(1, most))]
+            for player in sorted(self.humans)
+            if rng.random() < chance
         }
 
     def _static(self, version, spectator):
@@ -139,10 +139,10 @@ class Table:
             assert self.statics.setdefault((version, spectator), data) == data, "new data needs a new version"
         return self.statics.get((version, spectator), b"")
 
-    def _settle(self, outcomes):
+    def _check_outcomes(self, outcomes):
         outcomes = list(outcomes)
         for outcome in outcomes:
-            assert outcome.player in self.people | self.fillers, f"{outcome} is for nobody in the room"
+            assert outcome.player in self.humans | self.fillers, f"{outcome} is for nobody in the room"
             assert isinstance(outcome, Tell) or math.isfinite(outcome.score)
             assert isinstance(outcome, Tell | Result) or outcome.reason in ("killed", "finished")
         self.outcomes.append(sorted(outcomes, key=lambda outcome: outcome.player))
@@ -151,5 +151,5 @@ class Table:
         return ended
 
     def _remove(self, players):
-        self.people.difference_update(players)
+        self.humans.difference_update(players)
         self.fillers.difference_update(players)

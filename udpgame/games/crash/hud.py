@@ -1,12 +1,12 @@
-"""The words on a crash screen: the headline, the panel and the banner."""
+"""crash's heads-up display (HUD): the headline, the panels and the banner."""
 
 import math
 
 from udpgame.games import Line, Moment, Panel, Span, Style
 from udpgame.games.crash.car import FULL_HEALTH, TOP_SPEED
 from udpgame.games.crash.codec import CarView, CrashView
-from udpgame.games.crash.derby import CARS
 from udpgame.games.crash.themes import CAR_COLORS, Theme
+from udpgame.games.crash.world import CARS
 
 BOLD, DIM = Style(bold=True), Style(dim=True)
 HEALTH_STEPS = 10
@@ -31,7 +31,7 @@ def headline(moment: Moment[CrashView]) -> Line:
 
 def panels(moment: Moment[CrashView], theme: Theme) -> tuple[Panel, ...]:
     view = moment.view
-    cars = Panel("Cars", tuple(line for car in view.cars for line in _gauges(moment, car, theme)))
+    cars = Panel("Cars", tuple(line for car in view.cars for line in _status_lines(moment, car, theme)))
     roster = tuple(
         (
             Span("ready ", Style("green")) if driver.ready else Span("  ... ", DIM),
@@ -51,7 +51,7 @@ def banner(moment: Moment[CrashView]) -> tuple[Line, ...]:
     if view.phase == "countdown":
         return ((Span(f"  {seconds}  ", BOLD),),)
     if view.phase == "over":
-        title, detail = _verdict(moment), ""
+        title, detail = _result(moment), ""
     else:
         ready = sum(driver.ready for driver in view.drivers)
         title = Span("Waiting for players", BOLD)
@@ -61,7 +61,7 @@ def banner(moment: Moment[CrashView]) -> tuple[Line, ...]:
     return ((title,), *((Span(text),) for text in (detail, _prompt(moment)) if text))
 
 
-def _verdict(moment: Moment[CrashView]) -> Span:
+def _result(moment: Moment[CrashView]) -> Span:
     winner = moment.view.car(moment.view.winner)
     if winner is None:
         return Span("A draw!", BOLD)
@@ -80,18 +80,18 @@ def _prompt(moment: Moment[CrashView]) -> str:
     return "Enter: play again" if moment.view.car(moment.me) else "Enter: ready for the next round"
 
 
-def _gauges(moment: Moment[CrashView], car: CarView, theme: Theme) -> tuple[Line, ...]:
+def _status_lines(moment: Moment[CrashView], car: CarView, theme: Theme) -> tuple[Line, ...]:
     style = car_style(car, moment.me)
     you = "(you) " if car.id == moment.me and not moment.spectator else ""
     name = (Span(f"{car.number} {you}{moment.name(car.id)}", style),)
     if not car.health:
         return name, (Span("  wrecked", DIM),), ()
-    bar = _gauge(math.ceil(car.health * HEALTH_STEPS / FULL_HEALTH), HEALTH_STEPS, theme)
+    bar = _bar(math.ceil(car.health * HEALTH_STEPS / FULL_HEALTH), HEALTH_STEPS, theme)
     health = Span(f"  {bar} {car.health:>3}", Style("red", bold=True) if car.health <= LOW_HEALTH else style)
     speed = ">" * car.speed + " " * (TOP_SPEED - car.speed)
     return name, (health,), (Span(f"  speed {speed} {theme.bomb}x{car.bombs}"),)
 
 
-def _gauge(steps: int, length: int, theme: Theme) -> str:
-    full, empty = theme.gauge
+def _bar(steps: int, length: int, theme: Theme) -> str:
+    full, empty = theme.bar_characters
     return full * steps + empty * (length - steps)
