@@ -13,7 +13,7 @@ from client_urwid.telnet.caller import Caller, Patience
 from client_urwid.telnet.dialing import Dialer
 from client_urwid.telnet.pacing import FrameQueue
 from udpgame.gateways.tcp import Dismissal, Peer, serve_peers
-from udpgame.server.hosts import host_of
+from udpgame.protocol.hosts import host_of
 from udpgame.server.settings import Limits
 
 log = logging.getLogger(__name__)

@@ -3,7 +3,8 @@
 import sys
 
 from udpgame.cli.gameserver import main
-from udpgame.server import gate, hosts
+from udpgame.protocol import hosts
+from udpgame.server import gate
 
 ABUSER = "127.0.0.2"
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from udpgame.server.hosts import HostCounts, host_of
+from udpgame.protocol.hosts import host_of
+from udpgame.server.hosts import HostCounts
 from udpgame.server.settings import Limits
 
 

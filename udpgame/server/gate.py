@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from udpgame.protocol import handshake
 from udpgame.protocol.handshake import COOKIE_SECONDS, Keys, Request
+from udpgame.protocol.hosts import host_of
 from udpgame.protocol.wire import MAX_DATAGRAM, VERSION, Kind, Rejected
-from udpgame.server.hosts import Address, HostCounts, HostPace, host_of
+from udpgame.server.hosts import Address, HostCounts, HostPace
 
 JOINS_PER_HOST = 1024
 JOINS_IN_ALL = 250_000

@@ -1,23 +1,10 @@
-"""Addresses, and which of them count as one party when limits are applied."""
+"""Addresses, and what is counted for each host when limits are applied."""
 
 from collections import Counter, OrderedDict
-from functools import lru_cache
-from ipaddress import IPv6Address, IPv6Network, ip_address
 from typing import Any
 
 Address = tuple[tuple[Any, ...], Any]
 """The peer's socket address, and whatever the driver needs to answer from where it was asked."""
-
-
-@lru_cache(maxsize=256)
-def host_of(ip: str) -> str | None:
-    """An IPv4 address, or the /64 that one IPv6 subscriber holds. None for loopback, which is exempt."""
-    address = ip_address(ip)
-    if isinstance(address, IPv6Address):
-        address = address.ipv4_mapped or address
-    if address.is_loopback:
-        return None
-    return str(IPv6Network((int(address), 64), strict=False) if address.version == 6 else address)
 
 
 class HostCounts:
