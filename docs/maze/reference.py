@@ -2,7 +2,7 @@
 
     python reference.py HOST PORT NAME
 
-The thinking is in udpgame/games/maze/bot.py; this file only connects it.
+The algorithm is in udpgame/games/maze/bot.py. This file only connects it to the server.
 """
 
 import argparse

@@ -16,7 +16,7 @@ status = 0
 if program in commands:
     status = pkgutil.resolve_name(commands[program])()
 else:
-    runpy.run_path(str(Path(__file__).with_name(program)), run_name="__main__")
+    runpy.run_path(str(Path(__file__).parent / program), run_name="__main__")
 
 packages = ("udpgame", "client_urwid", "netsim")
 files = [module.__file__ for name, module in sys.modules.items() if name.partition(".")[0] in packages]

@@ -65,6 +65,20 @@ def test_every_released_name_and_signature_is_still_public(release):
     assert {name: (old[name], new[name]) for name in old if not compatible(old[name], new[name])} == {}
 
 
+def test_views_keep_the_attributes_that_bots_read(release):
+    samples = sorted((TODAY.root / "tests" / "storage" / "samples").glob("*-0.1.0.replay"))
+    (old,), (new,) = (version.run("view_attributes.py", *samples) for version in (release, TODAY))
+    assert {"grid.players.facing", "crash.cars.box.centre", "shooter.things.laden"} <= set(old)
+    assert set(old) - set(new) == set()
+
+
+def test_the_released_maze_solution_completes_both_challenges_on_todays_engine(release):
+    script = release.root / "docs" / "maze" / "reference.py"
+    with TODAY.serve("--game", "maze", "--set", "maze.size=5x5", "--set", "maze.period=0.005") as port:
+        output = TODAY.output(script, "127.0.0.1", port, "ada")
+    assert re.findall(r"Challenge (\d) completed", output) == ["1", "2"]
+
+
 def test_the_game_of_the_released_tutorial_runs_on_todays_engine(release, tmp_path):
     tutorial = (release.root / "docs" / "new-game.md").read_text()
     for language, file in (("python", "snake.py"), ("toml", "pyproject.toml")):

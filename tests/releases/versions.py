@@ -27,22 +27,25 @@ class Version:
     plugins: tuple[Path, ...] = ()
     """Folders with more games installed in them."""
 
-    def start(self, program, *arguments, **options):
-        """Start one of this version's commands, such as gameserver379, or a script from this folder."""
+    def start(self, program, *arguments):
+        """Start one of this version's commands, such as gameserver379, or a script, by its path from here."""
         command = [sys.executable, "-P", HERE / "launch.py", self.root, program, *map(str, arguments)]
         path = os.pathsep.join(map(str, [self.root, *self.plugins]))
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-        return subprocess.Popen(command, env={**os.environ, "PYTHONPATH": path}, **pipes, **options)
+        return subprocess.Popen(command, env={**os.environ, "PYTHONPATH": path}, **pipes)
 
     def run(self, program, *arguments, input=""):
         """Run a program to its end, and return the JSON value on each line of its output."""
+        return [json.loads(line) for line in self.output(program, *arguments, input=input).splitlines()]
+
+    def output(self, program, *arguments, input=""):
         with self.start(program, *arguments) as process:
             try:
                 output, _ = process.communicate(input, TIMEOUT)
             finally:
                 process.kill()
         assert process.returncode == 0, f"{program} failed; see its standard error"
-        return [json.loads(line) for line in output.splitlines()]
+        return output
 
     @contextmanager
     def serve(self, *flags):
