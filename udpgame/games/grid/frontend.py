@@ -62,18 +62,14 @@ class GridFrontend(Frontend[GridView]):
         if me:
             self._focus = me.cell
         # The shot that killed this player stays on screen, so that they can see what happened.
-        visible_shots = [
+        shots = [
             (id, shot, until)
             for id, shot, until in self._visible_shots
             if until > now or (moment.me in shot.victims and not moment.spectator)
         ]
         entities = [
             *(self._mark(moment, me, viewport) if me else ()),
-            *(
-                entity
-                for id, shot, _ in visible_shots
-                for entity in self._shot(id, shot, moment.me, viewport)
-            ),
+            *(entity for id, shot, _ in shots for entity in self._shot(id, shot, moment.me, viewport)),
             *(self._player(player, moment.me) for player in view.players),
         ]
         where = f"  at {me.x},{me.y}" if me and view.size > min(viewport.rows, viewport.columns // 2) else ""
@@ -85,7 +81,7 @@ class GridFrontend(Frontend[GridView]):
             focus=self._focus,
             headline=(Span(f"Score {me.score}", Style(bold=True)), Span(where)) if me else (),
             panels=(self._scoreboard(moment), self._kill_feed(moment)),
-            expires=min((until for _, _, until in visible_shots if until > now), default=None),
+            expires=min((until for _, _, until in shots if until > now), default=None),
         )
 
     def _player(self, player: PlayerView, me: int) -> Entity:

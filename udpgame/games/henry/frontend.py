@@ -3,16 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from udpgame.games import (
-    ARROW_KEYS,
-    STEPS,
-    Entity,
-    Frontend,
-    Moment,
-    Scene,
-    Style,
-    Viewport,
-)
+from udpgame.games import ARROW_KEYS, STEPS, Entity, Frontend, Moment, Scene, Style, Viewport
 from udpgame.games.henry import hud
 from udpgame.games.henry.codec import EaterView, HenryView
 from udpgame.games.henry.disc import disc_art

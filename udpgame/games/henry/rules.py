@@ -35,11 +35,10 @@ class Eater:
     def move(self) -> None:
         if self.waypoints:
             offset, step = self.waypoints[0] - self.position, speed(self.radius)
-            self.position = (
-                self.waypoints.popleft()
-                if abs(offset) <= step
-                else self.position + offset * step / abs(offset)
-            )
+            if abs(offset) <= step:
+                self.position = self.waypoints.popleft()
+            else:
+                self.position += offset * step / abs(offset)
 
 
 class HenryRules(Rules):

@@ -27,9 +27,8 @@ class GemHunter:
     def _choose(self, sight: Sight) -> str | None:
         # A route crosses only searched cells, so no gem is found on the way and it stays valid to its end.
         if not self._route:
-            self._route += self._explored.route(
-                lambda cell: cell not in self._explored.searched, self._preference
-            )
+            searched = self._explored.searched
+            self._route += self._explored.route(lambda cell: cell not in searched, self._preference)
         return self._route.popleft() if self._route else "stay"
 
 
@@ -51,9 +50,8 @@ class Teammate(GemHunter):
         if leads and sight.gems < GEMS_WANTED:
             return super()._choose(sight)
         if not self._route and not self._arrived:
-            self._route += (
-                explored.route(explored.borders_unknown, self._preference) or self._route_to_meeting()
-            )
+            to_unknown = explored.route(explored.borders_unknown, self._preference)
+            self._route += to_unknown or self._route_to_meeting()
             self._arrived = not self._route
         if self._route:
             return self._route.popleft()

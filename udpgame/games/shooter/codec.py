@@ -22,7 +22,7 @@ from udpgame.games.shooter.world import KINDS, PICKUPS, SHOTS, Enemy, Thing
 HEADER = struct.Struct(">BBHBBB")
 SHIP = struct.Struct(">IhhBBBHHI")
 THING = struct.Struct(">HBBhh")
-FIXED_POINT_SCALE = 64
+SCALE = 64  # Positions are fixed-point numbers.
 KIND_NAMES = tuple(KINDS)
 KIND_CODES = {name: code for code, name in enumerate(KINDS)}
 LEFT, HIT, LOCKED, CHARGING, DROPS_PICKUP = (1 << bit for bit in range(5))
@@ -145,7 +145,7 @@ class ShooterCodec(Codec[ShooterRules, ShooterView]):
 
 def _pack_ship(ship: Ship) -> bytes:
     flags = LEFT * (ship.facing < 0) | HIT * (ship.immune_ticks > 0) | LOCKED * ship.controls.locked
-    x, y = round(ship.x * FIXED_POINT_SCALE), round(ship.y * FIXED_POINT_SCALE)
+    x, y = round(ship.x * SCALE), round(ship.y * SCALE)
     return SHIP.pack(ship.id, x, y, flags, ship.health, ship.gun, ship.shield, ship.down, ship.score)
 
 
@@ -154,18 +154,7 @@ def _ship(
 ) -> ShipView:
     locked, immune, shield = bool(flags & LOCKED), bool(flags & HIT), max(timer - RECHARGE_TICKS, 0)
     return ShipView(
-        id,
-        x / FIXED_POINT_SCALE,
-        y / FIXED_POINT_SCALE,
-        _facing(flags),
-        health,
-        gun,
-        locked,
-        immune,
-        shield,
-        timer,
-        down,
-        score,
+        id, x / SCALE, y / SCALE, _facing(flags), health, gun, locked, immune, shield, timer, down, score
     )
 
 
@@ -176,16 +165,12 @@ def _enemy_flags(enemy: Enemy) -> int:
 
 def _pack_thing(thing: Thing, detail: int) -> bytes:
     return THING.pack(
-        thing.id,
-        KIND_CODES[thing.kind],
-        detail,
-        round(thing.x * FIXED_POINT_SCALE),
-        round(thing.y * FIXED_POINT_SCALE),
+        thing.id, KIND_CODES[thing.kind], detail, round(thing.x * SCALE), round(thing.y * SCALE)
     )
 
 
 def _thing(ships: tuple[ShipView, ...], id: int, code: int, detail: int, x: int, y: int) -> ThingView:
-    place = id, KIND_NAMES[code], x / FIXED_POINT_SCALE, y / FIXED_POINT_SCALE
+    place = id, KIND_NAMES[code], x / SCALE, y / SCALE
     if KIND_NAMES[code] in SHOTS:
         return ThingView(*place, by=ships[detail].id)
     if KIND_NAMES[code] == "blast":

@@ -40,7 +40,7 @@ class ShooterRules(Rules):
         self.boss: Enemy | None = None
         self.progress = 0.0
         """Progress towards the boss, from 0 to 1."""
-        self._pending_spawns: deque[Spawn] = deque()
+        self._spawns: deque[Spawn] = deque()
         self._over = False
         self._random = setup.generator()
         self._blast_ticks = min(max(setup.linger_ticks, SECOND // 2), MAX_BLAST_TICKS)
@@ -57,9 +57,8 @@ class ShooterRules(Rules):
         if (len(self.ships) if player.filler else self._humans()) >= MAX_SHIPS:
             raise Refusal(f"all {MAX_SHIPS} ships are taken; watch, or try another room", try_elsewhere=True)
         teammates = self.ships.values()
-        ship = Ship(
-            player, max(SPAWN_YS, key=lambda y: min([8, *(abs(y - teammate.y) for teammate in teammates)]))
-        )
+        clearance = {y: min([8, *(abs(y - other.y) for other in teammates)]) for y in SPAWN_YS}
+        ship = Ship(player, max(SPAWN_YS, key=clearance.__getitem__))
         ship.gun = min((teammate.gun for teammate in teammates), default=1)
         self.ships[player.id] = ship
         if self.phase in ENDINGS:
@@ -97,12 +96,8 @@ class ShooterRules(Rules):
         return []
 
     def _update_phase(self) -> None:
-        if (
-            self.phase == "cleared"
-            and self.boss
-            and self.phase_age < BOSS_EXPLOSION_TICKS
-            and self.phase_age % 3
-        ):
+        boss_exploding = self.phase == "cleared" and self.phase_age < BOSS_EXPLOSION_TICKS
+        if boss_exploding and self.boss and self.phase_age % 3:
             width, height, *_ = KINDS[self.boss.kind]
             dx, dy = (self._random.uniform(-0.5, 0.5) * size for size in (width, height))
             self.field.add_blast(self.boss.x + dx, self.boss.y + dy)
@@ -133,19 +128,17 @@ class ShooterRules(Rules):
 
     def _spawn_due(self) -> None:
         """Spawn the enemies whose time has come. If the field is full, they wait."""
-        while self._pending_spawns and (spawn := self._pending_spawns[0]).tick <= self.phase_age:
+        while self._spawns and (spawn := self._spawns[0]).tick <= self.phase_age:
             enemy = spawn_enemy(self.field, spawn.kind, spawn.y, spawn.facing, self._random)
             if not enemy:
                 break
-            enemy.drop = self._pending_spawns.popleft().drop
+            enemy.drop = self._spawns.popleft().drop
             # With several ships, each wave also comes mirrored, so that everyone has enemies to shoot.
             mirrored = HEIGHT - 1 - spawn.y
             if len(self.ships) > 1 and abs(mirrored - spawn.y) > KINDS[spawn.kind].height:
                 spawn_enemy(self.field, spawn.kind, mirrored, spawn.facing, self._random)
-        self.progress = (
-            min(self.phase_age / (self._pending_spawns[-1].tick + 1), 1) if self._pending_spawns else 1
-        )
-        if not (self._pending_spawns or self.field.enemies):
+        self.progress = min(self.phase_age / (self._spawns[-1].tick + 1), 1) if self._spawns else 1
+        if not (self._spawns or self.field.enemies):
             self._enter("warning")
 
     def _clear_level(self) -> None:
@@ -194,7 +187,7 @@ class ShooterRules(Rules):
     def _begin(self, level_index: int) -> None:
         self.level_index = level_index
         self.boss, self.progress = None, 0
-        self._pending_spawns = deque(self.level.spawns)
+        self._spawns = deque(self.level.spawns)
         self._over, self.finished_ships = False, []
         self._enter("intro")
 
