@@ -4,7 +4,7 @@
 
 local udpgame = Proto("udpgame", "udpgame")
 
-local TAG, HEADER, FIRST_SEALED, LARGEST = 8, 18, 16, 1200
+local TAG, HEADER, FIRST_SIGNED, LARGEST = 8, 18, 16, 1200
 local NOTHING_RECEIVED = 255
 
 local KINDS = {
@@ -78,7 +78,7 @@ udpgame.experts = { malformed }
 local games = {}
 function udpgame.init() games = {} end
 
--- Names come from strangers, and tshark prints to a terminal: no controls, direction overrides or broken UTF-8.
+-- Names are untrusted, and tshark prints to a terminal: no controls, direction overrides or broken UTF-8.
 local function printable(bytes)
     local text = bytes:bytes():raw()
     if text ~= bytes:string(ENC_UTF_8) then text = text:gsub("[\128-\255]", "?") end
@@ -266,7 +266,7 @@ local function datagram(tvb, tree)
     local read = reader(tvb(0, tvb:len() - TAG), tree)
     local kind = read.number("kind", 1)
     local name, connection, counter = KINDS[kind] or error(malformed), nil, ""
-    if kind >= FIRST_SEALED then connection, counter = header(read) end
+    if kind >= FIRST_SIGNED then connection, counter = header(read) end
     local info = bodies[name](read, connection)
     tree:add(fields.tag, tvb(tvb:len() - TAG))
     return name .. counter .. (info and " " .. info or "")
@@ -285,7 +285,7 @@ function udpgame.dissector(tvb, pinfo, root)
     return tvb:len()
 end
 
--- A sealed datagram has no magic number, but its counter's top half is zero, for 4 billion datagrams.
+-- A signed datagram has no magic number, but its counter's top half is zero, for 4 billion datagrams.
 local function recognised(tvb)
     local size = tvb:len()
     local kind = size > HEADER + TAG and size <= LARGEST and KINDS[tvb(0, 1):uint()]

@@ -16,7 +16,7 @@ from netsim.link.grammar import LinkError
 from netsim.proxy.relay import Proxy
 
 _HINT = 'Type a new link: "loss 30%", "up delay 200ms", "3g", "clean". Ctrl-C stops.'
-_PROMPT_ROWS = 4  # the title, the hint, the prompt, and a row for it to run over into
+_PROMPT_ROWS = 4  # the title, the hint, the prompt, and a row for long input to wrap onto
 _REDRAW_SECONDS = 0.25
 
 _ENTER_SCREEN, _LEAVE_SCREEN = "\x1b[?1049h", "\x1b[?1049l"
@@ -39,19 +39,19 @@ def owns_terminal() -> bool:
 def run_console(proxy: Proxy, title: str) -> None:
     """Returns if the proxy fails, or after a suspension. Every way to quit raises KeyboardInterrupt."""
     try:
-        with _own_screen():
-            complaint = ""
-            while _await_line(proxy, title, complaint):
+        with _alternate_screen():
+            error_text = ""
+            while _await_line(proxy, title, error_text):
                 typed = os.read(0, 4096).decode(errors="replace")
                 if not typed or typed.strip().lower() in ("q", "quit", "exit"):
                     raise KeyboardInterrupt
-                complaint = _obey(proxy, typed)
+                error_text = _apply_line(proxy, typed)
     except _Suspended:
         signal.raise_signal(signal.SIGTSTP)
 
 
 @contextmanager
-def _own_screen() -> Iterator[None]:
+def _alternate_screen() -> Iterator[None]:
     def suspend(*_: object) -> None:
         raise _Suspended
 
@@ -64,13 +64,13 @@ def _own_screen() -> Iterator[None]:
         _write(_LEAVE_SCREEN)
 
 
-def _await_line(proxy: Proxy, title: str, complaint: str) -> bool:
+def _await_line(proxy: Proxy, title: str, error_text: str) -> bool:
     drawn_for = None
     while proxy.running and owns_terminal():
         if (size := shutil.get_terminal_size()) != drawn_for:
             drawn_for = size
             _write(f"{_HOME}{_ERASE_BELOW}{title[: size.columns]}\n{_HINT[: size.columns]}\nlink> ")
-        text = f"{complaint}\n\n" * bool(complaint) + proxy.summary(earlier_links=False)
+        text = f"{error_text}\n\n" * bool(error_text) + proxy.summary(earlier_links=False)
         rows = [row for line in text.split("\n") for row in _wrap(line, size.columns - 1)]
         body = f"{_ERASE_LINE}\n".join(rows[: max(0, size.lines - _PROMPT_ROWS)])
         _write(f"{_SAVE_CURSOR}\x1b[{_PROMPT_ROWS + 1}H{body}{_ERASE_BELOW}{_RESTORE_CURSOR}")
@@ -79,7 +79,7 @@ def _await_line(proxy: Proxy, title: str, complaint: str) -> bool:
     return False
 
 
-def _obey(proxy: Proxy, typed: str) -> str:
+def _apply_line(proxy: Proxy, typed: str) -> str:
     """Returns what was wrong with the line, if anything."""
     line = typed.strip()
     if line[:1] == line[-1:] == '"':  # as the hint shows it

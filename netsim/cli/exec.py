@@ -1,4 +1,4 @@
-"""`netsim exec`. Standard output is the program's; netsim speaks on standard error."""
+"""`netsim exec`. Standard output is the program's; netsim prints to standard error."""
 
 import argparse
 import os
@@ -38,7 +38,7 @@ def _run(args: argparse.Namespace) -> int:
     link, seed = read_link_arguments(args)
     with Namespace(link, seed) as namespace:
         print(f"{HOST_VARIABLE}={namespace.host_address}, seed {seed}\n{link}", file=sys.stderr)
-        status = _run_to_its_end(namespace, args.command)
+        status = _run_program(namespace, args.command)
         with suppress(KeyboardInterrupt):
             if not namespace.drain(_DRAIN_SECONDS):
                 print(f"netsim exec: gave up on what was unsent after {_DRAIN_SECONDS} s", file=sys.stderr)
@@ -46,12 +46,12 @@ def _run(args: argparse.Namespace) -> int:
     return status if status >= 0 else 128 - status  # a shell's way to say "ended by that signal"
 
 
-def _run_to_its_end(namespace: Namespace, command: list[str]) -> int:
-    """Signals are for the program to act on: the link must stay up while it says its goodbyes."""
+def _run_program(namespace: Namespace, command: list[str]) -> int:
+    """Signals are forwarded to the program, because the link must stay up while it closes its connections."""
     program: subprocess.Popen[Any] | None = None
     too_early: list[int] = []
 
-    def pass_on(number: int, _: object) -> None:
+    def forward(number: int, _: object) -> None:
         if program is None:
             too_early.append(number)
         elif number != signal.SIGINT or not _in_foreground():  # a terminal sends Ctrl-C to both of us
@@ -59,7 +59,7 @@ def _run_to_its_end(namespace: Namespace, command: list[str]) -> int:
 
     stops = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
     handlers = {
-        stop: signal.signal(stop, pass_on) for stop in stops if signal.getsignal(stop) != signal.SIG_IGN
+        stop: signal.signal(stop, forward) for stop in stops if signal.getsignal(stop) != signal.SIG_IGN
     }
     try:
         program = namespace.popen(command)

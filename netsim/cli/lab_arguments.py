@@ -118,8 +118,8 @@ def _import_and_run(module: str) -> Callable[[argparse.Namespace], int]:
             main: Callable[[argparse.Namespace], int] = import_module(f"netsim.cli.{module}").main
         except ModuleNotFoundError as error:
             if (missing := str(error.name).partition(".")[0]) in _EXTRA:
-                cure = f"{sys.executable} -m pip install 'udpgame[lab]'"
-                raise CommandError(f"this needs {missing}; install it with: {cure}") from None
+                advice = f"{sys.executable} -m pip install 'udpgame[lab]'"
+                raise CommandError(f"this needs {missing}; install it with: {advice}") from None
             raise
         return main(args)
 

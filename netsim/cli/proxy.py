@@ -20,7 +20,7 @@ def add_proxy_command(subparsers: Subparsers) -> None:
         subparsers,
         "proxy",
         _run,
-        "Put a link before any UDP server. Needs no root.",
+        "Put a link in front of any UDP server. Needs no root.",
         'netsim proxy --listen 9001 --to localhost:9000 --link "delay 50ms 10ms loss 10%"',
     )
     parser.add_argument(
@@ -44,7 +44,7 @@ def add_proxy_command(subparsers: Subparsers) -> None:
         metavar="N",
         type=_count,
         default=DEFAULT_MAX_CLIENTS,
-        help="turn away clients past this many (default: %(default)s)",
+        help="refuse clients beyond this many (default: %(default)s)",
     )
     add_link_arguments(parser)
 

@@ -13,7 +13,7 @@ from netsim.errors import CommandError, UsageError
 from netsim.lab.chart import draw_chart
 from netsim.lab.sweep import as_table, sweep, write_csv
 
-BLANK = "{}"
+PLACEHOLDER = "{}"
 _NAMED_BY_WORD = ("delay", "loss", "duplicate", "corrupt", "reorder", "rate")
 CHART_FORMATS = (".png", ".svg", ".pdf")
 
@@ -21,7 +21,7 @@ CHART_FORMATS = (".png", ".svg", ".pdf")
 def main(args: argparse.Namespace) -> int:
     texts = {option: text for option in ("link", "up", "down") if (text := getattr(args, option))}
     in_use = [args.link if text is None else text for text in (args.up, args.down)]
-    if not any(BLANK in text for text in in_use):
+    if not any(PLACEHOLDER in text for text in in_use):
         raise UsageError('put {} where the link should vary, as in --link "delay 50ms loss {}%"')
     if args.chart.suffix.lower() not in CHART_FORMATS:
         raise UsageError(f"--chart must end in one of {', '.join(CHART_FORMATS)}")
@@ -30,7 +30,7 @@ def main(args: argparse.Namespace) -> int:
 
     filled = {
         value: argparse.Namespace(
-            **vars(args) | {key: text.replace(BLANK, word) for key, text in texts.items()}
+            **vars(args) | {key: text.replace(PLACEHOLDER, word) for key, text in texts.items()}
         )
         for value, word in _read_values(args.values)
     }
@@ -38,14 +38,14 @@ def main(args: argparse.Namespace) -> int:
     base = read_experiment(next(iter(filled.values())))
     deliveries = list(dict.fromkeys(args.delivery))
     for value, link in links.items():
-        print(f"{BLANK} = {value:g}\n{link}")
+        print(f"{PLACEHOLDER} = {value:g}\n{link}")
 
     runs = sweep(base, links, deliveries, args.seeds)
     rows = list(tqdm(runs, total=len(links) * len(deliveries) * args.seeds, unit="run", disable=None))
     with args.csv.open("w") as file:
         write_csv(rows, file)
     title = f"{in_use[0]}, each way" if in_use[0] == in_use[1] else "up: {}; down: {}".format(*in_use)
-    swept = next(text for text in in_use if BLANK in text)
+    swept = next(text for text in in_use if PLACEHOLDER in text)
     draw_chart(rows, _with_x(title), _axis_label(swept), args.chart)
     print(f"{as_table(rows)}\n\nSeeds {base.seed} to {rows[-1]['seed']}. Wrote {args.csv} and {args.chart}.")
     return 0
@@ -62,11 +62,11 @@ def _read_values(arguments: list[str]) -> list[tuple[float, str]]:
 
 
 def _with_x(link: str) -> str:
-    return re.sub(r"\{\}(?=[a-zA-Z])", "X ", link).replace(BLANK, "X")
+    return re.sub(r"\{\}(?=[a-zA-Z])", "X ", link).replace(PLACEHOLDER, "X")
 
 
 def _axis_label(link: str) -> str:
-    """From "delay 50ms loss {}%", "loss (%)". A blank that is not its word's first number is just X."""
+    """From "delay 50ms loss {}%", "loss (%)". A {} that is not its word's first number is just X."""
     found = re.search(r"(?<!\S)([a-zA-Z]+) +\{\}(\S+)", link)
     return f"{found[1]} ({found[2]})" if found and found[1].lower() in _NAMED_BY_WORD else "X"
 

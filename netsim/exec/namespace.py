@@ -3,7 +3,7 @@
     program <-> TUN device inside ~~ up link ~~> TUN device on the host <-> server
                                  <~~ down link ~~
 
-The namespace has no name and the devices are not persistent, so the kernel removes them however we end.
+The namespace has no name and the devices are not persistent, so the kernel removes them however netsim ends.
 """
 
 import os
@@ -21,8 +21,8 @@ from typing import Any, Self, TypeVar
 from netsim.exec import tun
 from netsim.link.model import DEFAULT_SEED, Link
 from netsim.link.spec import TwoWaySpec
-from netsim.link.statistics import Tally
-from netsim.scheduler import READS_PER_TURN, Carrier
+from netsim.link.statistics import LinkStatistics
+from netsim.scheduler import READS_PER_TURN, Scheduler
 
 HOST_VARIABLE = "NETSIM_HOST"
 _DEVICE_PREFIX = "netsim"
@@ -47,8 +47,8 @@ class Namespace:
     """The inside, as the host reaches it."""
 
     def __init__(self, link: TwoWaySpec, seed: int = DEFAULT_SEED) -> None:
-        self._tallies = Tally("up", link.up), Tally("down", link.down)
-        self.up, self.down = (tally.counters for tally in self._tallies)
+        self._statistics = LinkStatistics("up", link.up), LinkStatistics("down", link.down)
+        self.up, self.down = (stats.counters for stats in self._statistics)
         self._seed = seed
         self._busy_until = {"up": 0.0, "down": 0.0}
 
@@ -62,12 +62,14 @@ class Namespace:
                 inside, outside = self._build(stack)
             except OSError as error:
                 raise NamespaceUnavailable(_explain(error)) from None
-            self._carrier = Carrier()
-            for tally, source, sink in zip(self._tallies, (inside, outside), (outside, inside), strict=True):
-                way = tally.direction
-                link = Link(tally.spec, self._seed, way, start=time.monotonic(), counters=tally.counters)
-                self._carrier.watch(source, partial(self._read, source, way, link, partial(_write, sink)))
-            stack.enter_context(self._carrier)
+            self._scheduler = Scheduler()
+            for stats, source, sink in zip(
+                self._statistics, (inside, outside), (outside, inside), strict=True
+            ):
+                way = stats.direction
+                link = Link(stats.spec, self._seed, way, start=time.monotonic(), counters=stats.counters)
+                self._scheduler.watch(source, partial(self._read, source, way, link, partial(_write, sink)))
+            stack.enter_context(self._scheduler)
             stack.callback(self._stop_processes)
             self._cleanup = stack.pop_all()
         return self
@@ -77,7 +79,7 @@ class Namespace:
 
     def call(self, function: Callable[[], _Result]) -> _Result:
         """Run `function` inside. A socket that it makes stays inside, whichever thread uses it."""
-        return self._resident.submit(function).result()
+        return self._inside_thread.submit(function).result()
 
     def popen(
         self, command: Sequence[str], *, env: Mapping[str, str] | None = None, **options: Any
@@ -87,7 +89,7 @@ class Namespace:
         return self.call(lambda: subprocess.Popen(command, env=environment, **options))
 
     def drain(self, seconds: float) -> bool:
-        """Wait for what has been sent from inside to arrive, as it would had a real program just ended."""
+        """Wait for what has been sent from inside to arrive, as it would after a program has ended."""
 
         def is_quiet() -> bool:
             return not self.call(tun.tcp_is_closing) and time.monotonic() > self._busy_until["up"]
@@ -96,11 +98,11 @@ class Namespace:
         return _wait_for(is_quiet, seconds)
 
     def summary(self) -> str:
-        return "\n".join(map(str, self._tallies))
+        return "\n".join(map(str, self._statistics))
 
     def _build(self, stack: ExitStack) -> tuple[int, int]:
-        # A namespace belongs to a thread. This one moves in, and everything that it starts is born there.
-        self._resident = stack.enter_context(ThreadPoolExecutor(max_workers=1))
+        # A namespace belongs to a thread. This one enters it, and whatever it starts inherits it.
+        self._inside_thread = stack.enter_context(ThreadPoolExecutor(max_workers=1))
         self._name = self.call(tun.enter_new_namespace)
         outside, device = tun.create_device(f"{_DEVICE_PREFIX}%d")
         stack.callback(os.close, outside)
@@ -120,10 +122,10 @@ class Namespace:
                 packet = os.read(device, _LARGEST_PACKET)
             except BlockingIOError:
                 return
-            # The kernel's own IPv6 chatter would use up the link's choices, differently in each run.
+            # The kernel's own IPv6 packets would use up the link's random numbers, differently in each run.
             if packet[0] >> 4 == 4:
-                settled = self._carrier.carry(link, packet, deliver)
-                self._busy_until[direction] = max(self._busy_until[direction], settled)
+                done_at = self._scheduler.send(link, packet, deliver)
+                self._busy_until[direction] = max(self._busy_until[direction], done_at)
 
     def _stop_processes(self) -> None:
         for stop in signal.SIGTERM, signal.SIGKILL:

@@ -14,7 +14,7 @@ _IFF_UP = 0x0001
 _SIOCSIFFLAGS, _SIOCSIFADDR, _SIOCSIFDSTADDR, _SIOCSIFTXQLEN = 0x8914, 0x8916, 0x8918, 0x8943
 _IFREQ = struct.Struct("16s24s")  # a device's name, and one setting
 
-_QUEUE_PACKETS = 10_000  # the default of 500 overflows in a burst, which would be loss nobody asked for
+_QUEUE_PACKETS = 10_000  # the default of 500 overflows in a burst, which would add unwanted loss
 _TCP_CLOSING_STATES = ("04", "09", "0B")  # FIN_WAIT1, LAST_ACK, CLOSING: our FIN is not yet acknowledged
 
 

@@ -1,4 +1,4 @@
-"""A sweep's chart: what the player feels, and what it costs, under each strategy."""
+"""A sweep's chart: latency, ticks shown and traffic, under each delivery strategy."""
 
 from collections.abc import Sequence
 from pathlib import Path

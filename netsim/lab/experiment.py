@@ -6,9 +6,10 @@ from random import Random
 from typing import TextIO
 
 from netsim.errors import CommandError
+from netsim.lab.datagram_log import DatagramLog
 from netsim.lab.keystrokes import KEYSTROKE_SECONDS, KeystrokeGenerator
 from netsim.lab.meter import Meter, Samples
-from netsim.lab.network import ClientNode, Network, describe_fates
+from netsim.lab.network import ClientNode, Network
 from netsim.lab.report import Report, Traffic, summarize
 from netsim.link.model import Fate
 from netsim.link.spec import TwoWaySpec
@@ -18,7 +19,7 @@ from udpgame.games.registry import DEFAULT_GAME, find_game
 from udpgame.protocol.handshake import Request
 from udpgame.protocol.messages import Goodbye, Welcome
 from udpgame.protocol.redundancy import Delivery
-from udpgame.protocol.trace import Direction, Trace
+from udpgame.protocol.trace import Direction
 from udpgame.server.events import Departed, RoomFailed
 from udpgame.server.settings import Settings
 
@@ -65,7 +66,7 @@ class _Run:
         self.leaving = False
         self.meters: dict[ClientNode, tuple[int, Meter]] = {}
         self._kinds: dict[Direction, list[int]] = {"up": [0] * 256, "down": [0] * 256}
-        self._trace = Trace(trace.write) if trace else None
+        self._log = DatagramLog(trace) if trace else None
         self._players = [_Player(self, number + 1) for number in range(experiment.players)]
 
     def finish(self) -> Report:
@@ -103,8 +104,8 @@ class _Run:
         player, meter = self.meters[node]
         meter.on_datagram(datagram, fates, now)
         self._kinds[direction][datagram[0]] += 1
-        if self._trace:
-            self._trace.add(now, direction, datagram, player, describe_fates(datagram, fates, now))
+        if self._log:
+            self._log.add(now, player, direction, datagram, fates)
 
 
 class _Player:

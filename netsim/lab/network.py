@@ -233,13 +233,3 @@ class ClientNode:
             if self.running:
                 self.client.advance(max(self.now, deadline))
                 self.flush()
-
-
-def describe_fates(sent: bytes, fates: list[Fate], now: float) -> str:
-    """For the last column of a trace."""
-    return " and ".join(
-        f"dropped by {drop}"
-        if drop
-        else f"{'delivered' if data == sent else 'corrupted'} after {(time - now) * 1000:.1f} ms"
-        for time, data, drop in fates
-    )

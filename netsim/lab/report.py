@@ -31,7 +31,7 @@ def summarize(
     down: Traffic,
     player_seconds: float,
 ) -> Report:
-    commands = {fate: samples.commands[fate] for fate in ("run", "superseded", "lost", "after_the_end")}
+    commands = {key: samples.commands[key] for key in ("run", "superseded", "lost", "after_the_end")}
     sent, shown = sum(commands.values()), len(samples.ages)
     return {
         "version": VERSION,
@@ -108,18 +108,18 @@ def _lines(report: Report) -> Iterator[str]:
         ("snapshot age when shown", "snapshot_age_ms"),
         ("time to join", "join_ms"),
     ):
-        yield _row(label, *(figure(report[key][name]) for name in ("p50", "p95", "p99", "count")))
-    yield _row("longest freeze", figure(report["longest_freeze_ms"]))
+        yield _row(label, *(format_number(report[key][name]) for name in ("p50", "p95", "p99", "count")))
+    yield _row("longest freeze", format_number(report["longest_freeze_ms"]))
 
     yield ""
     for label, text in (
         ("commands run", _share(commands["run"], commands["sent"] - commands["after_the_end"])),
-        ("  superseded", figure(commands["superseded"])),
-        ("  lost", figure(commands["lost"])),
-        ("keys after a game's end", figure(commands["after_the_end"])),
+        ("  superseded", format_number(commands["superseded"])),
+        ("  lost", format_number(commands["lost"])),
+        ("keys after a game's end", format_number(commands["after_the_end"])),
         ("ticks shown", _share(ticks["shown"], ticks["sent"])),
-        ("failed joins", figure(report["failed_joins"])),
-        ("false evictions", figure(report["false_evictions"])),
+        ("failed joins", format_number(report["failed_joins"])),
+        ("false evictions", format_number(report["false_evictions"])),
         ("final scores delivered", "{delivered:,} of {owed:,}".format(**report["final_scores"])),
     ):
         yield f"{label:<26} {text}"
@@ -134,13 +134,15 @@ def _lines(report: Report) -> Iterator[str]:
     ):
         yield _row(label, style.format(up[key]), style.format(down[key]))
     for cause in CAUSES:
-        yield _row(f"dropped by {cause}", figure(up["dropped"][cause]), figure(down["dropped"][cause]))
+        yield _row(
+            f"dropped by {cause}", format_number(up["dropped"][cause]), format_number(down["dropped"][cause])
+        )
     for key in "duplicated", "corrupted":
         if up[key] or down[key]:
-            yield _row(key, figure(up[key]), figure(down[key]))
+            yield _row(key, format_number(up[key]), format_number(down[key]))
 
 
-def figure(value: float | None, decimals: int = 0) -> str:
+def format_number(value: float | None, decimals: int = 0) -> str:
     return "-" if value is None else f"{value:,.{decimals}f}"
 
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TextIO
 
 from netsim.lab.experiment import Experiment
 from netsim.lab.parallel import parallel_map
-from netsim.lab.report import figure
+from netsim.lab.report import format_number
 from netsim.link.spec import TwoWaySpec
 
 Row = dict[str, Any]
@@ -84,6 +84,6 @@ def as_table(rows: Sequence[Row]) -> str:
     for column, title in MEASURES:
         lines += ["", f"{title}, median of the seeds", f"{'{}':<10}" + "".join(f" {v:>9g}" for v in values)]
         for delivery, found in spreads(rows, column).items():
-            cells = (figure(found[value].median if value in found else None, 1) for value in values)
+            cells = (format_number(found[value].median if value in found else None, 1) for value in values)
             lines.append(f"{delivery:<10}" + "".join(f" {cell:>9}" for cell in cells))
     return "\n".join(lines)

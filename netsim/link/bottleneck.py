@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections import deque
 
-from netsim.link.trace import BYTES_PER_CHANCE, Trace
+from netsim.link.capacity_trace import BYTES_PER_OPPORTUNITY, CapacityTrace
 
 
 class Bottleneck(ABC):
@@ -23,7 +23,7 @@ class Bottleneck(ABC):
 
     @abstractmethod
     def _transmit(self, size: int, now: float) -> float:
-        """Spend capacity on `size` bytes, behind everything queued, and say when the last one leaves."""
+        """Queue `size` bytes behind everything else, and return when the last of them leaves."""
 
 
 class RateBottleneck(Bottleneck):
@@ -33,24 +33,24 @@ class RateBottleneck(Bottleneck):
         self._overhead = overhead
 
     def _transmit(self, size: int, now: float) -> float:
-        turn = self._departures[-1] if self._departures else now
-        return turn + max(0, size + self._overhead) * self._seconds_per_byte
+        begins = self._departures[-1] if self._departures else now
+        return begins + max(0, size + self._overhead) * self._seconds_per_byte
 
 
 class TraceBottleneck(Bottleneck):
-    def __init__(self, limit: int, trace: Trace, start: float) -> None:
+    def __init__(self, limit: int, trace: CapacityTrace, start: float) -> None:
         super().__init__(limit)
         self._trace = trace
         self._start = start
-        self._chance = 0
-        self._bytes_left = BYTES_PER_CHANCE
+        self._opportunity = 0
+        self._bytes_left = BYTES_PER_OPPORTUNITY
 
     def _transmit(self, size: int, now: float) -> float:
-        # Chances that passed while the queue was empty are gone, with whatever they had left.
-        if (earliest := self._trace.first_chance_from(now - self._start)) > self._chance:
-            self._chance, self._bytes_left = earliest, BYTES_PER_CHANCE
+        # Opportunities that passed while the queue was empty are wasted.
+        if (earliest := self._trace.first_opportunity_from(now - self._start)) > self._opportunity:
+            self._opportunity, self._bytes_left = earliest, BYTES_PER_OPPORTUNITY
         self._bytes_left -= size
         while self._bytes_left < 0:
-            self._chance += 1
-            self._bytes_left += BYTES_PER_CHANCE
-        return max(now, self._start + self._trace.time_of(self._chance))
+            self._opportunity += 1
+            self._bytes_left += BYTES_PER_OPPORTUNITY
+        return max(now, self._start + self._trace.time_of(self._opportunity))

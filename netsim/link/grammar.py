@@ -7,13 +7,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from netsim.link.capacity_trace import read_trace
 from netsim.link.loss import FourStateLoss, GilbertElliottLoss, RandomLoss
 from netsim.link.presets import PRESETS
 from netsim.link.spec import Direction, LinkSpec, Outage, TwoWaySpec
-from netsim.link.trace import read_trace
 from netsim.link.units import LinkError, parse_count, parse_percent, parse_rate, parse_time
 
-__all__ = ["LinkError", "LinkSpec", "TwoWaySpec", "parse_link", "parse_two_way"]
+__all__ = ["LinkError", "parse_link", "parse_two_way"]
 
 _Fields = dict[str, Any]
 _NETEM_ONLY = ("slot", "ecn")

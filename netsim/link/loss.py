@@ -1,4 +1,4 @@
-"""netem's three loss models. Each tells its long-run loss, and decides datagram by datagram."""
+"""netem's three loss models. Each gives its long-run loss rate, and decides which datagrams are lost."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ Draw = Callable[[], float]
 
 @dataclass(frozen=True, slots=True)
 class RandomLoss:
-    """Every datagram takes the same chance, whatever became of the one before."""
+    """Each datagram is lost with the same probability, independently of the others."""
 
     long_run: float
 
@@ -75,13 +75,13 @@ class FourStateLoss:
     def decisions(self, draw: Draw) -> Iterator[bool]:
         state = 1
         while True:
-            luck = draw()
+            sample = draw()
             if state == 1:
-                state = 4 if luck < self.p14 else 3 if luck < self.p14 + self.p13 else 1
+                state = 4 if sample < self.p14 else 3 if sample < self.p14 + self.p13 else 1
             elif state == 2:
-                state = 3 if luck < self.p23 else 2
+                state = 3 if sample < self.p23 else 2
             elif state == 3:
-                state = 2 if luck < self.p32 else 1 if luck < self.p32 + self.p31 else 3
+                state = 2 if sample < self.p32 else 1 if sample < self.p32 + self.p31 else 3
             else:
                 state = 1
             yield state >= 3

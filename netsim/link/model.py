@@ -1,4 +1,4 @@
-"""One direction of a link. It does no I/O and reads no clock: told of a datagram, it foretells its fate.
+"""One direction of a link. Given a datagram and the time, it returns when that arrives, or why it does not.
 
 duplicate -> loss -> mtu -> outage -> queue (rate or trace, limit) -> corrupt -> delay (unless reordered)
 """
@@ -41,7 +41,7 @@ class Counters:
 
     @property
     def measured_loss(self) -> float:
-        """The share that the `loss` word dropped, to set against LinkSpec.configured_loss."""
+        """The share that the `loss` word dropped, to compare with LinkSpec.configured_loss."""
         return self.dropped["loss"] / (self.sent + self.duplicated) if self.sent else 0.0
 
 
@@ -66,8 +66,10 @@ class Link:
         self._start = start
         name = f"{seed if spec.seed is None else spec.seed}/{stream}"
         self._duplicates = _chances(spec.duplicate, f"{name}/duplicate")
-        self._luck = _luck(spec, name)
-        self._luck_of_copies = _luck(spec, f"{name}/copy") if spec.duplicate else self._luck
+        self._impairments = _impairments(spec, name)
+        self._impairments_of_copies = (
+            _impairments(spec, f"{name}/copy") if spec.duplicate else self._impairments
+        )
         self._latest_arrival = -math.inf
         self._bottleneck: Bottleneck | None = None
         if spec.rate:
@@ -80,14 +82,14 @@ class Link:
         counters = self.counters
         counters.sent += 1
         counters.sent_bytes += len(data)
-        fates = [self._carry(data, now, next(self._luck))]
+        fates = [self._transmit(data, now, next(self._impairments))]
         if next(self._duplicates):
             counters.duplicated += 1
-            fates.append(self._carry(data, now, next(self._luck_of_copies)))
+            fates.append(self._transmit(data, now, next(self._impairments_of_copies)))
         return fates
 
-    def _carry(self, data: bytes, now: float, luck: "_Luck") -> Fate:
-        lost, delay, reordered, flaw = luck
+    def _transmit(self, data: bytes, now: float, impairments: "_Impairments") -> Fate:
+        lost, delay, reordered, flip_at = impairments
         spec, counters = self.spec, self.counters
         if lost:
             return self._drop(data, now, "loss")
@@ -104,14 +106,14 @@ class Link:
             counters.reordered += 1
             arrival = departure
         elif self._bottleneck:
-            # As in netem, jitter does not reorder what a rate has put in line.
+            # As in netem, jitter does not reorder datagrams that have passed through a queue.
             arrival = self._latest_arrival = max(self._latest_arrival, departure + delay)
         else:
             arrival = departure + delay
 
-        if flaw is not None and data:
+        if flip_at is not None and data:
             counters.corrupted += 1
-            data = _flip_bit(data, int(flaw * 8 * len(data)))
+            data = _flip_bit(data, int(flip_at * 8 * len(data)))
         counters.delivered += 1
         counters.delivered_bytes += len(data)
         return Fate(arrival, data)
@@ -121,11 +123,12 @@ class Link:
         return Fate(now, data, cause)
 
 
-# Whether it is lost; its delay; whether it skips that delay; how far along it a bit flips, if one does.
-_Luck = tuple[bool, float, bool, float | None]
+# The random choices for one datagram: whether it is lost, its delay, whether it skips that delay, and
+# the position (from 0 to 1) of the bit to flip, if any.
+_Impairments = tuple[bool, float, bool, float | None]
 
 
-def _luck(spec: LinkSpec, name: str) -> Iterator[_Luck]:
+def _impairments(spec: LinkSpec, name: str) -> Iterator[_Impairments]:
     """Each impairment has its own generator, and draws for every datagram, even one that another drops.
 
     So adding an impairment never changes what the others choose for the nth datagram.
@@ -134,7 +137,7 @@ def _luck(spec: LinkSpec, name: str) -> Iterator[_Luck]:
         spec.loss.decisions(Random(f"{name}/loss").random) if spec.loss else repeat(False),
         _delays(spec, Random(f"{name}/delay")) if spec.jitter else repeat(spec.delay),
         _reorderings(spec, f"{name}/reorder") if spec.reorder else repeat(False),
-        _flaws(spec, Random(f"{name}/corrupt")) if spec.corrupt else repeat(None),
+        _corruptions(spec, Random(f"{name}/corrupt")) if spec.corrupt else repeat(None),
         strict=False,
     )
 
@@ -142,28 +145,28 @@ def _luck(spec: LinkSpec, name: str) -> Iterator[_Luck]:
 def _chances(chance: float, name: str) -> Iterator[bool]:
     if not chance:
         return repeat(False)
-    return (luck < chance for luck in iter(Random(name).random, None))
+    return (sample < chance for sample in iter(Random(name).random, None))
 
 
 def _delays(spec: LinkSpec, generator: Random) -> Iterator[float]:
     normal = spec.distribution == "normal"
     while True:
-        swing = generator.gauss() if normal else 2 * generator.random() - 1
-        yield max(0.0, spec.delay + swing * spec.jitter)
+        deviation = generator.gauss() if normal else 2 * generator.random() - 1
+        yield max(0.0, spec.delay + deviation * spec.jitter)
 
 
 def _reorderings(spec: LinkSpec, name: str) -> Iterator[bool]:
     in_order = 0
-    for lucky in _chances(spec.reorder, name):
-        chosen = lucky and in_order >= spec.gap - 1
+    for drawn in _chances(spec.reorder, name):
+        chosen = drawn and in_order >= spec.gap - 1
         in_order = 0 if chosen else in_order + 1
         yield chosen
 
 
-def _flaws(spec: LinkSpec, generator: Random) -> Iterator[float | None]:
+def _corruptions(spec: LinkSpec, generator: Random) -> Iterator[float | None]:
     while True:
-        luck, place = generator.random(), generator.random()
-        yield place if luck < spec.corrupt else None
+        sample, position = generator.random(), generator.random()
+        yield position if sample < spec.corrupt else None
 
 
 def _flip_bit(data: bytes, bit: int) -> bytes:

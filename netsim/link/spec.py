@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from netsim.link.capacity_trace import CapacityTrace
 from netsim.link.loss import Loss
-from netsim.link.trace import Trace
 from netsim.link.units import format_percent, format_rate, format_time
 
 Direction = Literal["up", "down"]
@@ -43,7 +43,7 @@ class LinkSpec:
     gap: int = 1
     rate: float | None = None
     overhead: int = 0
-    trace: Trace | None = None
+    trace: CapacityTrace | None = None
     limit: int = DEFAULT_LIMIT
     mtu: int | None = None
     outages: tuple[Outage, ...] = ()

@@ -1,4 +1,4 @@
-"""What one direction of a real link has done, in words."""
+"""The counters of one direction of a real-time link, and their summary as text."""
 
 from dataclasses import dataclass, field
 
@@ -7,7 +7,7 @@ from netsim.link.spec import DIRECTION_TITLES, Direction, LinkSpec
 
 
 @dataclass(frozen=True, slots=True)
-class Tally:
+class LinkStatistics:
     direction: Direction
     spec: LinkSpec
     counters: Counters = field(default_factory=Counters)

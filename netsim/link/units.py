@@ -7,7 +7,7 @@ _QUANTITY = re.compile(r"([0-9]{1,15}\.?[0-9]{0,20}|\.[0-9]{1,20})([a-z%]*)")
 _MICROSECONDS = {"s": 10**6, "sec": 10**6, "ms": 1000, "msec": 1000, "us": 1, "usec": 1}
 _BITS = {"": 1, "bit": 1, "kbit": 10**3, "mbit": 10**6, "gbit": 10**9}
 _BITS |= {"bps": 8, "kbps": 8 * 10**3, "mbps": 8 * 10**6}
-_LONGEST_SECONDS = 24 * 60 * 60
+_MAX_SECONDS = 24 * 60 * 60
 
 
 class LinkError(ValueError):
@@ -24,8 +24,8 @@ def parse_time(word: str) -> float:
     if unit and unit not in _MICROSECONDS:
         raise LinkError(f"{word!r} is not a time; the units are {', '.join(_MICROSECONDS)}")
     seconds = float(number * _MICROSECONDS[unit or "s"] / 10**6)
-    if seconds > _LONGEST_SECONDS:
-        raise LinkError(f"{word!r} is too long; the most is a day, {_LONGEST_SECONDS}s")
+    if seconds > _MAX_SECONDS:
+        raise LinkError(f"{word!r} is too long; the most is a day, {_MAX_SECONDS}s")
     return seconds
 
 

@@ -1,4 +1,4 @@
-"""UDP datagrams as a classic pcap file, with the IP and UDP headers that the kernel kept from us.
+"""UDP datagrams as a classic pcap file, with their IP and UDP headers rebuilt.
 
 file:    magic, version 2.4, two unused words, longest packet, link type
 packet:  seconds, microseconds, length saved, length seen; then IP header, UDP header, payload

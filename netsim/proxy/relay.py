@@ -13,13 +13,13 @@ from functools import partial
 from ipaddress import ip_address
 from typing import Self
 
-from netsim.link.grammar import TwoWaySpec, parse_link, parse_two_way
+from netsim.link.grammar import parse_link, parse_two_way
 from netsim.link.model import DEFAULT_SEED, Counters, Link
-from netsim.link.spec import Direction
-from netsim.link.statistics import Tally
+from netsim.link.spec import Direction, TwoWaySpec
+from netsim.link.statistics import LinkStatistics
 from netsim.proxy.pcap import Capture
 from netsim.proxy.udp import Address, format_address, listen_at, resolve, udp_socket
-from netsim.scheduler import READS_PER_TURN, Carrier
+from netsim.scheduler import READS_PER_TURN, Scheduler
 
 LOOPBACK = "127.0.0.1"
 DEFAULT_IDLE_SECONDS = 60.0
@@ -37,7 +37,7 @@ class _Client:
 
 
 class Proxy:
-    """Carries datagrams, on a thread of its own, while its `with` block runs."""
+    """Relays datagrams, on a thread of its own, while its `with` block runs."""
 
     address: Address
     """Where clients should send, in place of the server's address."""
@@ -55,25 +55,25 @@ class Proxy:
     ) -> None:
         self._to, self._seed, self._listen = to, seed, listen
         self._pcap, self._idle, self._max_clients = pcap, idle, max_clients
-        self._tallies = {"up": Tally("up", link.up), "down": Tally("down", link.down)}
-        self._earlier_tallies: list[Tally] = []
+        self._statistics = {"up": LinkStatistics("up", link.up), "down": LinkStatistics("down", link.down)}
+        self._earlier_statistics: list[LinkStatistics] = []
         self._clients: dict[Address, _Client] = {}
         self._clients_seen = 0
-        self._mishaps: Counter[str] = Counter()
+        self._errors: Counter[str] = Counter()
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
             self._server_family, self._server = resolve(self._to)
             self._listener = stack.enter_context(listen_at(self._listen))
             self.address = self._listener.getsockname()[:2]
-            self._refuse_a_loop()
+            self._check_not_a_loop()
             self._capture = Capture(self._pcap) if self._pcap else None
             if self._capture:
                 stack.callback(self._capture.close)
             stack.callback(self._close_upstreams)
-            self._carrier = Carrier(self._tidy)
-            self._carrier.watch(self._listener.fileno(), self._read_clients)
-            stack.enter_context(self._carrier)
+            self._scheduler = Scheduler(self._housekeeping)
+            self._scheduler.watch(self._listener.fileno(), self._read_clients)
+            stack.enter_context(self._scheduler)
             self._cleanup = stack.pop_all()
         return self
 
@@ -83,39 +83,41 @@ class Proxy:
     @property
     def up(self) -> Counters:
         """All clients' datagrams to the server, since that direction was last set."""
-        return self._tallies["up"].counters
+        return self._statistics["up"].counters
 
     @property
     def down(self) -> Counters:
-        return self._tallies["down"].counters
+        return self._statistics["down"].counters
 
     @property
     def running(self) -> bool:
         """False once something has gone wrong; leaving the `with` block then raises it."""
-        return not self._carrier.failure
+        return not self._scheduler.failure
 
     def set_link(self, link: str | None = None, *, up: str | None = None, down: str | None = None) -> None:
-        """Change one direction or both. Datagrams already on their way keep their fate."""
+        """Change one direction or both. Datagrams already in flight are not affected."""
         texts: dict[Direction, str | None] = {
             "up": link if up is None else up,
             "down": link if down is None else down,
         }
-        tallies = [Tally(way, parse_link(text, way)) for way, text in texts.items() if text is not None]
-        with self._carrier.lock:
-            for tally in tallies:
-                if (earlier := self._tallies[tally.direction]).counters.sent:
-                    self._earlier_tallies.append(earlier)
-                self._tallies[tally.direction] = tally
+        changed = [
+            LinkStatistics(way, parse_link(text, way)) for way, text in texts.items() if text is not None
+        ]
+        with self._scheduler.lock:
+            for stats in changed:
+                if (earlier := self._statistics[stats.direction]).counters.sent:
+                    self._earlier_statistics.append(earlier)
+                self._statistics[stats.direction] = stats
                 for client in self._clients.values():
-                    self._give_link(client, tally)
+                    self._attach_link(client, stats)
 
     def summary(self, *, earlier_links: bool = True) -> str:
-        with self._carrier.lock:
-            lines = [f"earlier, {tally}" for tally in self._earlier_tallies if earlier_links]
-            lines += map(str, self._tallies.values())
-            lines.append(f"counted as delivered, but still on the way: {self._carrier.on_the_way:,}")
+        with self._scheduler.lock:
+            lines = [f"earlier, {stats}" for stats in self._earlier_statistics if earlier_links]
+            lines += map(str, self._statistics.values())
+            lines.append(f"counted as delivered, but still on the way: {self._scheduler.in_flight:,}")
             lines.append(f"clients: {len(self._clients):,} now, {self._clients_seen:,} in all")
-            lines += (f"{count:,} x {mishap}" for mishap, count in self._mishaps.items())
+            lines += (f"{count:,} x {error}" for error, count in self._errors.items())
         return "\n".join(lines)
 
     def _read_clients(self) -> None:
@@ -127,8 +129,8 @@ class Proxy:
             if self._capture:
                 self._capture.record(address, self.address, data)
             if client := self._clients.get(address) or self._admit(address):
-                settled = self._carrier.carry(client.links["up"], data, partial(self._to_server, client))
-                client.busy_until = max(client.busy_until, settled)
+                done_at = self._scheduler.send(client.links["up"], data, partial(self._to_server, client))
+                client.busy_until = max(client.busy_until, done_at)
 
     def _read_server(self, client: _Client) -> None:
         for _ in range(READS_PER_TURN):
@@ -141,8 +143,8 @@ class Proxy:
                 continue
             if self._capture:
                 self._capture.record(self._server, client.upstream.getsockname(), data)
-            settled = self._carrier.carry(client.links["down"], data, partial(self._to_client, client))
-            client.busy_until = max(client.busy_until, settled)
+            done_at = self._scheduler.send(client.links["down"], data, partial(self._to_client, client))
+            client.busy_until = max(client.busy_until, done_at)
 
     def _to_server(self, client: _Client, data: bytes) -> None:
         try:
@@ -162,14 +164,14 @@ class Proxy:
             if self._capture:
                 self._capture.record(self.address, client.address, data)
 
-    def _note_failure(self, peer: str, error: OSError) -> None:
-        cure = f"; is it listening at {format_address(self._to)}?"
+    def _note_failure(self, side: str, error: OSError) -> None:
+        advice = f"; is it listening at {format_address(self._to)}?"
         refused = isinstance(error, ConnectionRefusedError)
-        self._mishaps[f"did not reach the {peer}: {error.strerror}{cure if refused else ''}"] += 1
+        self._errors[f"did not reach the {side}: {error.strerror}{advice if refused else ''}"] += 1
 
     def _admit(self, address: Address) -> _Client | None:
         if len(self._clients) >= self._max_clients:
-            self._mishaps[f"turned away, past {self._max_clients:,} clients; raise --max-clients"] += 1
+            self._errors[f"turned away, past {self._max_clients:,} clients; raise --max-clients"] += 1
             return None
         try:
             with ExitStack() as unless_connected:
@@ -181,22 +183,22 @@ class Proxy:
             return None
         self._clients_seen += 1
         client = self._clients[address] = _Client(self._clients_seen, address, upstream)
-        for tally in self._tallies.values():
-            self._give_link(client, tally)
-        self._carrier.watch(upstream.fileno(), partial(self._read_server, client))
+        for stats in self._statistics.values():
+            self._attach_link(client, stats)
+        self._scheduler.watch(upstream.fileno(), partial(self._read_server, client))
         return client
 
-    def _give_link(self, client: _Client, tally: Tally) -> None:
+    def _attach_link(self, client: _Client, stats: LinkStatistics) -> None:
         # Named by order of arrival, because a client's port differs from one run to the next.
-        stream = f"client {client.number} {tally.direction}"
-        client.links[tally.direction] = Link(
-            tally.spec, self._seed, stream, start=time.monotonic(), counters=tally.counters
+        stream = f"client {client.number} {stats.direction}"
+        client.links[stats.direction] = Link(
+            stats.spec, self._seed, stream, start=time.monotonic(), counters=stats.counters
         )
 
-    def _tidy(self, now: float) -> None:
+    def _housekeeping(self, now: float) -> None:
         for client in [client for client in self._clients.values() if now > client.busy_until + self._idle]:
             del self._clients[client.address]
-            self._carrier.unwatch(client.upstream.fileno())
+            self._scheduler.unwatch(client.upstream.fileno())
             client.upstream.close()
         if self._capture:
             self._capture.flush()
@@ -205,7 +207,7 @@ class Proxy:
         for client in self._clients.values():
             client.upstream.close()
 
-    def _refuse_a_loop(self) -> None:
+    def _check_not_a_loop(self) -> None:
         here, there = ip_address(self.address[0]), ip_address(self._server[0])
         same_host = here == there or there.is_unspecified or (here.is_unspecified and there.is_loopback)
         if same_host and self.address[1] == self._server[1]:
@@ -221,5 +223,5 @@ def lossy_link(
     seed: int = DEFAULT_SEED,
     pcap: str | os.PathLike[str] | None = None,
 ) -> Proxy:
-    """A proxy on a free loopback port, before the UDP server at `to`. Use it in a `with` statement."""
+    """A proxy on a free loopback port, in front of the UDP server at `to`. Use it in a `with` statement."""
     return Proxy(to, parse_two_way(link, up=up, down=down), seed, pcap=pcap)

@@ -4,7 +4,7 @@ import socket
 from typing import Any
 
 Address = tuple[str, int]
-_RECEIVE_BUFFER_BYTES = 4 << 20  # a burst that overflowed it would be loss that nobody asked for
+_RECEIVE_BUFFER_BYTES = 4 << 20  # an overflow would add loss that the link text did not ask for
 
 
 def format_address(address: Address) -> str:

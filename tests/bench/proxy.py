@@ -14,7 +14,7 @@ import time
 from contextlib import contextmanager, suppress
 
 from netsim import Link, parse_link
-from tests.netsim.peers import NETSIM, round_trip, udp
+from tests.netsim.sockets import NETSIM, round_trip, udp
 
 PAYLOAD = bytes(200)
 TARGET_ADDED_MS = 1.0
@@ -22,7 +22,7 @@ TARGET_RATE = 20_000
 
 
 @contextmanager
-def proxy_before(server, link=""):
+def proxy_for(server, link=""):
     command = [*NETSIM, "proxy", "--listen", "0", "--to", str(server.getsockname()[1]), "--link", link]
     with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True) as process:
         try:
@@ -81,12 +81,12 @@ def main():
 
     with udp() as client, udp() as server:
         direct = median_round_trip_ms(client, server, server.getsockname(), 1000)
-        with proxy_before(server) as address:
+        with proxy_for(server) as address:
             added = (median_round_trip_ms(client, server, address, 1000) - direct) / 2
-        with proxy_before(server, "delay 10ms") as address:
+        with proxy_for(server, "delay 10ms") as address:
             late = (median_round_trip_ms(client, server, address, 100) - direct) / 2 - 10
         cpu = children_cpu()
-        with proxy_before(server) as address:
+        with proxy_for(server) as address:
             total, arrived, elapsed = offer(client, server, address, args.rate, args.seconds)
         cpu = children_cpu() - cpu
 

@@ -80,8 +80,8 @@ def congested(base):
     return [replace(narrow, delivery=Delivery.REPEAT), narrow, replace(narrow, back_off=False)]
 
 
-def check_congested(copies_off, adaptive, reckless):
-    control = p99_within(reckless, 1.2, copies_off, "")
+def check_congested(copies_off, adaptive, no_back_off):
+    control = p99_within(no_back_off, 1.2, copies_off, "")
     return [
         p99_within(adaptive, 1.2, copies_off, "that with copies off"),
         Check("without back-off, that is missed", control.measured, not control.met),

@@ -11,7 +11,7 @@ import pytest
 
 from netsim.cli import main
 from netsim.link.presets import PRESETS
-from tests.netsim.peers import NETSIM, PATIENCE, round_trip, udp
+from tests.netsim.sockets import NETSIM, PATIENCE, round_trip, udp
 from tests.real_server import eventually
 
 
@@ -66,7 +66,7 @@ def test_a_usage_error_is_one_line_and_status_2(netsim, arguments, said):
     assert said in err
 
 
-def test_a_taken_port_is_one_line_and_status_1_and_spares_the_old_capture(netsim, tmp_path):
+def test_a_taken_port_is_one_line_and_status_1_and_keeps_the_old_capture(netsim, tmp_path):
     (pcap := tmp_path / "old.pcap").write_text("precious")
     with udp() as taken:
         port = str(taken.getsockname()[1])
@@ -82,7 +82,7 @@ def test_a_proxy_will_not_send_to_itself(netsim):
     assert status == 1 and "the proxy itself" in err
 
 
-def test_the_link_and_its_fronts_import_nothing_of_the_game():
+def test_the_proxy_and_exec_import_nothing_of_the_game():
     script = "import sys, netsim.cli.proxy, netsim.cli.exec; sys.exit('udpgame' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 

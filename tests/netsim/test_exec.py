@@ -15,7 +15,7 @@ from netsim.cli import main
 from netsim.exec import tun
 from netsim.exec.namespace import Namespace, NamespaceUnavailable
 from netsim.link.grammar import parse_two_way
-from tests.netsim.peers import NETSIM, PATIENCE, round_trip, udp
+from tests.netsim.sockets import NETSIM, PATIENCE, round_trip, udp
 from tests.real_server import eventually
 
 
@@ -114,8 +114,8 @@ def test_from_python_each_direction_has_its_own_link():
 
 @pytest.mark.usefixtures("host")
 @pytest.mark.skipif(not os.path.exists("/proc/net/if_inet6"), reason="needs IPv6")
-def test_ipv6_chatter_does_not_use_up_the_links_choices():
-    def chatter():
+def test_the_kernels_ipv6_packets_do_not_use_up_the_links_random_numbers():
+    def send_ipv6():
         with socket.socket(socket.AF_INET6, socket.SOCK_DGRAM) as sender, suppress(OSError):
             return sender.sendto(b"x", ("ff02::1", 9, 0, socket.if_nameindex()[-1][0]))
 
@@ -124,7 +124,7 @@ def test_ipv6_chatter_does_not_use_up_the_links_choices():
         udp(namespace.host_address) as server,
         namespace.call(lambda: udp(namespace.address)) as client,
     ):
-        eventually(lambda: namespace.call(chatter))  # it fails until the device has its IPv6 address
+        eventually(lambda: namespace.call(send_ipv6))  # it fails until the device has its IPv6 address
         round_trip(client, server, server.getsockname())
     assert namespace.up.sent == 1
 

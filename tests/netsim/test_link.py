@@ -123,7 +123,7 @@ def test_a_reordered_datagram_skips_the_delay():
     assert link.counters.reordered == [fate.time for fate in fates].count(0) == approx(1000, rel=0.1)
 
 
-def test_a_rate_charges_by_size_and_overhead_and_saves_nothing_up():
+def test_a_rate_charges_by_size_and_overhead_and_allows_no_burst_after_idling():
     link = Link(parse_link("rate 100Kbps 28"))
     sends = [(972, 0), (72, 0), (972, 5)]
     assert [link.send(bytes(size), now)[0].time for size, now in sends] == approx([0.01, 0.011, 5.01])
@@ -164,7 +164,7 @@ def test_adding_an_impairment_leaves_the_others_choices_alone(added):
     )
 
 
-def test_adding_loss_leaves_the_survivors_as_they_were():
+def test_adding_loss_does_not_change_the_datagrams_that_arrive():
     base = "delay 50ms 10ms corrupt 30 reorder 10"
     (_, before), (_, after) = carry(base, 500), carry(f"{base} loss 30", 500)
     assert set(before) > {fate for fate in after if not fate.drop}

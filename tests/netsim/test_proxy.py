@@ -10,7 +10,7 @@ import pytest
 
 from netsim import Link, LinkError, Proxy, lossy_link, parse_link
 from netsim.link.grammar import parse_two_way
-from tests.netsim.peers import round_trip, udp
+from tests.netsim.sockets import round_trip, udp
 from tests.real_server import eventually
 
 
@@ -49,7 +49,7 @@ def test_each_client_has_its_own_socket_and_its_own_link(client, server):
     assert proxy.up.dropped["queue"] == 1
 
 
-def test_the_proxy_loses_exactly_what_the_model_foretells(client, server):
+def test_the_proxy_loses_exactly_what_the_model_predicts(client, server):
     datagrams = [bytes([n]) for n in range(100)]
     model = Link(parse_link("loss 30%"), 7, "client 1 up")
     survivors = [data for data in datagrams if not model.send(data, 0)[0].drop]
@@ -71,7 +71,7 @@ def test_a_delay_holds_datagrams_back_in_order_and_drops_none(client, server):
         assert time.monotonic() - start >= 0.2
 
 
-def test_there_is_no_doubt_which_direction_is_impaired(client, server):
+def test_only_the_named_direction_is_impaired(client, server):
     with lossy_link(server.getsockname(), down="loss 100%") as proxy:
         client.sendto(b"up", proxy.address)
         server.sendto(*server.recvfrom(9))

@@ -9,7 +9,8 @@ from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple, TextIO
 
-from netsim.lab.network import ClientNode, Network, describe_fates
+from netsim.lab.datagram_log import DatagramLog
+from netsim.lab.network import ClientNode, Network
 from netsim.lab.swarm.client import ScriptedClient
 from netsim.lab.swarm.recorder import Recorder, with_recorder
 from netsim.lab.swarm.scenario import ClientPlan, Scenario
@@ -19,7 +20,7 @@ from udpgame.games.game import AnyGame
 from udpgame.games.registry import find_game
 from udpgame.protocol.handshake import COOKIE_SECONDS
 from udpgame.protocol.redundancy import Delivery
-from udpgame.protocol.trace import Direction, Trace
+from udpgame.protocol.trace import Direction
 from udpgame.server.events import Departed, Joined, RoomFailed
 
 GOOD_LINK = parse_two_way("delay 10ms")
@@ -47,7 +48,7 @@ class Result(NamedTuple):
 
 
 def run_scenario(scenario: Scenario, trace: TextIO | None = None) -> Result:
-    runner = _Runner(scenario, find_game(scenario.settings.game), Trace(trace.write) if trace else None)
+    runner = _Runner(scenario, find_game(scenario.settings.game), DatagramLog(trace) if trace else None)
     try:
         runner.run()
     except Exception as error:  # The server or a client may be at fault, and the other seeds must still run.
@@ -56,11 +57,11 @@ def run_scenario(scenario: Scenario, trace: TextIO | None = None) -> Result:
 
 
 class _Runner:
-    def __init__(self, scenario: Scenario, game: AnyGame, trace: Trace | None) -> None:
+    def __init__(self, scenario: Scenario, game: AnyGame, log: DatagramLog | None) -> None:
         self.violations: list[Violation] = []
         self._scenario = scenario
         self._game = game
-        self._trace = trace
+        self._log = log
         self._recorders: list[Recorder] = []
         self._clients: dict[ClientNode, ScriptedClient] = {}
         self._events_read = 0
@@ -121,9 +122,8 @@ class _Runner:
 
     def _tap(self, node: ClientNode, direction: Direction, datagram: bytes, fates: list[Fate]) -> None:
         self._clients[node].tap(direction, datagram, fates)
-        if self._trace:
-            now = self._network.now
-            self._trace.add(now, direction, datagram, node.number, describe_fates(datagram, fates, now))
+        if self._log:
+            self._log.add(self._network.now, node.number, direction, datagram, fates)
 
     def _recover(self) -> None:
         for node in self._clients:

@@ -14,7 +14,7 @@ import tempfile
 from contextlib import ExitStack
 
 from netsim.exec.namespace import Namespace, NamespaceUnavailable
-from netsim.lab.report import figure, percentiles
+from netsim.lab.report import format_number, percentiles
 from netsim.link.grammar import parse_two_way
 from tests.bench.transports.process import command_line
 from tests.bench.transports.workload import PERIOD, SIZE
@@ -39,7 +39,7 @@ def start_server(stack, transport, host):
     return int(server.stdout.readline())
 
 
-def race(loss, players, seconds):
+def measure(loss, players, seconds):
     with Namespace(parse_two_way(f"delay 50ms loss {loss}%")) as namespace, ExitStack() as stack:
         host = namespace.host_address
         ports = {label: start_server(stack, name, host) for label, (name, *_) in TRANSPORTS.items()}
@@ -68,7 +68,7 @@ def main():
         )
         results = {}
         for loss in LOSSES:
-            results[loss] = race(loss, args.players, args.seconds)
+            results[loss] = measure(loss, args.players, args.seconds)
             print(
                 f"{loss}% loss: done, at a load of {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores",
                 flush=True,
@@ -83,7 +83,7 @@ def main():
         cells = []
         for loss, found in ((loss, results[loss][label]) for loss in LOSSES):
             times = percentiles(found["waits"])
-            cells.append(" / ".join(figure(times[name]) for name in ("p50", "p95", "p99")))
+            cells.append(" / ".join(format_number(times[name]) for name in ("p50", "p95", "p99")))
             if found["unconfirmed"] or found["unfinished"]:
                 notes.append(
                     f"{label} at {loss}%: {found['unconfirmed']} keystrokes were never confirmed, "

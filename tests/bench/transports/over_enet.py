@@ -47,7 +47,7 @@ async def play(host, port, keyboard):
             shown.set()
 
     _keep_serviced(client, handle)
-    await shown.wait()  # A slow handshake is not held against it.
+    await shown.wait()  # The handshake is not timed.
     reliable = enet.PACKET_FLAG_RELIABLE
     await keyboard.type(lambda number, move: _send(client, peer, COMMANDS, command(number, move), reliable))
 

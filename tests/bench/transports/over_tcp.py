@@ -8,13 +8,13 @@ from tests.bench.transports.workload import SNAPSHOT_HEAD, command
 
 
 async def serve(host, room):
-    async def attend(reader, writer):
+    async def handle_client(reader, writer):
         player = room.admit(_sender(writer))
         with suppress(asyncio.CancelledError):  # At exit. Python 3.11 would print it as a failure.
             async for message in _messages(reader):
                 room.receive(player, message)
 
-    server = await asyncio.start_server(attend, host, 0)
+    server = await asyncio.start_server(handle_client, host, 0)
     return server.sockets[0].getsockname()[1]
 
 
@@ -26,7 +26,7 @@ async def play(host, port, keyboard):
         async for snapshot in snapshots:
             keyboard.confirm(SNAPSHOT_HEAD.unpack_from(snapshot)[0])
 
-    await anext(snapshots)  # A slow handshake is not held against it.
+    await anext(snapshots)  # The handshake is not timed.
     watching = asyncio.create_task(watch())
     await keyboard.type(lambda number, move: send(command(number, move)))
     watching.cancel()

@@ -9,7 +9,7 @@ import json
 import sys
 from importlib import import_module
 
-from tests.bench.transports.workload import PATIENCE_SECONDS, Keyboard, Room
+from tests.bench.transports.workload import SETTLE_SECONDS, Keyboard, Room
 
 JOIN_SECONDS = 60
 
@@ -29,7 +29,7 @@ async def serve(transport, host):
 async def play(transport, host, port, players, seconds, *options):
     keyboards = [Keyboard(seed, float(seconds)) for seed in range(int(players))]
     games = [asyncio.create_task(transport.play(host, int(port), keys, *options)) for keys in keyboards]
-    done, unfinished = await asyncio.wait(games, timeout=JOIN_SECONDS + float(seconds) + PATIENCE_SECONDS)
+    done, unfinished = await asyncio.wait(games, timeout=JOIN_SECONDS + float(seconds) + SETTLE_SECONDS)
     for game in done:
         game.result()
     found = {

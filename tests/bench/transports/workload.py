@@ -16,7 +16,7 @@ PERIOD = 0.1
 SIZE = 1024
 MOVES = ("up", "down", "left", "right")
 SNAPSHOT_HEAD = struct.Struct(">II")  # ack, tick
-PATIENCE_SECONDS = 30
+SETTLE_SECONDS = 30
 """For the last keystrokes. One that is still unconfirmed counts with the time that it has waited."""
 
 
@@ -73,6 +73,6 @@ class Keyboard:
             await asyncio.sleep(due - time.monotonic())
             self.unconfirmed.append((number, time.monotonic()))
             send(number, self._random.choice(MOVES))
-        while self.unconfirmed and time.monotonic() < due + PATIENCE_SECONDS:
+        while self.unconfirmed and time.monotonic() < due + SETTLE_SECONDS:
             await asyncio.sleep(PERIOD)
         self.waits += [time.monotonic() - pressed for _, pressed in self.unconfirmed]

@@ -41,7 +41,7 @@ def accept_any_other_number(self, number, actions):
     return new
 
 
-def follow_at_once(self, connection, kind, body, address, now):
+def migrate_at_once(self, connection, kind, body, address, now):
     connection.address = address
 
 
@@ -71,10 +71,10 @@ PLANTED_FAULTS = {
     "the command repeat": (Session, "_send_command", send_once, "a keystroke survives"),
     "assembly": (snapshots.Assembler, "add_untrusted", forget_the_tick_of_each_part, "consistent snapshots"),
     "tells": (Views, "add", tell_again, "brief events survive"),
-    "the memory of joins": (Gate, "remember", nothing, "joining is idempotent"),
+    "recognising a repeated join": (Gate, "remember", nothing, "joining is idempotent"),
     "allowing for a pause": (core, "PAUSE_SECONDS", 1e9, "liveness"),
-    "the path challenge": (core.Server, "_follow", follow_at_once, "roaming"),
-    "following a client": (core.Server, "_follow", nothing, "roaming"),
+    "the path challenge": (core.Server, "_follow", migrate_at_once, "roaming"),
+    "migration": (core.Server, "_follow", nothing, "roaming"),
     "a game": (GridRules, "_fire", lambda *_: 1 / 0, "no exceptions"),
 }
 

@@ -9,7 +9,7 @@ from netsim.link.grammar import parse_two_way
 from tests.bench import tuning
 from tests.virtual import join, network
 
-# A p99 needs many more keystrokes than these to settle if players keep dying, so the board is vast.
+# A p99 needs many more keystrokes than these to settle if players keep dying, so the board is very large.
 BASE = replace(tuning.BASE, players=2, seconds=250, options={"size": 1024})
 
 
@@ -27,7 +27,7 @@ def test_a_clean_link_carries_nothing_twice():
     assert missed(tuning.check_clean(clean())) == []
 
 
-def test_light_loss_is_barely_felt():
+def test_light_loss_adds_little_latency():
     assert missed(tuning.check_light_loss(tuning.over(BASE, "loss 10%").run(), clean())) == []
 
 
@@ -88,7 +88,7 @@ def test_copies_stop_behind_a_queue_come_back_after_it_and_stop_with_the_loss():
         assert redundancy.copies == copies, link
 
 
-def test_loss_on_the_way_up_buys_no_copies_on_the_way_down():
+def test_loss_on_the_way_up_causes_no_copies_on_the_way_down():
     net = network("delay 50ms")
     net.link = parse_two_way("delay 50ms", up="delay 50ms loss 30%")
     redundancy = redundancy_of(net)

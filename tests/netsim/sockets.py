@@ -1,4 +1,4 @@
-"""Real sockets and processes for the tests of netsim's fronts."""
+"""Real sockets and processes for the tests of the proxy and exec."""
 
 import socket
 import sys
@@ -9,17 +9,17 @@ NETSIM = [sys.executable, "-c", "import sys, netsim.cli; sys.exit(netsim.cli.mai
 
 
 def udp(host="127.0.0.1"):
-    peer = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET, socket.SOCK_DGRAM)
-    peer.bind((host, 0))
-    peer.settimeout(PATIENCE)
-    return peer
+    sock = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET, socket.SOCK_DGRAM)
+    sock.bind((host, 0))
+    sock.settimeout(PATIENCE)
+    return sock
 
 
 def round_trip(client, server, address, data=b"ping"):
     """Returns where the server saw it come from."""
     client.sendto(data, address)
-    heard, source = server.recvfrom(65535)
-    server.sendto(heard[::-1], source)
+    received, source = server.recvfrom(65535)
+    server.sendto(received[::-1], source)
     answer, origin = client.recvfrom(65535)
     assert (answer, origin[:2]) == (data[::-1], address)
     return source[:2]

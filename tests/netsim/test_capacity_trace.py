@@ -28,7 +28,7 @@ def test_a_file_holding_just_1_is_about_12_megabits(traced):
     assert 1000 * 1500 * 8 / (last_ms / 1000) == approx(12e6, rel=0.005)
 
 
-def test_small_datagrams_share_a_chance_and_one_may_span_two(traced):
+def test_small_datagrams_share_an_opportunity_and_one_may_span_two(traced):
     assert arrivals_ms(traced(b"10\n20\n30\n"), (752, 0), (752, 0), (1000, 0), (1000, 0)) == [10, 10, 20, 30]
 
 
