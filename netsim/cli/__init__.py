@@ -1,33 +1,37 @@
 """The `netsim` command."""
 
 import argparse
-import os
 import sys
 from collections.abc import Sequence
 
 from netsim.cli.command import Parser, add_command
 from netsim.cli.exec import add_exec_command
 from netsim.cli.lab_arguments import add_commands as add_lab_commands
+from netsim.cli.output import prepare_streams, write_output
 from netsim.cli.proxy import add_proxy_command
 from netsim.errors import CommandError, UsageError
 from netsim.link.grammar import LinkError, parse_two_way
 from netsim.link.presets import PRESETS
 
+_WORK_WITHOUT_OUTPUT = ("proxy", "exec")
+
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    args = _parser().parse_args(arguments)
+    prepare_streams()
+    command = "netsim"
     try:
+        args = _parser().parse_args(arguments)
+        command = f"netsim {args.subcommand}"
+        if sys.stdout is None and args.subcommand not in _WORK_WITHOUT_OUTPUT:
+            raise CommandError("standard output is closed; to discard it, use >/dev/null")
         status: int = args.run(args)
-        sys.stdout.flush()
-    except BrokenPipeError:
-        # The reader has had enough, as `head` does. Python would complain again on flushing at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BrokenPipeError:  # The reader of standard output has read all that it wants, as `head` does.
         return 0
     except (LinkError, CommandError, OSError) as error:
-        print(f"netsim {args.subcommand}: {error}", file=sys.stderr)
+        print(f"{command}: {error}", file=sys.stderr)
         return 2 if isinstance(error, LinkError | UsageError) else 1
     except KeyboardInterrupt:
-        print(f"netsim {args.subcommand}: interrupted", file=sys.stderr)
+        print(f"{command}: interrupted", file=sys.stderr)
         return 1
     return status
 
@@ -49,6 +53,8 @@ def _parser() -> Parser:
 def _list_presets(_: argparse.Namespace) -> int:
     for name, preset in PRESETS.items():
         up, down = parse_two_way(name)
-        print(f"{name:<10} {preset.title} ({preset.source})\n{'':<10} up:   {up}\n{'':<10} down: {down}")
-    print('\nUse one as --link 3g, or amend it as --link "3g loss 5%".')
+        write_output(
+            f"{name:<10} {preset.title} ({preset.source})\n{'':<10} up:   {up}\n{'':<10} down: {down}"
+        )
+    write_output('\nUse one as --link 3g, or amend it as --link "3g loss 5%".')
     return 0

@@ -5,11 +5,17 @@ from collections.abc import Callable
 from importlib.metadata import version
 from typing import Any, NoReturn, TypeAlias
 
+from netsim.cli.output import write_output
+
 
 class Parser(argparse.ArgumentParser):
     def __init__(self, **options: Any) -> None:
         super().__init__(**{"formatter_class": argparse.RawDescriptionHelpFormatter, **options})
         self.add_argument("--version", action="version", version=f"netsim {version('udpgame')}")
+
+    def exit(self, status: int = 0, message: str | None = None) -> NoReturn:
+        write_output("", end="")  # Flushes --help or --version, so that a failure is reported.
+        super().exit(status, message)
 
     def error(self, message: str) -> NoReturn:
         if message.startswith("unrecognized arguments: ") and ": -" not in message:

@@ -7,11 +7,11 @@ import os
 import select
 import shutil
 import signal
-import sys
 import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from netsim.cli.output import write_output
 from netsim.link.grammar import LinkError
 from netsim.proxy.relay import Proxy
 
@@ -57,11 +57,11 @@ def _alternate_screen() -> Iterator[None]:
 
     handler = signal.signal(signal.SIGTSTP, suspend)
     try:
-        _write(_ENTER_SCREEN)
+        write_output(_ENTER_SCREEN, end="")
         yield
     finally:
         signal.signal(signal.SIGTSTP, handler)
-        _write(_LEAVE_SCREEN)
+        write_output(_LEAVE_SCREEN, end="")
 
 
 def _await_line(proxy: Proxy, title: str, error_text: str) -> bool:
@@ -69,11 +69,13 @@ def _await_line(proxy: Proxy, title: str, error_text: str) -> bool:
     while proxy.running and owns_terminal():
         if (size := shutil.get_terminal_size()) != drawn_for:
             drawn_for = size
-            _write(f"{_HOME}{_ERASE_BELOW}{title[: size.columns]}\n{_HINT[: size.columns]}\nlink> ")
+            write_output(
+                f"{_HOME}{_ERASE_BELOW}{title[: size.columns]}\n{_HINT[: size.columns]}\nlink> ", end=""
+            )
         text = f"{error_text}\n\n" * bool(error_text) + proxy.summary(earlier_links=False)
         rows = [row for line in text.split("\n") for row in _wrap(line, size.columns - 1)]
         body = f"{_ERASE_LINE}\n".join(rows[: max(0, size.lines - _PROMPT_ROWS)])
-        _write(f"{_SAVE_CURSOR}\x1b[{_PROMPT_ROWS + 1}H{body}{_ERASE_BELOW}{_RESTORE_CURSOR}")
+        write_output(f"{_SAVE_CURSOR}\x1b[{_PROMPT_ROWS + 1}H{body}{_ERASE_BELOW}{_RESTORE_CURSOR}", end="")
         if select.select([0], [], [], _REDRAW_SECONDS)[0] and owns_terminal():
             return True
     return False
@@ -99,8 +101,3 @@ def _apply_line(proxy: Proxy, typed: str) -> str:
 
 def _wrap(line: str, width: int) -> list[str]:
     return textwrap.wrap(line, max(width, 10), subsequent_indent="    ") or [""]
-
-
-def _write(text: str) -> None:
-    sys.stdout.write(text)
-    sys.stdout.flush()

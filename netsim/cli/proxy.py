@@ -9,6 +9,7 @@ from contextlib import suppress
 from netsim.cli.command import Subparsers, add_command
 from netsim.cli.console import owns_terminal, run_console
 from netsim.cli.link_arguments import add_link_arguments, read_link_arguments
+from netsim.cli.output import write_output
 from netsim.proxy.relay import DEFAULT_IDLE_SECONDS, DEFAULT_MAX_CLIENTS, LOOPBACK, Proxy
 from netsim.proxy.udp import Address, format_address
 
@@ -59,12 +60,12 @@ def _run(args: argparse.Namespace) -> int:
     )
     with proxy, suppress(KeyboardInterrupt):
         title = f"listening on {format_address(proxy.address)} for {format_address(args.to)}, seed {seed}"
-        print(title, link, sep="\n", flush=True)
+        write_output(f"{title}\n{link}")
         while proxy.running:
             if owns_terminal():
                 run_console(proxy, f"netsim proxy: {title}")
             time.sleep(0.25)
-    print(f"\n{proxy.summary()}")
+    write_output(f"\n{proxy.summary()}")
     return 0
 
 

@@ -2,14 +2,14 @@
 
 import argparse
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import TextIO, cast
 
 from netsim.cli.link_arguments import read_link_arguments
-from netsim.errors import CommandError
+from netsim.cli.output import write_output
+from netsim.files import create_text
 from netsim.lab.experiment import Experiment
 from netsim.lab.games import choose_game
 from netsim.lab.report import as_text
@@ -17,9 +17,9 @@ from netsim.lab.report import as_text
 
 def main(args: argparse.Namespace) -> int:
     experiment = replace(read_experiment(args), delivery=args.delivery)
-    with tracing(args.trace) as trace:
+    with open_trace(args.trace) as trace:
         report = experiment.run(trace)
-    print(json.dumps(report) if args.json else as_text(report))
+    write_output(json.dumps(report) if args.json else as_text(report))
     return 0
 
 
@@ -39,14 +39,5 @@ def read_experiment(args: argparse.Namespace) -> Experiment:
     )
 
 
-@contextmanager
-def tracing(path: Path | None) -> Iterator[TextIO | None]:
-    if path is None:
-        yield None
-        return
-    try:
-        file = path.open("w")
-    except OSError as error:
-        raise CommandError(f"cannot write the trace {path}: {error.strerror}; choose another file") from None
-    with file:
-        yield file
+def open_trace(path: Path | None) -> AbstractContextManager[TextIO | None]:
+    return create_text(path, "the trace") if path else nullcontext()

@@ -4,7 +4,8 @@ import argparse
 import sys
 from collections import Counter
 
-from netsim.cli.run import tracing
+from netsim.cli.output import write_output
+from netsim.cli.run import open_trace
 from netsim.errors import UsageError
 from netsim.lab.games import choose_games
 from netsim.lab.parallel import parallel_map
@@ -21,10 +22,11 @@ def main(args: argparse.Namespace) -> int:
     first = 1 if args.seed is None else args.seed
     seeds = range(first, first + (args.seeds or (DEFAULT_SEEDS if args.seed is None else 1)))
     if len(seeds) == 1:
-        print(scenario := draw_scenario(games[first % len(games)], first))
-        with tracing(args.trace) as trace:
+        scenario = draw_scenario(games[first % len(games)], first)
+        write_output(str(scenario))
+        with open_trace(args.trace) as trace:
             violation = run_scenario(scenario, trace).violation
-        print(f"\nFAILED {violation}" if violation else "\nEvery promise held.")
+        write_output(f"\nFAILED {violation}" if violation else "\nEvery promise held.")
         return 1 if violation else 0
     if args.trace:
         raise UsageError("--trace is for one seed; choose it with --seed N, and leave out --seeds")
@@ -38,14 +40,14 @@ def _swarm(games: list[str], seeds: range) -> int:
         seen += result.seen
         if result.violation and (failures := failures + 1) <= FAILURES_PRINTED:
             replay = f"netsim swarm --game {games[seed % len(games)]} --seed {seed}"
-            print(f"FAILED seed {seed} {result.violation}\n  replay it: {replay}", flush=True)
+            write_output(f"FAILED seed {seed} {result.violation}\n  replay it: {replay}")
         if done % PROGRESS_EVERY == 0 and done < len(seeds):
             print(f"{done:,} of {len(seeds):,} seeds, {failures:,} failed", file=sys.stderr)
 
     totals = ", ".join(f"{seen.pop(what, 0):,} {what}" for what in ("datagrams", "ticks", "actions"))
     endings = ", ".join(f"{count:,} {reason}" for reason, count in seen.most_common())
-    print(f"Seeds {seeds[0]} to {seeds[-1]} of {', '.join(games)}: {totals}.\nGoodbyes: {endings}.")
-    print(f"{failures:,} of {len(seeds):,} seeds failed." if failures else "Every promise held.")
+    write_output(f"Seeds {seeds[0]} to {seeds[-1]} of {', '.join(games)}: {totals}.\nGoodbyes: {endings}.")
+    write_output(f"{failures:,} of {len(seeds):,} seeds failed." if failures else "Every promise held.")
     return 1 if failures else 0
 
 

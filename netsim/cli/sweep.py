@@ -8,8 +8,10 @@ from pathlib import Path
 from tqdm import tqdm
 
 from netsim.cli.link_arguments import read_link_arguments
+from netsim.cli.output import write_output
 from netsim.cli.run import read_experiment
 from netsim.errors import CommandError, UsageError
+from netsim.files import create_text
 from netsim.lab.chart import draw_chart
 from netsim.lab.sweep import as_table, sweep, write_csv
 
@@ -38,16 +40,17 @@ def main(args: argparse.Namespace) -> int:
     base = read_experiment(next(iter(filled.values())))
     deliveries = list(dict.fromkeys(args.delivery))
     for value, link in links.items():
-        print(f"{PLACEHOLDER} = {value:g}\n{link}")
+        write_output(f"{PLACEHOLDER} = {value:g}\n{link}")
 
     runs = sweep(base, links, deliveries, args.seeds)
     rows = list(tqdm(runs, total=len(links) * len(deliveries) * args.seeds, unit="run", disable=None))
-    with args.csv.open("w") as file:
+    write_output(as_table(rows))
+    with create_text(args.csv) as file:
         write_csv(rows, file)
     title = f"{in_use[0]}, each way" if in_use[0] == in_use[1] else "up: {}; down: {}".format(*in_use)
     swept = next(text for text in in_use if PLACEHOLDER in text)
     draw_chart(rows, _with_x(title), _axis_label(swept), args.chart)
-    print(f"{as_table(rows)}\n\nSeeds {base.seed} to {rows[-1]['seed']}. Wrote {args.csv} and {args.chart}.")
+    write_output(f"\nSeeds {base.seed} to {rows[-1]['seed']}. Wrote {args.csv} and {args.chart}.")
     return 0
 
 

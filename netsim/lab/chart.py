@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
+from netsim.files import create_binary
 from netsim.lab.sweep import MEASURES, Row, spreads
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers. The markers do so in grey.
@@ -42,9 +43,11 @@ def draw_chart(rows: Sequence[Row], link: str, axis: str, path: Path) -> None:
     seeds = len({row["seed"] for row in rows})
     setting = "{game}, {players} players, period {period:g} s, {seconds:g} s a run".format(**rows[0])
     spread = f"Lines are the median of {seeds} seeds; bands span them all."
+    link = link.encode(errors="backslashreplace").decode()  # A file name may not be valid text.
     figure.suptitle(f"{link}\n{setting}. {spread}", fontsize=10, parse_math=False, wrap=True)
     figure.legend(*latency.get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False)
-    figure.savefig(path)
+    with create_binary(path) as file:
+        figure.savefig(file, format=path.suffix[1:].lower())
 
 
 def _draw_panel(panel: Axes, rows: Sequence[Row], column: str) -> None:

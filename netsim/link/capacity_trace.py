@@ -9,6 +9,7 @@ import re
 from bisect import bisect_left
 from dataclasses import dataclass, field
 
+from netsim.files import open_without_waiting
 from netsim.link.units import LinkError
 
 BYTES_PER_OPPORTUNITY = 1504
@@ -38,7 +39,9 @@ def read_trace(path: str) -> CapacityTrace:
     if "\0" in path:
         raise LinkError(f"cannot read {path!r}: a file name cannot contain a NUL")
     try:
-        with open(os.path.expanduser(path), encoding="utf-8-sig", errors="replace") as file:
+        with open(
+            os.path.expanduser(path), encoding="utf-8-sig", errors="replace", opener=open_without_waiting
+        ) as file:
             text = file.read(_MAX_CHARACTERS + 1)
     except OSError as error:
         raise LinkError(f"cannot read {path!r}: {error.strerror}") from None

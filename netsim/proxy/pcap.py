@@ -10,6 +10,7 @@ import struct
 import time
 from ipaddress import ip_address
 
+from netsim.files import create_binary
 from netsim.proxy.udp import Address
 
 _MAGIC = 0xA1B2C3D4
@@ -20,12 +21,7 @@ _HOP_LIMIT = 64
 
 class Capture:
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        try:
-            self._file = open(path, "wb")  # noqa: SIM115 (closed by close)
-        except OSError as error:
-            raise OSError(
-                f"cannot write {os.fspath(path)!r}: {error.strerror}; choose another file"
-            ) from None
+        self._file = create_binary(path, "the capture")
         self._file.write(struct.pack("<IHHIIII", _MAGIC, 2, 4, 0, 0, _LONGEST_PACKET, _LINKTYPE_RAW))
 
     def record(self, source: Address, destination: Address, payload: bytes) -> None:

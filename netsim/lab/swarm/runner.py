@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple, TextIO
 
+from netsim.files import WriteError
 from netsim.lab.datagram_log import DatagramLog
 from netsim.lab.network import ClientNode, Network
 from netsim.lab.swarm.client import ScriptedClient
@@ -51,6 +52,8 @@ def run_scenario(scenario: Scenario, trace: TextIO | None = None) -> Result:
     runner = _Runner(scenario, find_game(scenario.settings.game), DatagramLog(trace) if trace else None)
     try:
         runner.run()
+    except WriteError:  # A log that cannot be written is no fault of the protocol.
+        raise
     except Exception as error:  # The server or a client may be at fault, and the other seeds must still run.
         runner.fail("no exceptions", _traceback(error))
     return Result(min(runner.violations, key=lambda violation: violation.time, default=None), runner.seen())
