@@ -1,1 +1,1 @@
-"""The telnet door: the terminal client, served to people who have installed nothing. See docs/telnet.md."""
+"""The telnet server: the terminal client, for people who have installed nothing. See docs/telnet.md."""

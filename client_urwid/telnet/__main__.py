@@ -1,10 +1,9 @@
-"""The door's process, which `gameserver379 --telnet PORT` starts."""
+"""The telnet server's process, which `gameserver379 --telnet PORT` starts."""
 
-import logging
+import sys
 
-from client_urwid.telnet.door import serve
-from udpgame.cli.service import run_service, service_parser
+from client_urwid.telnet.server import serve
+from udpgame.tcp.process import run_service
 
 if __name__ == "__main__":
-    logging.basicConfig(level=logging.INFO, format="%(message)s")
-    run_service(serve, service_parser("client_urwid.telnet").parse_args())
+    run_service(serve, sys.argv[1:])

@@ -1,4 +1,4 @@
-"""The telnet protocol, which telnetlib3 speaks: what we agree to, and which bytes are keys."""
+"""Telnet option negotiation, through telnetlib3: the options that we accept, and which bytes are keys."""
 
 import asyncio
 import logging
@@ -7,9 +7,9 @@ from typing import cast
 
 from telnetlib3 import BINARY, DO, DONT, ECHO, IAC, IP, NAWS, SGA, WILL, WONT, TelnetWriter
 
-OURS = (ECHO, SGA, BINARY)
+SERVER_OPTIONS = (ECHO, SGA, BINARY)
 """Offering to echo, without go-aheads, is how a server asks for a key at a time and no local echo."""
-THEIRS = (NAWS, SGA, BINARY)
+CLIENT_OPTIONS = (NAWS, SGA, BINARY)
 """NAWS is the window's size. Without BINARY, a client may strip the top bit from a name."""
 EVERY_OPTION = {bytes([code]) for code in range(256)}
 CTRL_C = b"\x03"
@@ -25,14 +25,14 @@ class Negotiation:
         self._keys = bytearray()
         self._telnet = telnet = TelnetWriter(cast(asyncio.Transport, transport), protocol=None, server=True)
         telnet.slc_simulated = False
-        telnet.always_wont = EVERY_OPTION - set(OURS)
-        telnet.always_dont = EVERY_OPTION - set(THEIRS)
+        telnet.always_wont = EVERY_OPTION - set(SERVER_OPTIONS)
+        telnet.always_dont = EVERY_OPTION - set(CLIENT_OPTIONS)
         telnet.set_ext_callback(NAWS, lambda rows, columns: resized(columns, rows))
         # A client that stays in line mode sends Ctrl-C as "interrupt process".
         telnet.set_iac_callback(IP, lambda _: self._keys.extend(CTRL_C))
-        for option in OURS:
+        for option in SERVER_OPTIONS:
             telnet.iac(WILL, option)
-        for option in THEIRS:
+        for option in CLIENT_OPTIONS:
             telnet.iac(DO, option)
 
     def keys_in_untrusted(self, data: bytes) -> bytes:
@@ -42,7 +42,7 @@ class Negotiation:
             byte = data[index : index + 1]
             # telnetlib3 passes an unknown command on as if it had been typed.
             is_command = self._telnet.iac_received
-            # It also takes the option 255 for the start of a command. It may as well refuse 254.
+            # It also takes the option 255 for the start of a command. 254 is refused just the same.
             if byte == IAC and self._telnet.cmd_received in (DO, DONT, WILL, WONT):
                 byte = b"\xfe"
             try:

@@ -1,6 +1,6 @@
 """How many moves a second each of many maze bots gets from a real server: `python -m tests.bench.maze`.
 
-The bots run in this one process, on the same machine as the server. The target is 20 for each of 200.
+The bots run in this one process, on the same machine as the server.
 """
 
 import argparse

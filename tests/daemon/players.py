@@ -15,8 +15,9 @@ from udpgame.protocol.handshake import Request
 class Player:
     """Its socket is connected, so like a NAT it drops replies from any address but the one it asked."""
 
-    def __init__(self, port, host="127.0.0.1", secret=b"", **request):
+    def __init__(self, port, host="127.0.0.1", secret=b"", source="", **request):
         self.sock = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET, socket.SOCK_DGRAM)
+        self.sock.bind((source, 0))
         self.sock.connect((host, port))
         self.sock.settimeout(0.01)
         self.client = Client(Request(**request), time.monotonic(), secret=secret)

@@ -1,4 +1,4 @@
-"""What TCP peers send. The gateways and the door run whole, on loopback, under a clock that jumps."""
+"""What TCP peers send. The gateways and the telnet server run whole, on loopback, in virtual time."""
 
 import asyncio
 import selectors
@@ -9,15 +9,16 @@ from functools import partial
 from types import SimpleNamespace
 
 from client_urwid.screen.keys import KeyDecoder
-from client_urwid.telnet import door
+from client_urwid.telnet import server as telnet
 from client_urwid.telnet.negotiation import Negotiation
 from tests.fuzz.steps import Target, script, steps_of
 from tests.fuzz.traffic import OPTIONS
+from tests.tcp.services import KEY, service_config
 from udpgame.gateways import maze, universe
 from udpgame.gateways.sexp import read_untrusted, write_string
 from udpgame.server.core import Server
 from udpgame.server.events import RoomFailed
-from udpgame.server.settings import Limits, Settings
+from udpgame.server.settings import Settings
 
 NEGOTIATION = b"\xff\xfd\x01\xff\xfd\x03\xff\xfb\x1f\xff\xfa\x1f\x00\x32\x00\x10\xff\xf0\xff\xfb\x18\x1b[1;2R"
 KEYS = b"i\x1b[A\x1bOB\x1b[1;5C\x1b[<0;10;5M\x1b[M !!\xc3\xa9\t\x7f?\x0c\r\0 "
@@ -49,7 +50,7 @@ class JumpingLoop(asyncio.SelectorEventLoop):
 class Host(asyncio.DatagramProtocol):
     def __init__(self):
         self._loop = asyncio.get_running_loop()
-        self.server = Server(Settings(options=OPTIONS), self._loop.time())
+        self.server = Server(Settings(options=OPTIONS, forwarding_key=KEY), self._loop.time())
         self._timer = None
 
     def connection_made(self, transport):
@@ -79,7 +80,7 @@ async def call(service, pause, data):
     transport, host = await loop.create_datagram_endpoint(Host, ("127.0.0.1", 0))
     listener = socket.create_server(("127.0.0.1", 0))
     serving = asyncio.create_task(
-        service.serve([listener], transport.get_extra_info("sockname")[1], Limits())
+        service.serve(service_config(listener, transport.get_extra_info("sockname")[1]))
     )
     reader, writer = await asyncio.open_connection(sock=socket.create_connection(listener.getsockname()))
     with suppress(OSError):
@@ -105,7 +106,7 @@ def run_service(service, pause, data):
 
 
 def run_keys(data):
-    """The door's two parsers alone, which is a thousand times faster."""
+    """The telnet server's two parsers alone, which is a thousand times faster."""
     transport = SimpleNamespace(write=len, is_closing=bool, get_extra_info=lambda *_: None)
     negotiation, decoder = Negotiation(transport, lambda columns, rows: None), KeyDecoder()
     return [key for _, part in steps_of(data) for key in decoder.feed(negotiation.keys_in_untrusted(part))]
@@ -117,7 +118,7 @@ def run_sexp(data):
     return read_untrusted(data)
 
 
-def door_seeds():
+def telnet_seeds():
     opening = [(2, NEGOTIATION), (2, b"Ada\r\n")]
     yield script([*opening, (2, b"\r"), (2, KEYS), (2, b"x"), (1, b"x")])
     yield script([*opening, (1, b"c"), (2, b"den\t\x1b[B\r"), (2, b"\r"), (1, KEYS), (1, b"\xff\xf4")])
@@ -135,6 +136,6 @@ TARGETS = {
     ),
     "universe-gateway": Target(partial(run_service, universe, 0.05), conversations([*RACKET, *RACKET])),
     "sexp": Target(run_sexp, lambda: b"".join(RACKET).splitlines()),
-    "door": Target(partial(run_service, door, 0.1), door_seeds),
+    "telnet": Target(partial(run_service, telnet, 0.1), telnet_seeds),
     "keys": Target(run_keys, conversations([NEGOTIATION, KEYS])),
 }

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from tests.gateways.stage import in_a_loop, staged, until
+from tests.gateways.harness import async_test, running, until
 from udpgame.games.maze.mazefile import parse_maze
 from udpgame.gateways import maze
 from udpgame.server.events import Scored
@@ -26,16 +26,16 @@ async def the_rest(reader):
     return messages
 
 
-async def join(stage, name=b"ada"):
-    reader, writer = await stage.dial(b"H" + bytes([len(name)]) + name)
+async def join(harness, name=b"ada"):
+    reader, writer = await harness.connect(b"H" + bytes([len(name)]) + name)
     assert (await receive(reader))[0] == "T"
     return reader, writer, (await receive(reader))[1]
 
 
-@in_a_loop
+@async_test
 async def test_a_gem_comes_right_after_its_move_then_any_tell_then_the_view():
-    async with staged(maze, "maze", file=TWO_CELLS) as stage:
-        reader, writer, view = await join(stage)
+    async with running(maze, "maze", file=TWO_CELLS) as harness:
+        reader, writer, view = await join(harness)
         for gems in range(1, 12):
             move, view = (b"E", EAST_VIEW) if view == WEST_VIEW else (b"W", WEST_VIEW)
             writer.write(b"M\x01" + move)
@@ -48,12 +48,12 @@ async def test_a_gem_comes_right_after_its_move_then_any_tell_then_the_view():
             assert await receive(reader) == ("V", view)
 
 
-@in_a_loop
+@async_test
 async def test_messages_may_be_split_at_any_byte_or_joined():
     stream = b"H\x04\xc3\xa5daM\x01.M\x01.M\x01N"
 
-    async def conversation(stage, pieces):
-        reader, writer = await stage.dial()
+    async def conversation(harness, pieces):
+        reader, writer = await harness.connect()
         for piece in pieces:
             writer.write(piece)
             await asyncio.sleep(0.02)
@@ -63,8 +63,8 @@ async def test_messages_may_be_split_at_any_byte_or_joined():
         assert messages[-1][1] == b"Goodbye: walked north into a wall."
 
     splits = [(stream[:at], stream[at:]) for at in range(len(stream))] + [[bytes([byte]) for byte in stream]]
-    async with staged(maze, "maze", file=TWO_CELLS) as stage:
-        await asyncio.gather(*(conversation(stage, pieces) for pieces in splits))
+    async with running(maze, "maze", file=TWO_CELLS) as harness:
+        await asyncio.gather(*(conversation(harness, pieces) for pieces in splits))
 
 
 @pytest.mark.parametrize(
@@ -85,33 +85,33 @@ async def test_messages_may_be_split_at_any_byte_or_joined():
     ],
     ids=lambda value: repr(value[:12]),
 )
-@in_a_loop
+@async_test
 async def test_a_mistake_gets_a_tell_and_a_close(stream, reason):
-    async with staged(maze, "maze", file=TWO_CELLS) as stage:
-        reader, _ = await stage.dial(stream)
+    async with running(maze, "maze", file=TWO_CELLS) as harness:
+        reader, _ = await harness.connect(stream)
         kind, text = (await the_rest(reader))[-1]
         assert kind == "T" and reason in text
 
 
-@in_a_loop
+@async_test
 async def test_a_wrong_found_reaches_a_thinking_teammate_and_spares_another_secret():
-    async with staged(maze, "maze") as stage:
-        (first, writer, _), (second, _, _) = [await join(stage, b"ada#hush") for _ in range(2)]
-        namesake, its_writer, _ = await join(stage, b"ada#other")
+    async with running(maze, "maze") as harness:
+        (first, writer, _), (second, _, _) = [await join(harness, b"ada#hush") for _ in range(2)]
+        namesake, its_writer, _ = await join(harness, b"ada#other")
         writer.write(b"M\x01f")
         for reader in (first, second):
             [(kind, text)] = await the_rest(reader)
             assert kind == "T" and b"not on one cell" in text
         its_writer.write(b"M\x01.")
         assert (await receive(namesake))[0] == "V"
-        assert not stage.events(Scored) and "hush" not in repr(stage.server.events)
+        assert not harness.events(Scored) and "hush" not in repr(harness.server.events)
 
 
-@in_a_loop
+@async_test
 async def test_hanging_up_leaves_the_game_after_the_moves_already_sent():
-    async with staged(maze, "maze", file=TWO_CELLS) as stage:
-        reader, writer = await stage.dial(b"H\x01a" + b"M\x01." * 3 + b"M")
+    async with running(maze, "maze", file=TWO_CELLS) as harness:
+        reader, writer = await harness.connect(b"H\x01a" + b"M\x01." * 3 + b"M")
         writer.write_eof()
         assert "".join(kind for kind, _ in await the_rest(reader)) == "TVVVV"
-        await until(stage.events)
-        assert stage.events()[0].goodbye.reason == "left"
+        await until(harness.events)
+        assert harness.events()[0].goodbye.reason == "left"

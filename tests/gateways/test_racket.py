@@ -52,7 +52,7 @@ def short_tour(here, stops):
         yield (here := stops.pop(0))
 
 
-async def referee(server, terminal, window):
+async def watch_and_click(server, terminal, window):
     """Watch one game from a third connection, and click for both players."""
     async with udpgame.connect(*server.address, role="watch") as watcher, asyncio.timeout(PATIENCE):
 
@@ -115,7 +115,7 @@ def test_the_books_client_plays_a_whole_game_against_the_terminal(monkeypatch):
         racket = start(stack, *book, "-e", f'(lets-eat "Ada" "{HOST}")', stop=signal.SIGKILL)
         window = run("xdotool", "search", "--sync", "--onlyvisible", "--name", "^Ada$").split()[0]
         terminal = stack.enter_context(pty_client(*server.address, "--name", "Bo"))
-        asyncio.run(referee(server, terminal, window))
+        asyncio.run(watch_and_click(server, terminal, window))
         assert racket.poll() is None
 
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.gateways.stage import in_a_loop, staged
+from tests.gateways.harness import async_test, running
 from udpgame.gateways import universe
 from udpgame.gateways.sexp import Symbol, read_untrusted, write_point, write_string
 
@@ -23,17 +23,17 @@ async def line_with(reader, text):
     return line
 
 
-@in_a_loop
+@async_test
 async def test_a_whole_game_and_the_next_lobby_byte_for_byte():
-    async with staged(universe, "henry", wait=300) as stage:
-        await stage.dial()  # It never registers, and holds nobody up.
-        reader, writer = await stage.dial(ADA)
+    async with running(universe, "henry", wait=300) as harness:
+        await harness.connect()  # It never registers, and holds nobody up.
+        reader, writer = await harness.connect(ADA)
         assert [await reader.readline() for _ in range(2)] == [b"(OKAY)\n", b'"Ada1"\n']
         progress = [Fraction((await reader.readline()).decode()) for _ in range(3)]
         assert 0 <= progress[0] < progress[1] < progress[2] < 1
 
-    async with staged(universe, "henry", wait=0) as stage:
-        reader, writer = await stage.dial(ADA)
+    async with running(universe, "henry", wait=0) as harness:
+        reader, writer = await harness.connect(ADA)
         line = await line_with(reader, b"(state")
         assert line.startswith(b'(state (#s(player "Ada1" #s((body #(0 1)) ')
         for x, y in re.findall(rb" 15 (\d+)\+(\d+)i", line):
@@ -47,10 +47,10 @@ async def test_a_whole_game_and_the_next_lobby_byte_for_byte():
         assert re.fullmatch(rb"[01]\n|\(state .*\n", await reader.readline())
 
 
-@in_a_loop
+@async_test
 async def test_clicks_are_any_reals_and_all_else_is_ignored():
-    async with staged(universe, "henry", wait=0, period=0.1) as stage:
-        reader, writer = await stage.dial(ADA)
+    async with running(universe, "henry", wait=0, period=0.1) as harness:
+        reader, writer = await harness.connect(ADA)
         await line_with(reader, b'(player "Ada')
         # Two far corners first, so that the rest are still waiting when the state is written.
         writer.write(
@@ -73,10 +73,10 @@ async def test_clicks_are_any_reals_and_all_else_is_ignored():
         (f'"{"x" * 99}"', f'"{"x" * 25}1"'),
     ],
 )
-@in_a_loop
+@async_test
 async def test_names(name, id):
-    async with staged(universe, "henry") as stage:
-        reader, _ = await stage.dial(f"(REGISTER ((name {name})))\n".encode())
+    async with running(universe, "henry") as harness:
+        reader, _ = await harness.connect(f"(REGISTER ((name {name})))\n".encode())
         assert [(await reader.readline()).decode() for _ in range(2)] == ["(OKAY)\n", f"{id}\n"]
 
 
@@ -89,10 +89,10 @@ async def test_names(name, id):
     ],
     ids=["no greeting", "deep", "endless"],
 )
-@in_a_loop
+@async_test
 async def test_a_bad_greeting_is_told_why(stream, reason):
-    async with staged(universe, "henry") as stage:
-        reader, _ = await stage.dial(stream)
+    async with running(universe, "henry") as harness:
+        reader, _ = await harness.connect(stream)
         assert reason in await asyncio.wait_for(reader.read(), 30)
 
 

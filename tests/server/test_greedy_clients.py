@@ -1,15 +1,11 @@
 """A client that proves its address, and then takes all that it can. tests/bench/abuse.py times the same."""
 
-import asyncio
-from contextlib import asynccontextmanager
 from itertools import count, pairwise
 from types import SimpleNamespace
 
 import pytest
 
-from client_urwid.telnet import dialing
 from tests.virtual import PROBES, attempt, fetch, goodbye, join, network, notes, of_type, record, refusal
-from udpgame import ConnectError
 from udpgame.daemon import loop
 from udpgame.games import Action
 from udpgame.games.actions import MAX_RESTATED, ActionSet
@@ -197,23 +193,6 @@ def test_slow_datagrams_hold_a_tick_up_by_one_of_them_and_leave_no_time_to_nap(m
     loop.Loop(server, [SimpleNamespace(fileno=lambda: 3, recvmsg=read)], print).run()
     assert max(later - earlier for earlier, later in pairwise(ticks)) <= loop.READ_SECONDS + cost
     assert not naps
-
-
-def test_the_door_paces_its_peers_openings_since_the_server_cannot(monkeypatch):
-    @asynccontextmanager
-    async def connect(*_, room, **__):
-        yield SimpleNamespace(welcome=SimpleNamespace(id=1, room=room))
-
-    async def open_rooms(host):
-        dialer = dialing.Dialer(server_port=0, rooms_per_address=1)
-        for number in range(1000):
-            async with dialer.dial(host, room=str(number), bots=0):
-                pass
-
-    monkeypatch.setattr(dialing, "connect", connect)
-    asyncio.run(open_rooms(None))
-    with pytest.raises(ConnectError, match="too fast"):
-        asyncio.run(open_rooms(GREEDY))
 
 
 def test_a_pace_forgets_the_hosts_that_have_rested():

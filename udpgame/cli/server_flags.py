@@ -127,7 +127,7 @@ def _services(arguments: argparse.Namespace) -> tuple[Service, ...]:
         services.append(Service("telnet", "--telnet", arguments.telnet, bind, ("client_urwid.telnet",)))
     for name, port in (("maze", arguments.maze_port), ("universe", arguments.universe_port)):
         if port is not None:
-            services.append(Service(name, f"--{name}-port", port, bind, ("udpgame.cli.gateway", name)))
+            services.append(Service(name, f"--{name}-port", port, bind, ("udpgame.gateways", name)))
     if (port := arguments.metrics_port) is not None:
         _require("prometheus_client", "--metrics-port", extra="metrics")
         bind, command = arguments.metrics_bind, ("udpgame.cli.metrics",)

@@ -3,13 +3,17 @@
 The daemon binds their ports and keeps them open. So a port in use is reported at the start, and peers who
 connect while a child restarts wait in the backlog. A child gets `--listen-fd FD` for each socket. It must
 exit when its standard input closes, which happens even if the daemon is killed, so it is never orphaned.
+
+The only line on its standard input is the forwarding key, in hex. On a command line, any user could read it.
 """
 
+import os
 import socket
 import subprocess
 import sys
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from time import monotonic
 
 from udpgame.daemon.log import log
@@ -21,8 +25,11 @@ MAX_LINE_BYTES = 1000
 
 
 class Child:
-    def __init__(self, name: str, command: Sequence[str], listeners: Sequence[socket.socket]) -> None:
+    def __init__(
+        self, name: str, command: Sequence[str], listeners: Sequence[socket.socket], key: bytes = b""
+    ) -> None:
         self.name = name
+        self._key = key
         self.port: int = listeners[0].getsockname()[1]
         self._fds = [listener.fileno() for listener in listeners]
         # -P keeps the current folder off the import path.
@@ -82,6 +89,9 @@ class Child:
                 pass_fds=self._fds,
                 start_new_session=True,  # Ctrl-C must not end it before its peers have their scores.
             )
+            assert process.stdin
+            with suppress(BrokenPipeError):  # It has died already, and will be restarted.
+                os.write(process.stdin.fileno(), f"{self._key.hex()}\n".encode())
         with process:
             assert process.stdout
             while line := process.stdout.readline(MAX_LINE_BYTES):

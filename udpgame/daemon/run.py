@@ -3,11 +3,12 @@
 import errno
 import gc
 import os
+import secrets
 import socket
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from time import monotonic
@@ -76,6 +77,7 @@ class Daemon:
             self._log_file = config.log_file or self._default_log_file()
             stack.enter_context(logging_to(self._log_file, self._time_left))
 
+        self._forwarding_key = secrets.token_bytes(32)
         self._children = [self._make_child(service, after_crash) for service in config.services]
         scorekeeper = None
         with self._optional_if_attached():
@@ -158,7 +160,7 @@ class Daemon:
                 find_game(name)
             except ValueError as error:
                 log.warning("%s", error)
-        settings = self._config.settings
+        settings = replace(self._config.settings, forwarding_key=self._forwarding_key)
         try:
             return Server(
                 settings, monotonic(), high_scores=scorekeeper.best if scorekeeper else lambda _: ()
@@ -188,15 +190,13 @@ class Daemon:
         listeners = listen_tcp(service.bind, service.port, advice, ORPHAN_SECONDS if after_crash else 0)
         for listener in listeners:
             self._stack.enter_context(listener)
-        limits = self._config.settings.limits
-        as_client = [
-            f"--server-port={self._port}",
-            f"--connections={limits.connections}",
-            f"--connections-per-address={limits.connections_per_address}",
-            f"--rooms-per-address={limits.rooms_per_address}",
-        ]
-        arguments = as_client if service.forwards else [f"--status-socket={self._status_socket}"]
-        return Child(service.name, [*service.command, *arguments], listeners)
+        if not service.forwards:
+            return Child(
+                service.name, [*service.command, f"--status-socket={self._status_socket}"], listeners
+            )
+        pending = self._config.settings.limits.connections_per_address
+        command = [*service.command, f"--server-port={self._port}", f"--pending-per-address={pending}"]
+        return Child(service.name, command, listeners, self._forwarding_key)
 
     def _stop_children(self) -> None:
         for child in self._children:

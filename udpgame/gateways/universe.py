@@ -1,4 +1,4 @@
-"""Racket's universe protocol, as Hungry Henry speaks it: one S-expression and a newline a message.
+"""Racket's universe protocol, as Hungry Henry uses it. A message is one S-expression and a newline.
 
 client  (REGISTER ((name "Ada"))), first; then (goto X Y)
 server  (OKAY), the player's id; then each tick the lobby's progress or (state PLAYERS FOOD),
@@ -7,50 +7,50 @@ server  (OKAY), the player's id; then each tick the lobby's progress or (state P
 
 import asyncio
 import math
-import socket
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
-from functools import partial
 
-from udpgame import Connection, connect
+from udpgame import Connection
 from udpgame.games.actions import MAX_RESTATED
 from udpgame.games.henry.codec import HenryView
 from udpgame.games.henry.field import CUPCAKE_RADIUS
 from udpgame.gateways.sexp import Symbol, read_untrusted, write_point, write_string
-from udpgame.gateways.tcp import READ_BUFFER_BYTES, Dismissal, Peer, both_ways, serve_peers
 from udpgame.protocol.text import MAX_NAME, printable
-from udpgame.server.settings import Limits
+from udpgame.tcp.connection import READ_BUFFER_BYTES, Disconnect, TcpConnection
+from udpgame.tcp.server import ServiceConfig, TcpServer
 
-LINES_A_SECOND = 1000
-"""More than any player clicks, and few enough that a peer who babbles cannot hold up the others."""
-
-
-async def serve(listeners: Sequence[socket.socket], server_port: int, limits: Limits) -> None:
-    await serve_peers(listeners, limits, partial(_translate, server_port), _farewell)
+LINES_PER_SECOND = 1000
+"""More than any player clicks, and few enough that one peer's flood cannot delay the others."""
 
 
-async def _translate(server_port: int, peer: Peer) -> None:
+async def serve(config: ServiceConfig) -> None:
+    await TcpServer(config, _translate, _encode_reason).serve()
+
+
+async def _translate(peer: TcpConnection) -> None:
     match read_untrusted(await peer.greeting(_read_line(peer))):
         case [Symbol("REGISTER"), [[Symbol("name"), str(given) | Symbol(given)]]]:
             name = _usable_name(given)
         case _:
-            raise Dismissal('the first message must be (REGISTER ((name "Ada")))')
-    async with connect("127.0.0.1", server_port, name=name, game="henry") as connection:
-        await both_ways(_relay_clicks(peer, connection), _relay_views(peer, connection, name))
+            raise Disconnect('the first message must be (REGISTER ((name "Ada")))')
+    async with peer.join(name=name, game="henry") as connection, asyncio.TaskGroup() as group:
+        clicks = group.create_task(_relay_clicks(peer, connection))
+        await _relay_views(peer, connection, name)
+        clicks.cancel()
 
 
-async def _relay_clicks(peer: Peer, connection: Connection) -> None:
+async def _relay_clicks(peer: TcpConnection, connection: Connection) -> None:
     while True:
         match read_untrusted(await _read_line(peer)):
             case [Symbol("goto"), float(x), float(y)] if math.isfinite(x) and math.isfinite(y):
                 number = connection.send(f"goto {x} {y}")
-                if number % MAX_RESTATED == 0:  # A pause in the reading bounds what waits to be sent.
+                if number % MAX_RESTATED == 0:  # Pausing here bounds the actions that wait to be sent.
                     await connection.acknowledged()
-        await asyncio.sleep(1 / LINES_A_SECOND)
+        await asyncio.sleep(1 / LINES_PER_SECOND)
 
 
-async def _relay_views(peer: Peer, connection: Connection, name: str) -> None:
+async def _relay_views(peer: TcpConnection, connection: Connection, name: str) -> None:
     me = connection.welcome.id
     await peer.send(f"(OKAY)\n{_id(me, {me: name})}\n".encode())
     games_finished: int | None = None
@@ -65,15 +65,15 @@ async def _relay_views(peer: Peer, connection: Connection, name: str) -> None:
         await peer.send("".join(f"{line}\n" for line in lines).encode())
 
 
-async def _read_line(peer: Peer) -> bytes:
+async def _read_line(peer: TcpConnection) -> bytes:
     try:
         return await peer.reader.readuntil(b"\n")
     except asyncio.LimitOverrunError:
-        raise Dismissal(f"a message is at most {READ_BUFFER_BYTES} bytes") from None
+        raise Disconnect(f"a message is at most {READ_BUFFER_BYTES} bytes") from None
 
 
 def _usable_name(given: str) -> str:
-    """The book's client cannot show a refusal, so a name that breaks the rules is mended instead."""
+    """Realm of Racket's client cannot show a refusal, so an invalid name is corrected instead."""
     name = unicodedata.normalize("NFC", printable(given.partition("#")[0]))
     return name.strip()[:MAX_NAME].strip() or "player"
 
@@ -101,6 +101,6 @@ def _list(items: Iterable[str]) -> str:
     return f"({' '.join(items)})"
 
 
-def _farewell(reason: str) -> bytes:
-    """Not part of the protocol: the book's client ignores it, and a person debugging their own reads it."""
+def _encode_reason(reason: str) -> bytes:
+    """Not part of the protocol: Realm of Racket's client ignores it, but it helps in debugging."""
     return f"(goodbye {write_string(reason)})\n".encode()

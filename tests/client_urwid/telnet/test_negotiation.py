@@ -5,7 +5,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from client_urwid.telnet.negotiation import Negotiation
-from tests.client_urwid.telnet.peer import DO, DONT, ECHO, IAC, IP, NAWS, SB, SE, SGA, WILL, WONT, window_size
+from tests.client_urwid.telnet.client import (
+    DO,
+    DONT,
+    ECHO,
+    IAC,
+    IP,
+    NAWS,
+    SB,
+    SE,
+    SGA,
+    WILL,
+    WONT,
+    window_size,
+)
 
 LINEMODE, COMPRESS = b"\x22", b"\x57"
 

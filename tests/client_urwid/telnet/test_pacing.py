@@ -3,7 +3,9 @@ from collections import Counter
 
 import pytest
 
-from client_urwid.telnet.pacing import FrameQueue, KeyAllowance, Pacer
+from client_urwid.telnet.pacing import FrameQueue, Pacer
+from client_urwid.telnet.session import KEY_BURST_BYTES, KEY_BYTES_PER_SECOND
+from udpgame.protocol.token_bucket import TokenBucket
 
 
 def frames_in_10_seconds(peers, frame_seconds):
@@ -32,7 +34,7 @@ def test_peers_get_15_frames_a_second_or_an_equal_share(peers, expected):
 
 
 def test_a_held_key_all_gets_through_and_a_flood_does_not():
-    allowance = KeyAllowance()
-    assert all(allowance.admits(b"\x1b[A", 100 + repeat / 60) for repeat in range(6000))
-    assert sum(allowance.admits(b"0123456789", 200 + step / 10_000) for step in range(10_000)) < 140
-    assert allowance.admits(b"x", 201.1)
+    limit = TokenBucket(KEY_BYTES_PER_SECOND, KEY_BURST_BYTES)
+    assert all(limit.take(100 + repeat / 60, len(b"\x1b[A")) for repeat in range(6000))
+    assert sum(limit.take(200 + step / 10_000, 10) for step in range(10_000)) < 140
+    assert limit.take(201.1)

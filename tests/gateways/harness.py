@@ -5,6 +5,7 @@ import functools
 import socket
 from contextlib import asynccontextmanager, suppress
 
+from tests.tcp.services import KEY, service_config
 from udpgame.server.core import Server
 from udpgame.server.events import Departed
 from udpgame.server.settings import Limits, Settings
@@ -12,7 +13,7 @@ from udpgame.server.settings import Limits, Settings
 PATIENCE = 60
 
 
-def in_a_loop(test):
+def async_test(test):
     """Run an async test, which also fails if any task has died of an exception that nobody caught."""
 
     async def run(*arguments, **fixtures):
@@ -31,7 +32,7 @@ async def until(condition):
         await asyncio.sleep(0.005)
 
 
-class Stage(asyncio.DatagramProtocol):
+class Harness(asyncio.DatagramProtocol):
     def __init__(self, settings):
         self.loop = asyncio.get_running_loop()
         self.server = Server(settings, self.loop.time())
@@ -51,7 +52,7 @@ class Stage(asyncio.DatagramProtocol):
     def events(self, kind=Departed):
         return [event for event in self.server.events if isinstance(event, kind)]
 
-    async def dial(self, greeting=b"", receive_buffer=None):
+    async def connect(self, greeting=b"", receive_buffer=None):
         sock = socket.socket()
         sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         if receive_buffer:
@@ -64,20 +65,24 @@ class Stage(asyncio.DatagramProtocol):
 
 
 @asynccontextmanager
-async def staged(gateway, game, limits=None, **options):
+async def running(gateway, game, limits=None, **options):
     """The default room plays grid, so the gateway has to ask for its own game."""
-    stage = Stage(Settings("1", options={game: {"period": 0.005, **options}}))
-    transport, _ = await stage.loop.create_datagram_endpoint(lambda: stage, ("127.0.0.1", 0))
+    harness = Harness(
+        Settings(
+            "1", options={game: {"period": 0.005, **options}}, forwarding_key=KEY, limits=limits or Limits()
+        )
+    )
+    transport, _ = await harness.loop.create_datagram_endpoint(lambda: harness, ("127.0.0.1", 0))
     listener = socket.create_server(("127.0.0.1", 0))
-    stage.udp_port, stage.tcp_port = transport.get_extra_info("sockname")[1], listener.getsockname()[1]
-    pump = asyncio.create_task(stage.pump(transport))
-    stage.gateway = asyncio.create_task(gateway.serve([listener], stage.udp_port, limits or Limits()))
+    harness.udp_port, harness.tcp_port = transport.get_extra_info("sockname")[1], listener.getsockname()[1]
+    pump = asyncio.create_task(harness.pump(transport))
+    harness.gateway = asyncio.create_task(gateway.serve(service_config(listener, harness.udp_port)))
     try:
-        yield stage
+        yield harness
     finally:
-        for writer in stage.writers:
+        for writer in harness.writers:
             writer.transport.abort()
-        for task in (stage.gateway, pump):
+        for task in (harness.gateway, pump):
             task.cancel()
             with suppress(asyncio.CancelledError):
                 await task

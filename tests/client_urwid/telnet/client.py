@@ -1,4 +1,4 @@
-"""A telnet client with a pyte screen, written from the RFCs, and a door in a thread to point it at."""
+"""A telnet client with a pyte screen, written from the RFCs, and a telnet server in a thread."""
 
 import asyncio
 import re
@@ -11,9 +11,9 @@ from contextlib import contextmanager, suppress
 import pyte
 
 from client_urwid.screen.terminal import RESTORE
-from client_urwid.telnet.door import serve
+from client_urwid.telnet.server import serve
 from tests.real_server import PATIENCE
-from udpgame.server.settings import Limits
+from tests.tcp.services import service_config
 
 IAC, DONT, DO, WONT, WILL, SB, SE, IP = (bytes([code]) for code in (255, 254, 253, 252, 251, 250, 240, 244))
 BINARY, ECHO, SGA, NAWS = (bytes([code]) for code in (0, 1, 3, 31))
@@ -25,11 +25,12 @@ def window_size(columns, rows):
     return IAC + SB + NAWS + struct.pack(">HH", columns, rows).replace(IAC, IAC + IAC) + IAC + SE
 
 
-class TelnetPeer:
+class TelnetClient:
     """With `silent` it answers nothing, like nc with its output in a file."""
 
-    def __init__(self, port, size=(80, 24), silent=False, utf8=True, receive_buffer=None):
+    def __init__(self, port, size=(80, 24), silent=False, utf8=True, receive_buffer=None, source="127.0.0.1"):
         self.socket = socket.socket()
+        self.socket.bind((source, 0))
         if receive_buffer:
             self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, receive_buffer)
         self.socket.settimeout(PATIENCE)
@@ -98,23 +99,23 @@ class TelnetPeer:
         games = re.findall(r"^ +(\w+) ", self.text.partition("Games")[2].partition("Rooms")[0], re.MULTILINE)
         self.send(UP * len(games) + DOWN * games.index(game) + b"\r\0")
 
-    def last_words(self):
-        """What is printed after the terminal has been restored, once the door has hung up."""
+    def exit_message(self):
+        """What is printed after the terminal has been restored, once the server has closed."""
         self.until(lambda: self.closed)
-        _, restored, words = self.received.rpartition(RESTORE)
+        _, restored, message = self.received.rpartition(RESTORE)
         assert restored, "the terminal was not restored"
-        assert b"\x1b" not in words
-        return words.decode()
+        assert b"\x1b" not in message
+        return message.decode()
 
 
 @contextmanager
-def door_to(server, patience=None, **limits):
-    """Yields its port. For limits and timeouts that the daemon's own door would take too long to reach."""
+def telnet_server(server, timeouts=None):
+    """Yields its port. Unlike the daemon's child, it sees a test's timeouts and patches."""
     loop = asyncio.new_event_loop()
     faults = []
     loop.set_exception_handler(lambda _, fault: faults.append(fault))
     listener = socket.create_server(("127.0.0.1", 0))
-    serving = loop.create_task(serve([listener], server.port, Limits(**limits), patience))
+    serving = loop.create_task(serve(service_config(listener, server.port), timeouts))
 
     def run():
         with asyncio.Runner(loop_factory=lambda: loop) as runner, suppress(asyncio.CancelledError):

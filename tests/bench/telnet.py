@@ -1,8 +1,8 @@
-"""The telnet door under load: `python -m tests.bench.door [PEERS ...]`.
+"""The telnet server under load: `python -m tests.bench.telnet [PEERS ...]`.
 
-This process is the door and nothing else. The server, and the peers, who play crash at 80x24 and turn
-three times a second, each have their own. "key wait" is the round trip of a telnet option sent among the
-keys: the door reads and answers it in the same step in which it puts those keys on the wire.
+This process is only the telnet server. The game server has a process of its own, and so do the peers, who
+play crash at 80x24 and turn three times a second. "key wait" is the round trip of a telnet option sent among
+the keys. The telnet server answers it in the same step in which it sends those keys to the game server.
 """
 
 import asyncio
@@ -20,30 +20,30 @@ from multiprocessing import get_context
 from unittest.mock import patch
 
 from client_urwid.screen.diff import Differ
-from client_urwid.telnet.door import serve
-from tests.client_urwid.telnet.peer import DO, DOWN, IAC, LEFT, RIGHT, UP, WONT, TelnetPeer
+from client_urwid.telnet.server import serve
+from tests.client_urwid.telnet.client import DO, DOWN, IAC, LEFT, RIGHT, UP, WONT, TelnetClient
 from tests.real_server import real_server
-from udpgame.server.settings import Limits
+from tests.tcp.services import KNOWN_KEY_DAEMON, service_config
 
 WARM_UP_SECONDS = 6
 MEASURED_SECONDS = 12
 UNKNOWN_OPTION = b"\x63"
 
 
-seated = []
+sockets = []
 """The peers' sockets, in their process."""
 
 
-def seat_peers(port, count):
+def connect_peers(port, count):
     peers = []
     for _ in range(count):
-        peers.append(TelnetPeer(port))
-        peers[-1].enter_lobby()  # At once, to answer the door's probe in time and be sent Unicode.
+        peers.append(TelnetClient(port))
+        peers[-1].enter_lobby()  # At once, to answer the UTF-8 probe in time and be sent Unicode.
     for peer in peers:
         peer.play("crash")
     for peer in peers:
         peer.sees("space bomb")
-    seated[:] = [peer.socket for peer in peers]
+    sockets[:] = [peer.socket for peer in peers]
 
 
 async def drive(sock, seed, start, waits):
@@ -63,7 +63,7 @@ async def drive(sock, seed, start, waits):
 def run_peers(start):
     async def everybody():
         waits = []
-        await asyncio.gather(*(drive(sock, seed, start, waits) for seed, sock in enumerate(seated)))
+        await asyncio.gather(*(drive(sock, seed, start, waits) for seed, sock in enumerate(sockets)))
         return waits
 
     return asyncio.run(everybody())
@@ -78,8 +78,8 @@ async def measure(server, pool, peers):
         return changes
 
     listener = socket.create_server(("127.0.0.1", 0))
-    door = asyncio.create_task(serve([listener], server.port, Limits()))
-    await asyncio.wrap_future(pool.submit(seat_peers, listener.getsockname()[1], peers))
+    serving = asyncio.create_task(serve(service_config(listener, server.port)))
+    await asyncio.wrap_future(pool.submit(connect_peers, listener.getsockname()[1], peers))
     start = time.time() + WARM_UP_SECONDS
     driving = asyncio.wrap_future(pool.submit(run_peers, start))
     await asyncio.sleep(WARM_UP_SECONDS)
@@ -88,9 +88,9 @@ async def measure(server, pool, peers):
         await asyncio.sleep(MEASURED_SECONDS)
         cpu = time.process_time() - cpu
     waits = await driving
-    door.cancel()
+    serving.cancel()
     with suppress(asyncio.CancelledError):
-        await door
+        await serving
     assert len(frames) == peers
     slowest, fastest = (extreme(frames.values()) / MEASURED_SECONDS for extreme in (min, max))
     size = statistics.mean(filter(None, sizes))  # Frames in which nothing changed would flatter it.
@@ -106,7 +106,7 @@ def main():
     with tempfile.TemporaryDirectory() as home, ProcessPoolExecutor(1, get_context("spawn")) as pool:
         os.environ.update(XDG_STATE_HOME=home, XDG_DATA_HOME=home, XDG_RUNTIME_DIR=home)
         for peers in map(int, sys.argv[1:] or (15, 30, 60)):
-            with real_server("--set", "crash.wait=2") as server:
+            with real_server("--set", "crash.wait=2", module=KNOWN_KEY_DAEMON) as server:
                 asyncio.run(measure(server, pool, peers))
 
 

@@ -1,4 +1,4 @@
-"""The daemon's own door, through a socket and pyte."""
+"""The daemon's own telnet server, through a socket and pyte."""
 
 import os
 import re
@@ -7,7 +7,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.client_urwid.telnet.peer import DOWN, TelnetPeer
+from tests.client_urwid.telnet.client import DOWN, TelnetClient
 from tests.real_server import eventually, real_server
 from udpgame.daemon.status import read_status, status_socket_path
 from udpgame.games.crash.themes import ASCII, BLOCKS
@@ -16,7 +16,7 @@ from udpgame.games.registry import game_names
 
 def test_five_peers_share_a_round_of_crash_to_the_winners_screen():
     with real_server("--telnet", 0, "--set", "crash.wait=600") as server, ExitStack() as stack:
-        peers = [stack.enter_context(TelnetPeer(server.services["telnet"])) for _ in range(5)]
+        peers = [stack.enter_context(TelnetClient(server.services["telnet"])) for _ in range(5)]
         for peer, name in zip(peers, ["Ann", "Zoë", "", "", ""], strict=True):
             peer.enter_lobby(name)
             peer.play("crash")
@@ -28,19 +28,19 @@ def test_five_peers_share_a_round_of_crash_to_the_winners_screen():
         ann.until(lambda: any(theme.cars["down"][-1] in ann.text for theme in (BLOCKS, ASCII)))
         for peer in (zoe, *guests):
             peer.send(b"\x03")
-            assert "Final score" in peer.last_words()
+            assert "Final score" in peer.exit_message()
         ann.sees("You win!")
 
 
 def test_every_game_works():
     with real_server("--telnet", 0) as server:
         for game in game_names():
-            with TelnetPeer(server.services["telnet"]) as peer:
+            with TelnetClient(server.services["telnet"]) as peer:
                 peer.enter_lobby()
                 peer.play(game)
                 peer.sees(rf"{game} . (main|{game}-1)")
                 peer.send(DOWN + b"\x03")
-                assert "Final score" in peer.last_words()
+                assert "Final score" in peer.exit_message()
         assert "Traceback" not in server.log
 
 
@@ -48,7 +48,7 @@ def test_the_secret_is_asked_for_and_never_shown(tmp_path):
     (secret := tmp_path / "secret").write_text("open sesame please\n")
     with (
         real_server("--telnet", 0, "--secret-file", secret) as server,
-        TelnetPeer(server.services["telnet"]) as peer,
+        TelnetClient(server.services["telnet"]) as peer,
     ):
         peer.sees("Secret")
         peer.send(b"barley\r\0")
@@ -59,37 +59,37 @@ def test_the_secret_is_asked_for_and_never_shown(tmp_path):
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
-def test_however_the_daemon_ends_terminals_are_restored_and_the_door_goes_too(number):
+def test_however_the_daemon_ends_terminals_are_restored_and_the_telnet_server_ends_too(number):
     with real_server("--telnet", 0) as server:
         port = server.services["telnet"]
-        with TelnetPeer(port) as naming, TelnetPeer(port) as browsing, TelnetPeer(port) as playing:
+        with TelnetClient(port) as naming, TelnetClient(port) as browsing, TelnetClient(port) as playing:
             naming.sees("call you")
             browsing.enter_lobby()
             playing.enter_lobby()
             playing.play("grid")
             playing.sees("Score 0")
             server.process.send_signal(number)
-            assert all("shut" in peer.last_words() for peer in (naming, browsing, playing))
-            assert number == signal.SIGKILL or "Final score: 0" in playing.last_words()
+            assert all("shut" in peer.exit_message() for peer in (naming, browsing, playing))
+            assert number == signal.SIGKILL or "Final score: 0" in playing.exit_message()
         server.process.wait()
         eventually(lambda: nobody_listens(port))
 
 
 def nobody_listens(port):
     try:
-        with TelnetPeer(port):
+        with TelnetClient(port):
             return False
     except ConnectionError:
         return True
 
 
-def test_a_door_that_dies_is_restarted(private_home):
+def test_a_telnet_server_that_dies_is_restarted(private_home):
     pid_file = private_home / "pid"
     with real_server("--telnet", 0, "--pidfile", pid_file) as server:
-        with TelnetPeer(server.services["telnet"]) as peer:
+        with TelnetClient(server.services["telnet"]) as peer:
             peer.sees("call you")
             os.kill(read_status(status_socket_path(pid_file))["services"]["telnet"]["pid"], signal.SIGKILL)
             peer.until(lambda: peer.closed)
-        with TelnetPeer(server.services["telnet"]) as peer:
+        with TelnetClient(server.services["telnet"]) as peer:
             peer.enter_lobby()
             assert re.search(r"playing as guest\d", peer.text)

@@ -1,91 +1,97 @@
-"""One telnet peer, from the first negotiation to the restored terminal."""
+"""One telnet session: it connects a socket to a Terminal, and disconnects an idle or stalled peer."""
 
 import asyncio
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import NamedTuple
 
 from client_urwid.screen.diff import Look
 from client_urwid.screen.terminal import Terminal
 from client_urwid.telnet.negotiation import CTRL_C, Negotiation
-from client_urwid.telnet.pacing import FRAME_SECONDS, FrameQueue, KeyAllowance, Pacer
-from udpgame.gateways.tcp import Peer
+from client_urwid.telnet.pacing import FRAME_SECONDS, FrameQueue, Pacer
+from udpgame.protocol.token_bucket import TokenBucket
+from udpgame.tcp.connection import TcpConnection
 
 DEFAULT_SIZE = (80, 24)
 LARGEST_SIZE = (200, 60)
 """A frame costs in proportion to its cells, and the peer may claim 65,535 each way."""
 READ_BYTES = 256
-READ_BYTES_A_SECOND = 32_000
+READ_BYTES_PER_SECOND = 32_000
+KEY_BYTES_PER_SECOND = 200
+"""A held arrow key sends about 100. Keys beyond this are dropped, not queued."""
+KEY_BURST_BYTES = 1024
+"""Enough to paste a secret."""
 
-# Telnet clients do not say whether their terminal knows UTF-8, but the terminal can be asked: print one
+# Telnet clients do not say whether their terminal supports UTF-8, but it can be tested: print one
 # character of two bytes, have it report the cursor, and erase the line. Column 2 means that it does.
 UTF8_PROBE = "\r·\x1b[6n\r\x1b[K".encode()
 CURSOR_REPORT = re.compile(rb"\x1b\[\d{1,5};(\d{1,5})R")
 PROBE_SECONDS = 0.6
 
 
-class Patience(NamedTuple):
+class Timeouts(NamedTuple):
     idle_seconds: float = 300
-    """Without a key, anywhere but in a game."""
+    """The longest time without a key press, except during a game."""
     stall_seconds: float = 20
-    """Without taking any more of its frames."""
+    """The longest time that a peer may leave its frames unread."""
 
 
-class Caller:
-    def __init__(self, peer: Peer, frames: FrameQueue, patience: Patience) -> None:
+class TelnetSession:
+    def __init__(self, peer: TcpConnection, frames: FrameQueue, timeouts: Timeouts) -> None:
         self._loop = asyncio.get_running_loop()
         self._reader = peer.reader
         self._transport = peer.transport
-        self._patience = patience
+        self._timeouts = timeouts
         self._size = DEFAULT_SIZE
         self._terminal: Terminal | None = None
         self._negotiation = Negotiation(self._transport, self._resize)
         self._pacer = Pacer(frames, lambda: self._terminal.redraw() if self._terminal else None)
-        self._allowance = KeyAllowance()
+        self._key_limit = TokenBucket(KEY_BYTES_PER_SECOND, KEY_BURST_BYTES)
         self._active_at = self._drained_at = self._loop.time()
-        self._dismissal: str | None = None
+        self._stop_reason: str | None = None
         self._has_page = asyncio.Event()
 
-    async def attend(self, visit: Callable[[Terminal], Awaitable[str]]) -> str:
-        """Run `visit` on this peer's terminal, and return what to tell them afterwards."""
+    async def run(self, client: Callable[[Terminal], Coroutine[None, None, str]]) -> str:
+        """Run `client` on this peer's terminal, and return the text to print afterwards."""
         unicode, typed_ahead = await self._probe()
         self._terminal = terminal = Terminal(self._write, self._size, Look(unicode=unicode), self._pace)
-        if self._dismissal is not None:
-            return self._dismissal
-        # A task apart, so that if this one is cancelled, the terminal is restored without waiting for it.
-        visiting = asyncio.ensure_future(visit(terminal))
-        chores = (self._listen(terminal, typed_ahead), self._watch(terminal))
-        tasks = [visiting, *map(asyncio.create_task, chores)]
-        with terminal:
-            try:
-                farewell = await asyncio.shield(visiting)
-            finally:
-                for task in tasks:
-                    task.cancel()
-        await asyncio.wait(tasks)
-        return "\n".join(filter(None, (self._dismissal, farewell)))
+        if self._stop_reason is not None:
+            return self._stop_reason
+        async with asyncio.TaskGroup() as group:
+            running = group.create_task(client(terminal))
+            reading = group.create_task(self._feed_keys(terminal, typed_ahead))
+            checking = group.create_task(self._check_timeouts(terminal))
+            # If this task is cancelled, the terminal is restored before the client has left its game.
+            with terminal:
+                await asyncio.wait([running])
+            reading.cancel()
+            checking.cancel()
+        return "\n".join(filter(None, (self._stop_reason, running.result())))
 
-    def dismiss(self, reason: str) -> None:
-        """End the visit as Ctrl-C would, so that a game in play is left properly."""
-        self._dismissal = self._dismissal or reason
+    def stop(self, reason: str) -> None:
+        """End the session as Ctrl-C would, so that a player leaves the game with their score."""
+        self._stop_reason = self._stop_reason or reason
         if self._terminal:
             self._terminal.interrupt()
 
     async def _probe(self) -> tuple[bool, bytes]:
-        """The report comes after the answers to our options, so the window's size is known by then too."""
+        """Returns whether the terminal supports UTF-8, and the keys that were typed in the meantime.
+
+        The cursor report follows the answers to our telnet options, so the window's size is then known too.
+        """
         self._write(UTF8_PROBE)
         keys = b""
         with suppress(TimeoutError):
             async with asyncio.timeout(PROBE_SECONDS):
-                while self._dismissal is None and not CURSOR_REPORT.search(keys):
+                while self._stop_reason is None and not CURSOR_REPORT.search(keys):
                     keys += await self._read_keys()
         report = CURSOR_REPORT.search(keys)
         return bool(report and report[1] == b"2"), CURSOR_REPORT.sub(b"", keys)
 
-    async def _listen(self, terminal: Terminal, keys: bytes) -> None:
-        await self._has_page.wait()  # What is typed ahead is meant for it.
-        while self._dismissal is None:
+    async def _feed_keys(self, terminal: Terminal, keys: bytes) -> None:
+        await self._has_page.wait()  # Keys that were typed ahead are meant for the first page.
+        while self._stop_reason is None:
             if keys:
                 self._active_at = self._loop.time()
                 terminal.feed(keys)
@@ -97,25 +103,25 @@ class Caller:
         except OSError:
             data = b""
         if not data:
-            self.dismiss("")
+            self.stop("")
         keys = self._negotiation.keys_in_untrusted(data)
         if len(data) == READ_BYTES:  # More is waiting, and read() would return it without yielding.
-            await asyncio.sleep(READ_BYTES / READ_BYTES_A_SECOND)
-        if self._allowance.admits(keys, self._loop.time()):
+            await asyncio.sleep(READ_BYTES / READ_BYTES_PER_SECOND)
+        if self._key_limit.take(self._loop.time(), len(keys)):
             return keys
         return CTRL_C if CTRL_C in keys else b""
 
-    async def _watch(self, terminal: Terminal) -> None:
-        idle_seconds, stall_seconds = self._patience
+    async def _check_timeouts(self, terminal: Terminal) -> None:
+        idle_seconds, stall_seconds = self._timeouts
         while True:
-            await asyncio.sleep(min(self._patience) / 10)
+            await asyncio.sleep(min(self._timeouts) / 10)
             now = self._loop.time()
             if terminal.in_game:
                 self._active_at = now
             if self._is_backed_up() and now - self._drained_at > stall_seconds:
-                self.dismiss("Your terminal stopped reading.")
+                self.stop("Your terminal stopped reading.")
             elif now - self._active_at > idle_seconds:
-                self.dismiss(f"No key was pressed for {idle_seconds:g} seconds. Come again!")
+                self.stop(f"No key was pressed for {idle_seconds:g} seconds.")
 
     def _pace(self) -> float:
         self._has_page.set()

@@ -1,33 +1,27 @@
-"""Odd, slow, idle and numerous peers, at a door in this process."""
+"""Unusual, slow and idle peers, with the telnet server in this process."""
 
 import socket
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 
 import pytest
 
-from client_urwid.telnet import caller
-from client_urwid.telnet.caller import Patience
-from tests.client_urwid.telnet.peer import TelnetPeer, door_to, window_size
+from client_urwid.telnet import session
+from client_urwid.telnet.session import Timeouts
+from tests.client_urwid.telnet.client import TelnetClient, telnet_server, window_size
 from tests.real_server import real_server
+from tests.tcp.services import KNOWN_KEY_DAEMON
 
 
 @pytest.fixture
 def server():
-    with real_server() as server:
+    with real_server(module=KNOWN_KEY_DAEMON) as server:
         yield server
 
 
 @pytest.fixture
-def distant(monkeypatch):
-    """Loopback is exempt from the limits for one address, so pass it off as some other."""
-    for module in ("udpgame.gateways.peers", "client_urwid.telnet.door"):
-        monkeypatch.setattr(f"{module}.host_of", lambda ip: "a distant host")
-
-
-@pytest.fixture
-def patient_probe(monkeypatch):
+def long_probe(monkeypatch):
     """On a loaded machine the test's own answer may be late."""
-    monkeypatch.setattr(caller, "PROBE_SECONDS", 30)
+    monkeypatch.setattr(session, "PROBE_SECONDS", 30)
 
 
 def right_edge(peer):
@@ -35,9 +29,9 @@ def right_edge(peer):
 
 
 def test_each_form_of_enter_is_one_key_even_when_split(server):
-    with door_to(server) as port:
+    with telnet_server(server) as port:
         for first, second in ((b"\r", b""), (b"\r", b"\0"), (b"\r", b"\n"), (b"\n", b"")):
-            with TelnetPeer(port) as peer:
+            with TelnetClient(port) as peer:
                 peer.sees("call you")
                 peer.send(b"ann" + first)
                 peer.sees("playing as ann[^$]*Rooms")
@@ -47,18 +41,18 @@ def test_each_form_of_enter_is_one_key_even_when_split(server):
 
 def test_a_silent_client_gets_80x24_in_ascii_and_keeps_what_it_typed_ahead(server, monkeypatch):
     monkeypatch.setattr("client_urwid.menus.forms.QUIET_SECONDS", 30)
-    assert caller.PROBE_SECONDS < 1
-    with door_to(server) as port, TelnetPeer(port, size=(120, 40), silent=True) as peer:
+    assert session.PROBE_SECONDS < 1
+    with telnet_server(server) as port, TelnetClient(port, size=(120, 40), silent=True) as peer:
         peer.send(b"ann\n")
         peer.sees("playing as ann[^$]*Rooms")
         assert (peer.text.isascii(), right_edge(peer)) == (True, 79)
         assert "quit" in peer.screen.display[23]
         peer.socket.shutdown(socket.SHUT_WR)
-        assert peer.last_words() == ""
+        assert peer.exit_message() == ""
 
 
-def test_each_peer_gets_the_characters_that_its_terminal_has(server, patient_probe):
-    with door_to(server) as port, TelnetPeer(port) as modern, TelnetPeer(port, utf8=False) as old:
+def test_each_peer_gets_the_characters_that_its_terminal_has(server, long_probe):
+    with telnet_server(server) as port, TelnetClient(port) as modern, TelnetClient(port, utf8=False) as old:
         for peer in (modern, old):
             peer.sees("ctrl-c")
         assert (modern.text.isascii(), old.text.isascii()) == (False, True)
@@ -73,7 +67,7 @@ def is_centred_in(peer, columns, rows):
 
 
 def test_the_window_is_followed_live_and_clamped(server):
-    with door_to(server) as port, TelnetPeer(port, size=(60, 20)) as peer:
+    with telnet_server(server) as port, TelnetClient(port, size=(60, 20)) as peer:
         peer.until(lambda: is_centred_in(peer, 60, 20))
         peer.resize(90, 30)
         peer.until(lambda: is_centred_in(peer, 90, 30))
@@ -84,54 +78,43 @@ def test_the_window_is_followed_live_and_clamped(server):
         peer.until(lambda: is_centred_in(peer, 80, 24))
 
 
-@pytest.mark.parametrize("limit", ["connections", "connections_per_address"])
-def test_one_peer_too_many_is_told_so(server, distant, limit):
-    with door_to(server, **{limit: 1}) as port, TelnetPeer(port) as first:
+def test_a_session_past_the_maximum_is_told_so_and_a_freed_place_is_reused(server, monkeypatch):
+    monkeypatch.setattr("client_urwid.telnet.server.MAX_SESSIONS", 1)
+    with telnet_server(server) as port, TelnetClient(port) as first:
         first.sees("call you")
-        with TelnetPeer(port) as second:
+        with TelnetClient(port) as second:
             second.until(lambda: second.closed)
-            assert "limit of 1 connections" in second.text
+            assert "limit of 1 telnet sessions" in second.text
         first.send(b"\x03")
-        first.last_words()
-        with TelnetPeer(port) as third:
+        first.exit_message()
+        with TelnetClient(port) as third:
             third.sees("call you")
 
 
-def test_an_address_opens_only_so_many_rooms(server, distant):
-    with door_to(server, rooms_per_address=1) as port, ExitStack() as stack:
-        for room, outcome in ((b"one", "Score"), (b"two", "limit of 1 open rooms"), (b"one", "Score")):
-            peer = stack.enter_context(TelnetPeer(port))
-            peer.enter_lobby()
-            peer.send(b"c")
-            peer.sees("New room")
-            peer.send(room + b"\r")
-            peer.sees(outcome)
-
-
 def test_an_idle_lobby_times_out_and_an_idle_player_does_not(server):
-    with door_to(server, Patience(idle_seconds=2)) as port, TelnetPeer(port) as playing:
+    with telnet_server(server, Timeouts(idle_seconds=2)) as port, TelnetClient(port) as playing:
         playing.enter_lobby()
         playing.play("grid")
         playing.sees("Score 0")
-        with TelnetPeer(port) as idle:
+        with TelnetClient(port) as idle:
             idle.enter_lobby()
-            assert "No key was pressed for 2 seconds" in idle.last_words()
+            assert "No key was pressed for 2 seconds" in idle.exit_message()
         playing.send(b"\x03")
-        assert playing.last_words() == "Final score: 0\r\n"
+        assert playing.exit_message() == "Final score: 0\r\n"
 
 
 def test_a_peer_that_stops_reading_loses_frames_then_its_connection_and_nobody_elses(server, monkeypatch):
-    backlogs, write = [0], caller.Caller._write
+    backlogs, write = [0], session.TelnetSession._write
 
     def measured_write(self, data):
         write(self, data)
         backlogs.append(self._transport.get_write_buffer_size())
 
-    monkeypatch.setattr(caller.Caller, "_write", measured_write)
+    monkeypatch.setattr(session.TelnetSession, "_write", measured_write)
     with (
-        door_to(server, Patience(stall_seconds=0.5)) as port,
-        TelnetPeer(port, size=(200, 60), receive_buffer=1024) as stalled,
-        TelnetPeer(port) as other,
+        telnet_server(server, Timeouts(stall_seconds=0.5)) as port,
+        TelnetClient(port, size=(200, 60), receive_buffer=1024) as stalled,
+        TelnetClient(port) as other,
     ):
         for peer in (stalled, other):
             peer.enter_lobby()
@@ -149,9 +132,9 @@ def test_a_peer_that_stops_reading_loses_frames_then_its_connection_and_nobody_e
 
 
 def test_ctrl_c_gets_through_a_flood_of_keys(server):
-    with door_to(server) as port, TelnetPeer(port) as peer:
+    with telnet_server(server) as port, TelnetClient(port) as peer:
         peer.enter_lobby()
         peer.play("grid")
         peer.sees("Score 0")
         peer.send(b"j" * 10_000 + b"\x03")
-        assert "Final score" in peer.last_words()
+        assert "Final score" in peer.exit_message()

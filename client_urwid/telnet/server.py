@@ -1,0 +1,57 @@
+"""Runs a session for each telnet peer, and ends them all at shutdown."""
+
+import asyncio
+import math
+from dataclasses import replace
+from itertools import count
+
+from client_urwid.arcade import visit
+from client_urwid.telnet.pacing import FrameQueue
+from client_urwid.telnet.session import TelnetSession, Timeouts
+from udpgame.tcp.connection import Disconnect, TcpConnection
+from udpgame.tcp.server import ServiceConfig, TcpServer
+
+MAX_SESSIONS = 128
+"""One core draws for all of them, so this is far below the game server's limit on connections."""
+CLOSING_SECONDS = 0.25
+"""Leaving a game takes one round trip on loopback, and the daemon does not wait long for this process."""
+
+
+async def serve(config: ServiceConfig, timeouts: Timeouts | None = None) -> None:
+    """Runs until it is cancelled."""
+    frames, guest_numbers = FrameQueue(), count(1)
+    sessions: set[TelnetSession] = set()
+
+    async def handle(peer: TcpConnection) -> None:
+        if len(sessions) >= MAX_SESSIONS:
+            raise Disconnect(f"the server is at its limit of {MAX_SESSIONS} telnet sessions; try again later")
+        # Default names differ, because a game may refuse two players of the same name in one room.
+        name = f"guest{next(guest_numbers)}"
+        sessions.add(session := TelnetSession(peer, frames, timeouts or Timeouts()))
+        try:
+            raise Disconnect(await session.run(lambda terminal: visit(terminal, peer.join, name=name)))
+        finally:
+            sessions.remove(session)
+
+    # Halved, because by default one address's 64 joined and 64 pending peers would take every session.
+    config = replace(config, pending_per_address=math.ceil(config.pending_per_address / 2))
+    async with asyncio.TaskGroup() as group:
+        group.create_task(frames.serve())
+        group.create_task(TcpServer(config, handle, _as_lines).serve())
+        try:
+            await asyncio.Future()
+        finally:
+            await _stop_all(sessions)
+
+
+async def _stop_all(sessions: set[TelnetSession]) -> None:
+    """Give the players a moment to leave with their scores, before their tasks are cancelled."""
+    for session in sessions:
+        session.stop("The server is shutting down.")
+    deadline = asyncio.get_running_loop().time() + CLOSING_SECONDS
+    while sessions and asyncio.get_running_loop().time() < deadline:
+        await asyncio.sleep(0.02)
+
+
+def _as_lines(text: str) -> bytes:
+    return "".join(f"{line}\r\n" for line in text.splitlines()).encode()
