@@ -22,6 +22,8 @@ lab: .venv/lab-installed
 	mkdir -p build
 	$(BIN)/netsim sweep --link "delay 50ms loss {}%" --values 0 5 10 20 30 40 --period 0.1 \
 		--seconds 120 --seeds 5 --csv build/loss.csv --chart docs/images/loss.png
+	$(BIN)/netsim timeline --game shooter --seconds 90 --chart docs/images/step.png \
+		--link "delay 50ms rate 200kbit 28 step 30s 30kbit step 60s 200kbit"
 
 bench: .venv/test-installed
 	$(BIN)/python -m tests.bench.capacity

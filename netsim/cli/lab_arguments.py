@@ -1,4 +1,4 @@
-"""The command lines of run, sweep and swarm.
+"""The command lines of the lab.
 
 Each imports its work only when it is chosen, so that the rest of netsim starts without udpgame.
 """
@@ -22,6 +22,8 @@ _EXTRA = ("matplotlib", "tqdm")
 
 def add_commands(subparsers: Subparsers) -> None:
     _add_run(subparsers)
+    _add_suite(subparsers)
+    _add_timeline(subparsers)
     _add_sweep(subparsers)
     _add_swarm(subparsers)
 
@@ -31,11 +33,43 @@ def _add_run(subparsers: Subparsers) -> None:
     example = 'netsim run --link "delay 50ms loss 30%" --period 0.1 --delivery once'
     parser = add_command(subparsers, "run", _import_and_run("run"), summary, example)
     _add_experiment_arguments(parser)
-    parser.add_argument(
-        "--delivery", type=str.lower, choices=DELIVERIES, default="adaptive", help="(default: adaptive)"
-    )
+    _add_delivery_and_shared(parser)
+    parser.add_argument("--ideal", action="store_true", help="send snapshots only when the queue is empty")
     parser.add_argument("--json", action="store_true", help="print the report as one JSON object")
     parser.add_argument("--trace", metavar="FILE", type=Path, help="write each datagram and its fate, as CSV")
+
+
+def _add_suite(subparsers: Subparsers) -> None:
+    summary = "Play one game over a standard set of links, and compare it with an ideal sender."
+    parser = add_command(
+        subparsers, "suite", _import_and_run("suite"), summary, "netsim suite --game shooter"
+    )
+    _add_experiment_arguments(parser)
+    _add_delivery_and_shared(parser)
+    parser.add_argument("--only", metavar="NAME", nargs="+", default=[], help="run just these standard links")
+    parser.add_argument(
+        "--recorded",
+        metavar=("UP", "DOWN"),
+        nargs=2,
+        action="append",
+        default=[],
+        help="a link made of two capacity traces, with a delay of 50 ms; may be given more than once",
+    )
+    parser.add_argument(
+        "--seeds", metavar="N", type=_within(int, 1, 10_000), default=3, help="runs on each link (default: 3)"
+    )
+    parser.add_argument("--json", action="store_true", help="print the results as one JSON object")
+
+
+def _add_timeline(subparsers: Subparsers) -> None:
+    summary = "Chart latency and send rate over the time of one run, beside an ideal sender's."
+    example = (
+        'netsim timeline --game shooter --link "delay 50ms rate 200kbit step 40s 30kbit step 80s 200kbit"'
+    )
+    parser = add_command(subparsers, "timeline", _import_and_run("timeline"), summary, example)
+    _add_experiment_arguments(parser)
+    _add_delivery_and_shared(parser)
+    _add_chart(parser, "timeline.png")
 
 
 def _add_sweep(subparsers: Subparsers) -> None:
@@ -61,13 +95,7 @@ def _add_sweep(subparsers: Subparsers) -> None:
         "--delivery", type=str.lower, choices=DELIVERIES, nargs="+", default=DELIVERIES, help="(default: all)"
     )
     parser.add_argument("--csv", metavar="FILE", type=Path, default="sweep.csv", help="(default: sweep.csv)")
-    parser.add_argument(
-        "--chart",
-        metavar="FILE",
-        type=Path,
-        default="sweep.png",
-        help=".png, .svg or .pdf (default: sweep.png)",
-    )
+    _add_chart(parser, "sweep.png")
 
 
 def _add_swarm(subparsers: Subparsers) -> None:
@@ -81,6 +109,23 @@ def _add_swarm(subparsers: Subparsers) -> None:
     )
     parser.add_argument("--game", metavar="NAME", help="(default: each installed game in turn)")
     parser.add_argument("--trace", metavar="FILE", type=Path, help="write one seed's datagrams, as CSV")
+
+
+def _add_chart(parser: Parser, default: str) -> None:
+    parser.add_argument(
+        "--chart",
+        metavar="FILE",
+        type=Path,
+        default=default,
+        help=".png, .svg or .pdf (default: %(default)s)",
+    )
+
+
+def _add_delivery_and_shared(parser: Parser) -> None:
+    parser.add_argument(
+        "--delivery", type=str.lower, choices=DELIVERIES, default="adaptive", help="(default: adaptive)"
+    )
+    parser.add_argument("--shared", action="store_true", help="put all players behind one link, in one queue")
 
 
 def _add_experiment_arguments(parser: Parser) -> None:

@@ -15,7 +15,7 @@ def add_link_arguments(parser: argparse.ArgumentParser) -> None:
         "  delay T [JITTER]   distribution uniform|normal   reorder P [gap N]\n"
         "  loss P   loss gemodel p [r [1-h [1-k]]]   loss state p13 [p31 ...]\n"
         "  duplicate P   corrupt P   rate R [OVERHEAD]   trace FILE   limit N\n"
-        "  mtu N   outage START LENGTH [every T]   seed N",
+        "  mtu N   outage START LENGTH [every T]   step TIME RATE   seed N",
     )
     group.add_argument(
         "--link", metavar="SPEC", default="", help="each direction, separately (default: clean)"

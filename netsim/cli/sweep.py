@@ -12,12 +12,11 @@ from netsim.cli.output import write_output
 from netsim.cli.run import read_experiment
 from netsim.errors import CommandError, UsageError
 from netsim.files import create_text
-from netsim.lab.chart import draw_chart
+from netsim.lab.chart import check_chart_path, draw_chart
 from netsim.lab.sweep import as_table, sweep, write_csv
 
 PLACEHOLDER = "{}"
 _NAMED_BY_WORD = ("delay", "loss", "duplicate", "corrupt", "reorder", "rate")
-CHART_FORMATS = (".png", ".svg", ".pdf")
 
 
 def main(args: argparse.Namespace) -> int:
@@ -25,8 +24,7 @@ def main(args: argparse.Namespace) -> int:
     in_use = [args.link if text is None else text for text in (args.up, args.down)]
     if not any(PLACEHOLDER in text for text in in_use):
         raise UsageError('put {} where the link should vary, as in --link "delay 50ms loss {}%"')
-    if args.chart.suffix.lower() not in CHART_FORMATS:
-        raise UsageError(f"--chart must end in one of {', '.join(CHART_FORMATS)}")
+    check_chart_path(args.chart)
     for path in args.csv, args.chart:
         _check_writable(path)
 

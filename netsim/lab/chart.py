@@ -7,14 +7,17 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
+from netsim.errors import UsageError
 from netsim.files import create_binary
 from netsim.lab.sweep import MEASURES, Row, spreads
 
+FORMATS = (".png", ".svg", ".pdf")
 # Okabe and Ito's colours, which stay apart for colour-blind readers. The markers do so in grey.
+RED, ORANGE, BLUE = "#D55E00", "#E69F00", "#0072B2"
 STYLES = {
-    "once": ("#D55E00", "s", "once: send everything once"),
-    "repeat": ("#E69F00", "^", "repeat: repeat each command"),
-    "adaptive": ("#0072B2", "o", "adaptive: copy snapshots too, as loss demands"),
+    "once": (RED, "s", "once: send everything once"),
+    "repeat": (ORANGE, "^", "repeat: repeat each command"),
+    "adaptive": (BLUE, "o", "adaptive: copy snapshots too, as loss demands"),
 }
 
 
@@ -43,9 +46,18 @@ def draw_chart(rows: Sequence[Row], link: str, axis: str, path: Path) -> None:
     seeds = len({row["seed"] for row in rows})
     setting = "{game}, {players} players, period {period:g} s, {seconds:g} s a run".format(**rows[0])
     spread = f"Lines are the median of {seeds} seeds; bands span them all."
-    link = link.encode(errors="backslashreplace").decode()  # A file name may not be valid text.
-    figure.suptitle(f"{link}\n{setting}. {spread}", fontsize=10, parse_math=False, wrap=True)
     figure.legend(*latency.get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False)
+    save_chart(figure, f"{link}\n{setting}. {spread}", path)
+
+
+def check_chart_path(path: Path) -> None:
+    if path.suffix.lower() not in FORMATS:
+        raise UsageError(f"--chart must end in one of {', '.join(FORMATS)}")
+
+
+def save_chart(figure: Figure, title: str, path: Path) -> None:
+    title = title.encode(errors="backslashreplace").decode()  # A file name in it may not be valid text.
+    figure.suptitle(title, fontsize=10, parse_math=False, wrap=True)
     with create_binary(path) as file:
         figure.savefig(file, format=path.suffix[1:].lower())
 

@@ -7,10 +7,11 @@ from typing import TextIO
 
 from netsim.errors import CommandError
 from netsim.lab.datagram_log import DatagramLog
+from netsim.lab.ideal import IdealSender
 from netsim.lab.keystrokes import KEYSTROKE_SECONDS, KeystrokeGenerator
 from netsim.lab.meter import Meter, Samples
 from netsim.lab.network import ClientNode, Network
-from netsim.lab.report import Report, Traffic, summarize
+from netsim.lab.report import Report, Traffic, shares, summarize, summarize_views
 from netsim.link.model import Fate
 from netsim.link.spec import TwoWaySpec
 from udpgame.client.events import ConnectError, Event
@@ -42,9 +43,26 @@ class Experiment:
     delivery: str = Delivery.ADAPTIVE
     back_off: bool = True
     options: Mapping[str, object] = field(default_factory=dict)
+    shared: bool = False
+    """Whether all players are behind one link, with one queue each way."""
+    ideal: bool = False
+    """Whether IdealSender decides when snapshots are sent. `delivery` then applies only to the clients."""
 
     def run(self, trace: TextIO | None = None) -> Report:
         return _Run(self, trace).finish()
+
+    def samples(self) -> Samples:
+        """Run it, and return the individual measurements in place of a report."""
+        run = _Run(self, None)
+        samples, network = run.samples, run.network
+
+        def record(node: ClientNode, direction: Direction, datagram: bytes, fates: list[Fate]) -> None:
+            if direction == "down":
+                samples.datagrams_down.append((network.now, len(datagram)))
+
+        network.taps.append(record)
+        run.finish()
+        return samples
 
 
 class _Run:
@@ -56,12 +74,15 @@ class _Run:
             seed=str(experiment.seed),
             game=game.name,
             options={game.name: {**experiment.options, "period": self.period}},
-            delivery=Delivery(experiment.delivery),
+            delivery=Delivery.ONCE if experiment.ideal else Delivery(experiment.delivery),
             back_off=experiment.back_off,
         )
         self.network = Network(settings, experiment.link, experiment.seed)
         self.network.taps.append(self._tap)
+        if experiment.ideal:
+            self.network.intercept_down = IdealSender(self.network).send
         self.samples = Samples()
+        self._bytes_delivered_down = [0] * experiment.players
         self.typing = True
         self.leaving = False
         self.meters: dict[ClientNode, tuple[int, Meter]] = {}
@@ -97,13 +118,21 @@ class _Run:
         }
         up = Traffic(experiment.link.up, network.up, self._kinds["up"])
         down = Traffic(experiment.link.down, network.down, self._kinds["down"])
-        return summarize(setting, self.samples, endings, up, down, seconds * experiment.players)
+        report = summarize(setting, self.samples, endings, up, down, seconds * experiment.players)
+        return report | {
+            "views": summarize_views(self.samples),
+            "down_share_percent": shares(self._bytes_delivered_down),
+            "shared": experiment.shared,
+            "ideal": experiment.ideal,
+        }
 
     def _tap(self, node: ClientNode, direction: Direction, datagram: bytes, fates: list[Fate]) -> None:
         now = self.network.now
         player, meter = self.meters[node]
         meter.on_datagram(datagram, fates, now)
         self._kinds[direction][datagram[0]] += 1
+        if direction == "down":
+            self._bytes_delivered_down[player - 1] += sum(len(fate.data) for fate in fates if not fate.drop)
         if self._log:
             self._log.add(now, player, direction, datagram, fates)
 
@@ -134,7 +163,9 @@ class _Player:
         run = self._run
         if not run.typing:
             return
-        node = self._network.join(Request(f"bot-{self._number}", delivery=Delivery(run.experiment.delivery)))
+        request = Request(f"bot-{self._number}", delivery=Delivery(run.experiment.delivery))
+        nodes = self._network.nodes
+        node = self._network.join(request, sharing=nodes[0] if nodes and run.experiment.shared else None)
         if self._node:
             node.up, node.down = self._node.up, self._node.down
         self._node, node.on_event = node, self._on_event

@@ -19,6 +19,11 @@ class Samples:
     """Times are in seconds."""
 
     confirmations: list[float] = field(default_factory=list)
+    keystroke_times: list[float] = field(default_factory=list)
+    """When the key of each confirmation was pressed."""
+    datagrams_down: list[tuple[float, int]] = field(default_factory=list)
+    """The time and size of each datagram that the server sent. Empty unless the run asks for them."""
+    connected_seconds: float = 0.0
     ages: list[float] = field(default_factory=list)
     joins: list[float] = field(default_factory=list)
     failed_joins: int = 0
@@ -32,7 +37,7 @@ class Meter:
     def __init__(self, samples: Samples, input: Input, now: float) -> None:
         self._samples = samples
         self._restated = input is Input.EVERY
-        self._started = self._shown_at = now
+        self._started = self._welcomed_at = self._shown_at = now
         self._pressed = 0
         self._unconfirmed: deque[tuple[int, float]] = deque()
         self._arrived: set[int] = set()
@@ -51,7 +56,7 @@ class Meter:
 
     def on_welcome(self, now: float) -> None:
         self._samples.joins.append(now - self._started)
-        self._shown_at = now
+        self._welcomed_at = self._shown_at = now
 
     def on_keystroke(self, number: int, now: float) -> None:
         self._pressed = number
@@ -62,11 +67,14 @@ class Meter:
         self._end_freeze(now)
         # A key whose command was lost still counts: its wait ends when a later command is confirmed.
         while self._unconfirmed and self._unconfirmed[0][0] <= moment.ack:
-            self._samples.confirmations.append(now - self._unconfirmed.popleft()[1])
+            _, pressed_at = self._unconfirmed.popleft()
+            self._samples.confirmations.append(now - pressed_at)
+            self._samples.keystroke_times.append(pressed_at)
 
     def on_goodbye(self, goodbye: Goodbye, now: float) -> None:
         samples, last_run = self._samples, max(self._ran)
         samples.scores_delivered += not goodbye.link_lost
+        samples.connected_seconds += now - self._welcomed_at
         samples.ticks_sent += len(self._tick_times)
         if goodbye.reason == "timeout":
             self._end_freeze(now)

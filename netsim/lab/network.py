@@ -51,6 +51,8 @@ class Network:
         self.routes: dict[Address, ClientNode] = {}
         self.up, self.down = Counters(), Counters()
         self.taps: list[Tap] = []
+        self.intercept_down: Callable[[ClientNode, bytes], None] | None = None
+        """If set, it gets the server's datagrams, and decides when to `transmit` them."""
         self._scheduled: list[tuple[float, int, Callable[..., object], tuple[Any, ...]]] = []
         self._order = count()
         self._server_wakes_at = math.inf
@@ -64,8 +66,12 @@ class Network:
         ip: str = "",
         secret: bytes | None = None,
         lockstep: bool = False,
+        sharing: "ClientNode | None" = None,
     ) -> "ClientNode":
-        """Start a client. By default it has the network's link, the server's secret and its own address."""
+        """Start a client. By default it has the network's link, the server's secret and its own address.
+
+        With `sharing`, its datagrams pass through that node's links, and so wait in the same queues.
+        """
         number, settings = len(self.nodes) + 1, self.server.settings
         client = Client(
             request,
@@ -76,6 +82,8 @@ class Network:
             find_game=self.find_game,
         )
         node = ClientNode(self, number, client, link or self.link, ip or str(FIRST_ADDRESS + number))
+        if sharing:
+            node.up, node.down = sharing.up, sharing.down
         self.nodes.append(node)
         node.flush()
         return node
@@ -147,7 +155,10 @@ class Network:
         sent = server.outbox[:]
         server.outbox.clear()
         for datagram, address in sent:
-            if node := self.routes.get(address):
+            node = self.routes.get(address)
+            if node and self.intercept_down:
+                self.intercept_down(node, datagram)
+            elif node:
                 self.transmit(node, "down", datagram, address)
         if server.events:
             self.server_events += server.events

@@ -59,6 +59,17 @@ def summarize(
     }
 
 
+def summarize_views(samples: Samples) -> dict[str, float | None]:
+    """A player's time between games, and spent joining, does not count."""
+    seconds = samples.connected_seconds
+    per_second = round(len(samples.ages) / seconds, 2) if seconds else None
+    return {"per_second": per_second, "connected_seconds": round(seconds, 2)}
+
+
+def shares(amounts: Sequence[int]) -> list[float | None]:
+    return [_percent(amount, sum(amounts)) for amount in amounts]
+
+
 def percentiles(seconds: Sequence[float]) -> dict[str, float | None]:
     """In milliseconds, by nearest rank: each is a time that really occurred."""
     ordered = sorted(seconds)
@@ -101,6 +112,8 @@ def _lines(report: Report) -> Iterator[str]:
     yield (
         "{game}, players {players}, period {period:g} s, {seconds:g} s, seed {seed}, delivery {delivery}"
     ).format(**report) + ("" if report["back_off"] else " without back-off")
+    if report["ideal"]:
+        yield "The ideal sender decided when to send snapshots."
 
     yield "\n" + _row("milliseconds", "p50", "p95", "p99", "samples")
     for label, key in (
@@ -118,11 +131,15 @@ def _lines(report: Report) -> Iterator[str]:
         ("  lost", format_number(commands["lost"])),
         ("keys after a game's end", format_number(commands["after_the_end"])),
         ("ticks shown", _share(ticks["shown"], ticks["sent"])),
+        ("views a second", format_number(report["views"]["per_second"], 1)),
         ("failed joins", format_number(report["failed_joins"])),
         ("false evictions", format_number(report["false_evictions"])),
         ("final scores delivered", "{delivered:,} of {owed:,}".format(**report["final_scores"])),
     ):
         yield f"{label:<26} {text}"
+    if report["shared"]:
+        listed = ", ".join(f"{format_number(share, 1)}%" for share in report["down_share_percent"])
+        yield f"{'shares of the bytes down':<26} {listed}"
 
     yield "\n" + _row("", "up", "down")
     for label, key, style in (

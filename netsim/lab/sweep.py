@@ -13,6 +13,8 @@ from netsim.link.spec import TwoWaySpec
 
 Row = dict[str, Any]
 """One run's report with its keys flattened, as in confirmation_ms_p99, and the swept `value`."""
+_NOT_COLUMNS = ("views", "down_share_percent", "shared", "ideal")
+"""Keys of a report that version 1 of the CSV does not have."""
 
 
 class Measure(NamedTuple):
@@ -47,7 +49,7 @@ def sweep(
 
 def _run(job: tuple[float, Experiment]) -> Row:
     value, experiment = job
-    report = experiment.run()
+    report = {key: value for key, value in experiment.run().items() if key not in _NOT_COLUMNS}
     both = round(sum(report[way]["kbit_per_second_each"] for way in ("up", "down")), 2)
     return {"value": value, **dict(_flatten(report)), "both_kbit_per_second_each": both}
 

@@ -1,15 +1,22 @@
 """The narrow part of a link: a first-in, first-out queue, drained at a rate or by a trace."""
 
+import math
 from abc import ABC, abstractmethod
 from collections import deque
+from collections.abc import Sequence
 
 from netsim.link.capacity_trace import BYTES_PER_OPPORTUNITY, CapacityTrace
+from netsim.link.spec import RateStep
 
 
 class Bottleneck(ABC):
     def __init__(self, limit: int) -> None:
         self._limit = limit
         self._departures: deque[float] = deque()
+
+    @property
+    def empty_at(self) -> float:
+        return self._departures[-1] if self._departures else -math.inf
 
     def enqueue(self, size: int, now: float) -> float | None:
         """When a datagram that joins the queue now will have left it, or None if the queue is full."""
@@ -27,14 +34,25 @@ class Bottleneck(ABC):
 
 
 class RateBottleneck(Bottleneck):
-    def __init__(self, limit: int, bits_per_second: float, overhead: int) -> None:
+    def __init__(
+        self, limit: int, rate: float, steps: Sequence[RateStep], overhead: int, start: float
+    ) -> None:
         super().__init__(limit)
-        self._seconds_per_byte = 8 / bits_per_second
+        self._seconds_per_byte = 8 / rate
+        self._steps = deque(RateStep(start + step.time, step.rate) for step in steps)
         self._overhead = overhead
 
     def _transmit(self, size: int, now: float) -> float:
-        begins = self._departures[-1] if self._departures else now
-        return begins + max(0, size + self._overhead) * self._seconds_per_byte
+        time = max(now, self.empty_at)
+        bytes_left: float = max(0, size + self._overhead)
+        # The bytes that have not left by the time of a step leave at its rate.
+        while self._steps and self._steps[0].time < time + bytes_left * self._seconds_per_byte:
+            step = self._steps.popleft()
+            if step.time > time:
+                bytes_left -= (step.time - time) / self._seconds_per_byte
+                time = step.time
+            self._seconds_per_byte = 8 / step.rate
+        return time + bytes_left * self._seconds_per_byte
 
 
 class TraceBottleneck(Bottleneck):

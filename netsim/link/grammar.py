@@ -10,7 +10,7 @@ from typing import Any
 from netsim.link.capacity_trace import read_trace
 from netsim.link.loss import FourStateLoss, GilbertElliottLoss, RandomLoss
 from netsim.link.presets import PRESETS
-from netsim.link.spec import Direction, LinkSpec, Outage, TwoWaySpec
+from netsim.link.spec import Direction, LinkSpec, Outage, RateStep, TwoWaySpec
 from netsim.link.units import LinkError, parse_count, parse_percent, parse_rate, parse_time
 
 __all__ = ["LinkError", "parse_link", "parse_two_way"]
@@ -33,7 +33,7 @@ def parse_link(text: str, direction: Direction = "down") -> LinkSpec:
         word = words.take("a word")
         if (keyword := word.lower()) not in _CLAUSES:
             raise LinkError(_explain_unknown(word))
-        if keyword in seen and keyword != "outage":
+        if keyword in seen and keyword not in ("outage", "step"):
             raise LinkError(f"{word!r} is given twice; keep one")
         seen.add(keyword)
         try:
@@ -140,6 +140,13 @@ def _outage(words: _Words, spec: LinkSpec) -> _Fields:
     return {"outages": (*spec.outages, outage)}
 
 
+def _step(words: _Words, spec: LinkSpec) -> _Fields:
+    step = RateStep(words.time(), parse_rate(words.take("a rate, such as 30kbit,")))
+    if spec.steps and step.time <= spec.steps[-1].time:
+        raise LinkError(f"'{step}' is not later than '{spec.steps[-1]}'; give the steps in order of time")
+    return {"steps": (*spec.steps, step)}
+
+
 _CLAUSES: dict[str, Callable[[_Words, LinkSpec], _Fields]] = {
     "delay": _delay,
     "distribution": _distribution,
@@ -149,6 +156,7 @@ _CLAUSES: dict[str, Callable[[_Words, LinkSpec], _Fields]] = {
     "reorder": lambda words, _: {"reorder": words.uncorrelated_percent()},
     "gap": lambda words, _: {"gap": words.count(least=1)},
     "rate": _rate,
+    "step": _step,
     "limit": lambda words, _: {"limit": words.count(least=1)},
     "seed": lambda words, _: {"seed": words.count(least=0)},
     "mtu": lambda words, _: {"mtu": words.count(least=1)},
@@ -166,6 +174,8 @@ def _check_combination(spec: LinkSpec, seen: set[str]) -> None:
         raise LinkError(
             "'distribution' shapes the jitter, so it needs some; type, for example, 'delay 50ms 10ms'"
         )
+    if spec.steps and not spec.rate:
+        raise LinkError("'step' changes the rate, so it needs one to start from; add 'rate 1mbit'")
     if spec.rate and spec.trace:
         raise LinkError("'rate' and 'trace' both set the link's capacity; keep one")
 

@@ -49,7 +49,7 @@ class Link:
     """The same spec, seed, stream and traffic give the same fates, in any process.
 
     `stream` tells apart links that share a seed, as in "player 3 up". A `seed` word in the spec wins over
-    `seed`. Outages and traces count from `start`. Links that are given the same `counters` add to them.
+    `seed`. Outages, steps and traces count from `start`. Links that share `counters` add to them.
     """
 
     def __init__(
@@ -73,9 +73,14 @@ class Link:
         self._latest_arrival = -math.inf
         self._bottleneck: Bottleneck | None = None
         if spec.rate:
-            self._bottleneck = RateBottleneck(spec.limit, spec.rate, spec.overhead)
+            self._bottleneck = RateBottleneck(spec.limit, spec.rate, spec.steps, spec.overhead, start)
         elif spec.trace:
             self._bottleneck = TraceBottleneck(spec.limit, spec.trace, start)
+
+    @property
+    def queue_empty_at(self) -> float:
+        """When everything sent so far will have left the queue. It is in the past if the queue is empty."""
+        return self._bottleneck.empty_at if self._bottleneck else -math.inf
 
     def send(self, data: bytes, now: float) -> list[Fate]:
         """One fate, or two if the datagram is duplicated. `now` must never decrease."""

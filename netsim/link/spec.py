@@ -29,6 +29,16 @@ class Outage:
         return f"outage {format_time(self.start)} {format_time(self.length)}{repeat}"
 
 
+class RateStep(NamedTuple):
+    """From `time` on, the link has this rate."""
+
+    time: float
+    rate: float
+
+    def __str__(self) -> str:
+        return f"step {format_time(self.time)} {format_rate(self.rate)}"
+
+
 @dataclass(frozen=True, slots=True)
 class LinkSpec:
     """One direction of a link. Its `str` is link text that means the same."""
@@ -48,6 +58,7 @@ class LinkSpec:
     mtu: int | None = None
     outages: tuple[Outage, ...] = ()
     seed: int | None = None
+    steps: tuple[RateStep, ...] = ()
 
     @property
     def configured_loss(self) -> float:
@@ -77,6 +88,7 @@ class LinkSpec:
             yield f"gap {self.gap}"
         if self.rate:
             yield f"rate {format_rate(self.rate)}" + (f" {self.overhead}" if self.overhead else "")
+        yield from map(str, self.steps)
         if self.trace:
             yield f"trace {shlex.quote(self.trace.path)}"
         if self.limit != DEFAULT_LIMIT:

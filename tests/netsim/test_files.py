@@ -18,6 +18,7 @@ WRITERS = [
     "swarm --seed 1 --trace FILE",
     f"{SWEEP} --csv FILE",
     f"{SWEEP} --chart FILE",
+    "timeline --seconds 1 --chart FILE",
     "proxy --listen 0 --to PORT --pcap FILE",
 ]
 UNDECODABLE = os.fsdecode(b"\xff")

@@ -199,3 +199,19 @@ def test_shared_counters_account_for_every_datagram():
     assert counters.sent + counters.duplicated == counters.delivered + sum(counters.dropped.values())
     assert counters.delivered_bytes == 100 * counters.delivered
     assert all(counters.dropped.values())
+
+
+@pytest.mark.parametrize("start", [0, 100])
+def test_a_queue_carries_over_each_step_in_the_rate(start):
+    spec = parse_link("rate 8kbit step 1.5s 4kbit step 3.5s 16kbit")
+    link = Link(spec, start=start)
+    assert link.queue_empty_at < start
+    # The second datagram is half sent at the first step, and the third at the second.
+    assert [link.send(bytes(1000), start)[0].time - start for _ in range(4)] == [1, 2.5, 3.75, 4.25]
+    assert link.queue_empty_at == start + 4.25
+    assert parse_link(str(spec)) == spec
+
+
+def test_steps_that_pass_while_the_link_is_idle_still_apply():
+    link = Link(parse_link("rate 8kbit step 1s 1kbit step 2s 4kbit"))
+    assert link.send(bytes(1000), 5)[0].time == 7

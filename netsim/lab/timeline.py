@@ -1,0 +1,62 @@
+"""A chart of one link over time: each keystroke's latency, and the rate at which the server sends."""
+
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
+
+from netsim.lab.chart import BLUE, ORANGE, save_chart
+from netsim.lab.experiment import Experiment
+from netsim.lab.meter import Samples
+
+
+def draw_timeline(experiment: Experiment, path: Path) -> None:
+    figure = Figure(figsize=(10, 6), dpi=110, layout="constrained")
+    latency = figure.add_subplot(2, 1, 1)
+    rate = figure.add_subplot(2, 1, 2, sharex=latency)
+    for label, colour, ideal in ("ideal sender", ORANGE, True), (str(experiment.delivery), BLUE, False):
+        samples = replace(experiment, ideal=ideal).samples()
+        milliseconds = [1000 * wait for wait in samples.confirmations]
+        latency.plot(samples.keystroke_times, milliseconds, ".", color=colour, markersize=4, label=label)
+        rates = send_rates(experiment, samples)
+        rate.stairs(rates, color=colour, baseline=None, linewidth=1.5, label=label)
+    _draw_capacity(rate, experiment)
+
+    latency.set_title("Keystroke to confirmation (ms, logarithmic scale)", loc="left", fontweight="bold")
+    latency.set_yscale("log")
+    latency.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    latency.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    latency.yaxis.set_minor_formatter(NullFormatter())
+    rate.set_title("Sent by the server to each player (kbit/s)", loc="left", fontweight="bold")
+    rate.set(xlabel="time (s)", xlim=(0, experiment.seconds), ylim=(0, None))
+    for panel in latency, rate:
+        panel.grid(alpha=0.25)
+        panel.spines[["top", "right"]].set_visible(False)
+    figure.legend(*rate.get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False)
+    up, down = experiment.link
+    link = f"{down}, each way" if up == down else f"up: {up}; down: {down}"
+    save_chart(
+        figure, f"{link}\n{experiment.game}, {experiment.players} players, seed {experiment.seed}", path
+    )
+
+
+def send_rates(experiment: Experiment, samples: Samples) -> list[float]:
+    """In kbit/s for each player, second by second. It counts the link's overhead, as its capacity does."""
+    sent = Counter[int]()
+    for time, size in samples.datagrams_down:
+        sent[int(time)] += size + experiment.link.down.overhead
+    return [sent[second] * 8 / 1000 / experiment.players for second in range(int(experiment.seconds))]
+
+
+def _draw_capacity(panel: Axes, experiment: Experiment) -> None:
+    down = experiment.link.down
+    if not down.rate:
+        return
+    steps = [(0.0, down.rate), *(step for step in down.steps if step.time < experiment.seconds)]
+    players = experiment.players if experiment.shared else 1
+    rates = [rate / 1000 / players for _, rate in steps]
+    edges = [*(time for time, _ in steps), experiment.seconds]
+    panel.stairs(rates, edges, color="black", linestyle="--", baseline=None, label="capacity")
