@@ -1,1 +1,1 @@
-"""The terminal client. UI.md describes it, and the order in which to read it."""
+"""The terminal display, and the telnet server that serves it. UI.md describes it."""

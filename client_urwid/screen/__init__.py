@@ -1,1 +1,1 @@
-"""From widgets to bytes and from bytes to keys, for any terminal, near or far."""
+"""From cells to bytes and from bytes to keys, for a local or a remote terminal."""

@@ -1,4 +1,4 @@
-"""A screenful of character cells: what every page is drawn into, and what frames are compared as."""
+"""A screenful of character cells: a frame buffer for a terminal."""
 
 import unicodedata
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
@@ -9,12 +9,12 @@ from typing import Final, Literal, cast
 
 import urwid
 
-from udpgame.displays.text import DIM
+from udpgame.app.text import DIM
 from udpgame.games import Span, Style
 
 SELECTED: Final = "selected"
-Ink = Style | Literal["selected"]
-Cell = tuple[str, Ink]
+Attribute = Style | Literal["selected"]
+Cell = tuple[str, Attribute]
 """A character with its combining marks. The right half of a wide character is the empty string."""
 
 PLAIN = Style()
@@ -35,17 +35,17 @@ def without_controls(text: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def cells_of(text: str, ink: Ink = PLAIN) -> tuple[Cell, ...]:
+def cells_of(text: str, attribute: Attribute = PLAIN) -> tuple[Cell, ...]:
     cells: list[Cell] = []
     for character in without_controls(text):
         width = 1 if character.isascii() else urwid.calc_width(character, 0, 1)
         if character in " \xa0":
-            cells.append((" ", ink) if ink == SELECTED else BLANK)
+            cells.append((" ", attribute) if attribute == SELECTED else BLANK)
         elif width:
-            cells += [(character, ink), ("", ink)][:width]
+            cells += [(character, attribute), ("", attribute)][:width]
         elif cells:
             base = -1 if cells[-1][0] else -2
-            cells[base] = (cells[base][0] + character, ink)
+            cells[base] = (cells[base][0] + character, attribute)
     return tuple(cells)
 
 
@@ -69,6 +69,17 @@ def shorten(cells: Sequence[Cell], width: int) -> list[Cell]:
     return [*cut(cells, 0, width - 1), ("…", DIM)]
 
 
+def wrap(cells: Sequence[Cell], width: int) -> list[list[Cell]]:
+    """Break a line at blanks where it has them, and never within a wide character."""
+    lines = []
+    while len(cells) > width:
+        blanks = (x for x in range(width, 0, -1) if cells[x] == BLANK)
+        end = next(blanks, width if cells[width][0] or width == 1 else width - 1)
+        lines.append(cut(cells, 0, end))
+        cells = cells[end + (cells[end] == BLANK) :]
+    return [*lines, list(cells)]
+
+
 class Cells(urwid.Canvas):
     """An urwid canvas that can be drawn on anywhere, and is compared without being converted."""
 
@@ -83,7 +94,9 @@ class Cells(urwid.Canvas):
             return canvas
         cells = cls(canvas.cols(), canvas.rows())
         for y, runs in enumerate(canvas.content()):
-            pieces = (cells_of(text.decode(), cast(Ink, ink or PLAIN)) for ink, _, text in runs)
+            pieces = (
+                cells_of(text.decode(), cast(Attribute, attribute or PLAIN)) for attribute, _, text in runs
+            )
             cells.put(0, y, [cell for piece in pieces for cell in piece])
         return cells
 
@@ -119,4 +132,4 @@ class Cells(urwid.Canvas):
         """The form in which urwid combines canvases, as when a dialog lies over a game."""
         for line in self.lines[trim_top : trim_top + (rows or self.rows())]:
             runs = groupby(cut(line, trim_left, trim_left + (cols or self._columns)), key=itemgetter(1))
-            yield [(ink, None, "".join(text for text, _ in run).encode()) for ink, run in runs]
+            yield [(attribute, None, "".join(text for text, _ in run).encode()) for attribute, run in runs]

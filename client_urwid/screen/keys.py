@@ -18,7 +18,7 @@ class Click(NamedTuple):
 
 
 class KeyDecoder:
-    """ESC is no key of ours, so it needs no timer: half an arrow key waits as long as the link takes."""
+    """The Esc key is ignored, so no timer is needed: the rest of an arrow key may take any time to arrive."""
 
     def __init__(self) -> None:
         self._unfinished: list[int] = []

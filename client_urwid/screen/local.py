@@ -9,15 +9,16 @@ import termios
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from client_urwid.screen.diff import Look
+from client_urwid.screen.diff import TerminalOptions
 from client_urwid.screen.terminal import FRAME_SECONDS, Terminal
+from udpgame.app.page import DisplayError
 
 INPUT, OUTPUT = 0, 1
 INPUT_FLAGS, LOCAL_FLAGS, CONTROL_CHARACTERS = 0, 3, 6
 CTRL_Z = b"\x1a"
 
 
-def knows_utf8() -> bool:
+def supports_utf8() -> bool:
     encoding = locale.getencoding()
     if sys.flags.utf8_mode:
         # Python puts UTF-8 in the place of the C locale, and of one that is not installed. Ask the user's.
@@ -25,38 +26,47 @@ def knows_utf8() -> bool:
     return "utf8" in encoding.lower().replace("-", "")
 
 
+def check_available() -> None:
+    if not (os.isatty(INPUT) and os.isatty(OUTPUT) and os.environ.get("TERM") != "dumb"):
+        raise DisplayError(
+            "this is not a terminal that can show a game; run it in one, or use --display json"
+        )
+
+
 @contextmanager
-def local_terminal(classic: bool) -> Iterator[Terminal]:
-    device = _Device(Look(color=not os.environ.get("NO_COLOR"), unicode=knows_utf8(), classic=classic))
+def open_display(classic: bool) -> Iterator[Terminal]:
+    device = _Device(
+        TerminalOptions(color=not os.environ.get("NO_COLOR"), unicode=supports_utf8(), classic=classic)
+    )
     handlers = {
         **dict.fromkeys(
             (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT), device.terminal.interrupt
         ),
-        signal.SIGWINCH: device.measure,
+        signal.SIGWINCH: device.read_size,
     }
     loop = asyncio.get_running_loop()
     for number, handler in handlers.items():
         loop.add_signal_handler(number, handler)
-    device.take()
+    device.enter_raw_mode()
     try:
         yield device.terminal
     finally:
         # The last write waits for a stalled terminal, so a second signal must be able to end it.
         for number in handlers:
             loop.remove_signal_handler(number)
-        device.give_back()
+        device.restore()
 
 
 class _Device:
-    """Writes never block: a stalled ssh link must cost frames, not the heartbeats that keep us in play."""
+    """Writes never block: on a stalled ssh link, frames are skipped and heartbeats are still sent."""
 
-    def __init__(self, look: Look) -> None:
+    def __init__(self, options: TerminalOptions) -> None:
         self._loop = asyncio.get_running_loop()
         self._unsent = bytearray()
         self._modes = termios.tcgetattr(INPUT)
-        self.terminal = Terminal(self._write, (80, 24), look, lambda: FRAME_SECONDS if self._unsent else 0)
+        self.terminal = Terminal(self._write, (80, 24), options, lambda: FRAME_SECONDS if self._unsent else 0)
 
-    def take(self) -> None:
+    def enter_raw_mode(self) -> None:
         modes = termios.tcgetattr(INPUT)
         modes[INPUT_FLAGS] &= ~(termios.IXON | termios.ICRNL)
         modes[LOCAL_FLAGS] &= ~(termios.ECHO | termios.ICANON | termios.IEXTEN | termios.ISIG)
@@ -64,9 +74,9 @@ class _Device:
         termios.tcsetattr(INPUT, termios.TCSANOW, modes)
         os.set_blocking(OUTPUT, False)
         self._loop.add_reader(INPUT, self._read)
-        self.measure()
+        self.read_size()
 
-    def give_back(self) -> None:
+    def restore(self) -> None:
         self._loop.remove_reader(INPUT)
         with suppress(termios.error):  # After a hang-up there is no terminal left to restore.
             termios.tcflush(INPUT, termios.TCIFLUSH)
@@ -78,11 +88,11 @@ class _Device:
 
     def _suspend(self) -> None:
         """Ctrl-Z is read as a key, so that the terminal is restored before a parent such as make stops."""
-        self.give_back()
+        self.restore()
         os.killpg(os.getpgrp(), signal.SIGTSTP)
-        self.take()
+        self.enter_raw_mode()
 
-    def measure(self) -> None:
+    def read_size(self) -> None:
         with suppress(OSError):
             columns, rows = os.get_terminal_size(OUTPUT)
             self.terminal.resize(columns or 80, rows or 24)

@@ -1,98 +1,59 @@
-"""One player's terminal, as bytes in and bytes out. The local one and each telnet peer are one of these."""
+"""One player's terminal, as bytes in and bytes out. The local terminal and each telnet peer have one."""
 
 import asyncio
-from collections.abc import Callable, Coroutine, Iterator
-from contextlib import contextmanager
-from typing import Any, Generic, Self, TypeVar
+from collections.abc import Callable
+from functools import partial
+from typing import Any, Self
 
 import urwid
 
+from client_urwid.draw.game import GameRenderer
+from client_urwid.draw.menus import form_widget, help_widget, menu_widget
 from client_urwid.screen.cells import Cells
-from client_urwid.screen.diff import SHOW_CURSOR, Differ, Look
+from client_urwid.screen.diff import SHOW_CURSOR, FrameEncoder, TerminalOptions
 from client_urwid.screen.keys import Click, KeyDecoder
-
-T = TypeVar("T")
+from udpgame.app.content import Form, GameContent, Menu
+from udpgame.app.page import Display, Page
+from udpgame.games import Viewport
 
 # The alternate screen, no wrapping at the right edge, and mouse presses in the SGR encoding.
 SET_UP = b"\x1b[?1049h\x1b[?7l\x1b[?1000h\x1b[?1006h"
 RESTORE = b"\x1b[?1006l\x1b[?1000l\x1b[?7h\x1b[m\x1b[2J\x1b[H\x1b[?1049l" + SHOW_CURSOR.encode()
 FRAME_SECONDS = 1 / 60
+LEFT_BUTTON = 1
+WHEEL = {4: "wheel up", 5: "wheel down"}
 
-# urwid's encoding is global to the process, so a terminal that lacks UTF-8 is served by its own Differ.
+# urwid's encoding is global to the process, so FrameEncoder converts for a terminal that lacks UTF-8.
 urwid.set_encoding("utf-8")
 
 
-class Interrupted(Exception):
-    """The player pressed Ctrl-C, or the terminal went away."""
+class Terminal(Display):
+    """Keys are handled as they arrive. Frames are drawn later, when the terminal can take them.
 
-
-class Page(Generic[T]):
-    """A widget that fills the terminal until it has an answer."""
-
-    def __init__(self, terminal: "Terminal", widget: urwid.Widget) -> None:
-        self.terminal = terminal
-        self.widget = widget
-        self.answer: asyncio.Future[T] = asyncio.get_running_loop().create_future()
-        self._tasks: set[asyncio.Task[object]] = set()
-        self.answer.add_done_callback(lambda _: [task.cancel() for task in self._tasks])
-
-    def start(self, work: Coroutine[object, None, object]) -> None:
-        """Run something beside the page, for no longer than the page. Its failure is the page's."""
-
-        def check(task: asyncio.Task[object]) -> None:
-            self._tasks.discard(task)
-            if not task.cancelled() and (error := task.exception()):
-                self.fail(error)
-
-        self._tasks.add(task := asyncio.create_task(work))
-        task.add_done_callback(check)
-
-    def finish(self, answer: T) -> None:
-        if not self.answer.done():
-            self.answer.set_result(answer)
-
-    def fail(self, error: BaseException) -> None:
-        if not self.answer.done():
-            self.answer.set_exception(error)
-
-    def arrange(self) -> None:
-        """Called before the first frame, and whenever the terminal's size changes."""
-
-    def press(self, key: str) -> None:
-        self.widget.keypress(self.terminal.size, key)
-
-    def click(self, click: Click) -> None:
-        self.widget.mouse_event(self.terminal.size, "mouse press", *click, focus=True)
-
-    def interrupt(self) -> None:
-        self.fail(Interrupted())
-
-
-class Terminal:
-    """Shows one page at a time. Keys are handled as they come; frames are drawn later, when there is room.
-
-    `pace` is asked before each frame. It returns 0 to have it drawn, or the seconds to wait before asking
-    again. Changes meanwhile merge into that one frame, so a slow terminal costs no memory.
+    `pace` is called before each frame. It returns 0 to have the frame drawn, or the seconds to wait before
+    calling it again. Changes in the meantime merge into that one frame, so a slow terminal costs no memory.
     """
 
     def __init__(
         self,
         write: Callable[[bytes], object],
         size: tuple[int, int],
-        look: Look,
+        options: TerminalOptions,
         pace: Callable[[], float] = lambda: 0,
     ) -> None:
+        super().__init__()
         self.size = size
-        self.look = look
-        self.in_game = False
-        """Whether a live game is showing, in which a player who types nothing is not idle."""
-        self.interrupted = False
+        self._options = options
         self._write = write
         self._pace = pace
         self._loop = asyncio.get_running_loop()
-        self._differ = Differ(look)
+        self._encoder = FrameEncoder(options)
         self._decoder = KeyDecoder()
-        self._page: Page[Any] | None = None
+        self._renderer = GameRenderer(options)
+        self._drawn_page: Page[Any] | None = None
+        self._menu: Menu | Form | None = None
+        self._widget: urwid.Widget | None = None
+        """The widget for `_menu`. urwid caches what it draws, so it is kept until the menu changes."""
         self._next_frame: asyncio.TimerHandle | None = None
         self._drawn_at = -FRAME_SECONDS
         self._is_set_up = False
@@ -104,81 +65,85 @@ class Terminal:
         self.restore()
 
     def restore(self) -> None:
-        """Give the screen back. The next frame, if there is one, takes it again."""
+        """Put the screen back as it was. The next frame, if there is one, sets it up again."""
         if self._is_set_up:
             self._is_set_up = False
             self._write(RESTORE)
-
-    async def show(self, page: Page[T]) -> T:
-        self._page = page
-        self.redraw()
-        try:
-            with _faults_end(page):
-                page.arrange()
-            if self.interrupted:
-                page.interrupt()
-            return await page.answer
-        finally:
-            self._page = None
 
     def feed(self, data: bytes) -> None:
         for event in self._decoder.feed(data):
             if event == "ctrl c":
                 self.interrupt()
             elif event == "ctrl l":
-                self._differ.forget()
-            elif (page := self._page) and not page.answer.done():
-                with _faults_end(page):
-                    if isinstance(event, Click):
-                        page.click(event)
-                    else:
-                        page.press(event)
+                self._encoder.invalidate()
+            elif isinstance(event, Click):
+                self.dispatch(partial(self._click, event))
+            else:
+                self.dispatch(partial(self._press, event))
         self.redraw()
 
     def resize(self, columns: int, rows: int) -> None:
         self.size = (max(columns, 1), max(rows, 1))
-        if self._page:
-            self._page.arrange()
-        self._differ.forget()
+        self._menu = None
+        self._encoder.invalidate()
         self.redraw()
 
-    def interrupt(self) -> None:
-        """End this page and every later one. A game in play is left politely, for its score."""
-        self.interrupted = True
-        if self._page:
-            self._page.interrupt()
+    def viewport(self, has_panels: bool) -> Viewport:
+        return self._renderer.viewport(*self.size, has_panels)
 
     def redraw(self, delay: float = 0) -> None:
-        """Ask for a frame. It is never drawn within this call, so sending always comes first."""
         when = max(self._loop.time() + delay, self._drawn_at + FRAME_SECONDS)
         if self._next_frame:
             if self._next_frame.when() <= when:
                 return
             self._next_frame.cancel()
-        self._next_frame = self._loop.call_at(when, self._draw)
+        self._next_frame = self._loop.call_at(when, self._on_frame_due)
 
-    def _draw(self) -> None:
-        self._next_frame = None
-        if not (page := self._page) or page.answer.done():
-            return
-        if wait := self._pace():
-            self.redraw(wait)
-            return
+    def draw(self, page: Page[Any]) -> None:
+        """Draw one frame, and write the bytes that show it."""
         self._drawn_at = self._loop.time()
-        with _faults_end(page):
-            canvas = page.widget.render(self.size, focus=True)
-            if not self._is_set_up:
-                self._is_set_up = True
-                self._differ.forget()
-                self._write(SET_UP)
-            if changes := self._differ.update(Cells.of(canvas), canvas.cursor):
-                self._write(changes)
+        canvas = self._render(page)
+        if not self._is_set_up:
+            self._is_set_up = True
+            self._encoder.invalidate()
+            self._write(SET_UP)
+        if changes := self._encoder.encode(Cells.of(canvas), canvas.cursor):
+            self._write(changes)
 
+    def _press(self, key: str, page: Page[Any]) -> None:
+        page.press("space" if key == " " else key.lower())
+        if len(key) == 1:
+            page.type(key)
 
-@contextmanager
-def _faults_end(page: Page[Any]) -> Iterator[None]:
-    """An exception in a callback reaches whoever awaits the page, so that the terminal gets restored."""
-    try:
-        yield
-    except Exception as error:
-        page.fail(error)
+    def _click(self, click: Click, page: Page[Any]) -> None:
+        if click.button in WHEEL:
+            page.press(WHEEL[click.button])
+        elif click.button == LEFT_BUTTON and page is self._drawn_page:
+            if self._menu and self._widget:
+                self._widget.mouse_event(self.size, "mouse press", *click, focus=True)
+            elif point := self._renderer.point_at(click.x, click.y):
+                page.click(*point)
+
+    def _on_frame_due(self) -> None:
+        self._next_frame = None
+        if self.page and (wait := self._pace()):
+            self.redraw(wait)
+        else:
+            self.dispatch(self.draw)
+
+    def _render(self, page: Page[Any]) -> urwid.Canvas:
+        if page is not self._drawn_page:
+            self._drawn_page, self._menu = page, None
+            self._renderer = GameRenderer(self._options)
+        content = page.content()
+        if isinstance(content, GameContent):
+            cells = self._renderer.render(content, *self.size)
+            self.set_scrolls(self._renderer.camera.scrolls)
+            return help_widget(content.hud.help, cells).render(self.size) if content.hud.help else cells
+        if content != self._menu or not self._widget:
+            self._menu = content
+            if isinstance(content, Menu):
+                self._widget = menu_widget(content, self.size, self._options.unicode, page.select)
+            else:
+                self._widget = form_widget(content)
+        return self._widget.render(self.size, focus=True)

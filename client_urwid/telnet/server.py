@@ -5,9 +5,9 @@ import math
 from dataclasses import replace
 from itertools import count
 
-from client_urwid.arcade import visit
 from client_urwid.telnet.pacing import FrameQueue
 from client_urwid.telnet.session import TelnetSession, Timeouts
+from udpgame.app.flow import visit
 from udpgame.tcp.connection import Disconnect, TcpConnection
 from udpgame.tcp.server import ServiceConfig, TcpServer
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import NamedTuple
 
-from client_urwid.screen.diff import Look
+from client_urwid.screen.diff import TerminalOptions
 from client_urwid.screen.terminal import Terminal
 from client_urwid.telnet.negotiation import CTRL_C, Negotiation
 from client_urwid.telnet.pacing import FRAME_SECONDS, FrameQueue, Pacer
@@ -55,7 +55,9 @@ class TelnetSession:
     async def run(self, client: Callable[[Terminal], Coroutine[None, None, str]]) -> str:
         """Run `client` on this peer's terminal, and return the text to print afterwards."""
         unicode, typed_ahead = await self._probe()
-        self._terminal = terminal = Terminal(self._write, self._size, Look(unicode=unicode), self._pace)
+        self._terminal = terminal = Terminal(
+            self._write, self._size, TerminalOptions(unicode=unicode), self._pace
+        )
         if self._stop_reason is not None:
             return self._stop_reason
         async with asyncio.TaskGroup() as group:

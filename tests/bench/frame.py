@@ -9,12 +9,12 @@ import random
 import statistics
 import time
 
-from client_urwid.play.live import LivePage
-from client_urwid.screen.diff import Differ, Look
+from client_urwid.screen.diff import TerminalOptions
 from client_urwid.screen.terminal import FRAME_SECONDS, Terminal
 from netsim.lab.network import Network
 from netsim.link.grammar import parse_two_way
 from udpgame import Moment
+from udpgame.app.session import GameSession
 from udpgame.games.registry import find_game, game_names
 from udpgame.protocol.handshake import Request
 from udpgame.server.settings import Settings
@@ -22,7 +22,7 @@ from udpgame.server.settings import Settings
 FRAMES = 1500
 SIZE = (80, 24)
 NO_WAITING = {"crash": {"wait": 0.1}, "henry": {"wait": 0.1}}
-DOOR_FRAME_SECONDS = 1 / 15
+TELNET_FRAME_SECONDS = 1 / 15
 
 
 class VirtualConnection:
@@ -47,21 +47,23 @@ def frames(name, count=FRAMES, interval=FRAME_SECONDS, bots=None, options=None):
     options = {name: {**NO_WAITING.get(name, {}), **(options or {})}}
     settings = Settings(game=name, bots=bots or game.solo_fillers, options=options)
     network = Network(settings, parse_two_way("delay 20ms"))
-    terminal, differ = Terminal(len, SIZE, Look()), Differ(Look())
+    sent = bytearray()
+    terminal = Terminal(sent.extend, SIZE, TerminalOptions())
     while count:
         peer = network.join(Request(name="ada"))
         network.run(5, until=lambda: peer.client.session)  # noqa: B023
-        page = LivePage(terminal, VirtualConnection(peer), has_tally=False, invitation="")
+        page = GameSession(terminal, VirtualConnection(peer))
         page.now = lambda: network.now
         bot = game.bot(random.Random(count))
         while count and not peer.session.goodbye:
             network.run(max(interval, game.period))
             moments = [event for event in peer.events if isinstance(event, Moment)]
             peer.events.clear()
+            sent.clear()
             started = time.process_time()
             for moment in moments:
                 page.observe(moment)
-            sent = differ.update(page.widget.render(SIZE))
+            terminal.draw(page)
             yield time.process_time() - started, len(sent)
             count -= 1
             if moments and (action := bot(peer.session.moment)):
@@ -70,7 +72,7 @@ def frames(name, count=FRAMES, interval=FRAME_SECONDS, bots=None, options=None):
 
 async def main():
     cases = [(name, name, {}) for name in game_names()]
-    cases.append(("crash, 15 frames/s", "crash", {"interval": DOOR_FRAME_SECONDS}))
+    cases.append(("crash, 15 frames/s", "crash", {"interval": TELNET_FRAME_SECONDS}))
     cases.append(("grid 200x200", "grid", {"bots": 8, "options": {"size": 200}}))
     cases.append(("grid, 200 bots", "grid", {"bots": 200, "options": {"size": 20}, "count": 100}))
     print(f"{'game':<20}{'mean ms':>9}{'p99 ms':>9}{'mean bytes':>12}")

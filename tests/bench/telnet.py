@@ -19,7 +19,7 @@ from contextlib import suppress
 from multiprocessing import get_context
 from unittest.mock import patch
 
-from client_urwid.screen.diff import Differ
+from client_urwid.screen.diff import FrameEncoder
 from client_urwid.telnet.server import serve
 from tests.client_urwid.telnet.client import DO, DOWN, IAC, LEFT, RIGHT, UP, WONT, TelnetClient
 from tests.real_server import real_server
@@ -70,7 +70,7 @@ def run_peers(start):
 
 
 async def measure(server, pool, peers):
-    frames, sizes, update = Counter(), [], Differ.update
+    frames, sizes, update = Counter(), [], FrameEncoder.encode
 
     def counted(differ, *frame):
         frames[differ] += 1
@@ -83,7 +83,7 @@ async def measure(server, pool, peers):
     start = time.time() + WARM_UP_SECONDS
     driving = asyncio.wrap_future(pool.submit(run_peers, start))
     await asyncio.sleep(WARM_UP_SECONDS)
-    with patch.object(Differ, "update", counted):
+    with patch.object(FrameEncoder, "encode", counted):
         cpu = time.process_time()
         await asyncio.sleep(MEASURED_SECONDS)
         cpu = time.process_time() - cpu

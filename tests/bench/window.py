@@ -14,11 +14,11 @@ os.environ |= {"SDL_VIDEODRIVER": "dummy", "PYGAME_HIDE_SUPPORT_PROMPT": "1"}
 
 from netsim.lab.network import Network
 from netsim.link.grammar import parse_two_way
+from tests.bench.frame import VirtualConnection
 from tests.virtual import join
 from udpgame import Moment
-from udpgame.displays.window.screen import FRAME_SECONDS, SIZE, Screen
-from udpgame.displays.window.stage import Stage
-from udpgame.displays.window.trim import Trim
+from udpgame.app.session import GameSession
+from udpgame.displays.window.display import FRAME_SECONDS, SIZE, Window
 from udpgame.games.registry import find_game, game_names
 from udpgame.server.settings import Settings
 
@@ -26,13 +26,15 @@ FRAMES = 1200
 NO_WAITING = {"crash": {"wait": 0.1}, "henry": {"wait": 0.1}}
 
 
-def frame_costs(screen, game):
+def frame_costs(window, game):
     net = Network(Settings(game=game.name, bots=3, options=NO_WAITING), parse_two_way(""))
-    peer, bot, stage = join(net), game.bot(random.Random(1)), Stage(screen, game)
+    peer, bot = join(net), game.bot(random.Random(1))
+    page = GameSession(window, VirtualConnection(peer))
+    page.now = lambda: net.now
 
     def act(event):
         if isinstance(event, Moment):
-            stage.observe(event, net.now)
+            page.observe(event)
             if action := bot(event):
                 peer.act(action)
 
@@ -41,7 +43,7 @@ def frame_costs(screen, game):
     for _ in range(FRAMES):
         net.run(FRAME_SECONDS)
         start = time.process_time()
-        stage.draw(peer.session.moment, net.now, Trim(), stage.frontend.help)
+        window.draw(page)
         yield 1000 * (time.process_time() - start)
 
 
@@ -49,12 +51,13 @@ async def main():
     print(f"CPU milliseconds a frame, of the {1000 * FRAME_SECONDS:.1f} that 60 frames a second allow")
     print(f"{'game':<10}{'window':>10}{'median':>8}{'99%':>8}")
     for size in (SIZE, (1920, 1080)):
-        with Screen() as screen:
-            screen.resize(size)
-            screen.begin_frame()
+        with Window() as window:
+            window.resize(size)
             for name in game_names():
-                cuts = statistics.quantiles(frame_costs(screen, find_game(name)), n=100)
-                print(f"{name:<10}{'{}x{}'.format(*screen.surface.size):>10}{cuts[49]:>8.1f}{cuts[98]:>8.1f}")
+                cuts = statistics.quantiles(frame_costs(window, find_game(name)), n=100)
+                print(
+                    f"{name:<10}{'{}x{}'.format(*window.canvas.surface.size):>10}{cuts[49]:>8.1f}{cuts[98]:>8.1f}"
+                )
 
 
 if __name__ == "__main__":

@@ -28,8 +28,8 @@ from tests.captures.autopilot import connect_with_pilot
 from tests.captures.terminal import photograph
 from tests.client_urwid import pty_client
 from tests.real_server import PATIENCE, real_server
-from udpgame.displays.window.live import Life
-from udpgame.displays.window.screen import Screen
+from udpgame.app.session import GameSession
+from udpgame.displays.window.display import Window
 
 FOLDER = Path(__file__).parents[2] / "docs" / "images"
 LINK = "delay 20ms loss 10%"
@@ -38,7 +38,7 @@ SEEDS = range(1, 13)
 
 
 @dataclass
-class Shoot:
+class Setup:
     flags: str
     after_seconds: float
     worth_it: Callable[[list[str]], object]
@@ -47,14 +47,14 @@ class Shoot:
     """A pattern, in which a dot also matches the end of a row."""
 
 
-SHOOTS = {
-    "grid": Shoot("--bots 8", 1.5, lambda types: "shot" in types, r"^(?=.*oooo).* [1-9] \w+-bot"),
-    "crash": Shoot("--set crash.wait=3", 9, lambda types: {"explosion", "bomb"} <= set(types)),
-    "maze": Shoot("", 15, lambda types: types.count("wall") > 200, "^([^█]*█){520}"),
-    "henry": Shoot(
+SETUPS = {
+    "grid": Setup("--bots 8", 1.5, lambda types: "shot" in types, r"^(?=.*oooo).* [1-9] \w+-bot"),
+    "crash": Setup("--set crash.wait=3", 9, lambda types: {"explosion", "bomb"} <= set(types)),
+    "maze": Setup("", 15, lambda types: types.count("wall") > 200, "^([^█]*█){520}"),
+    "henry": Setup(
         "--bots 3 --set henry.wait=3", 3, lambda types: "dot" in types and types.count("cupcake") > 12
     ),
-    "shooter": Shoot("", 65, lambda types: "warden" in types and types.count("bullet") > 7),
+    "shooter": Setup("", 65, lambda types: "warden" in types and types.count("bullet") > 7),
 }
 
 
@@ -64,41 +64,42 @@ def apart(entities):
     return all(math.dist((a.x, a.y), (b.x, b.y)) >= 1.4 * a.width for a, b in combinations(players, 2))
 
 
-async def capture(game, shoot, seed):
-    """Both pictures, or None if either player was out before the moment came."""
+async def capture(game, setup, seed):
+    """Both pictures, or None if either player was out before there was a good picture."""
     with ExitStack() as stack:
-        server = stack.enter_context(real_server("--game", game, *shoot.flags.split(), period=0.2, seed=seed))
+        server = stack.enter_context(real_server("--game", game, *setup.flags.split(), period=0.2, seed=seed))
         address = stack.enter_context(netsim.lossy_link(server.address, LINK, seed=seed)).address
         terminal = stack.enter_context(pty_client.pty_client(*address, "--name", "terminal"))
         terminal.until("help")
         loop = asyncio.get_running_loop()
         loop.add_reader(terminal.master, lambda: terminal.feed(os.read(terminal.master, 65536)))
         stack.callback(loop.remove_reader, terminal.master)
-        screen = stack.enter_context(Screen())
-        screen.resize(WINDOW)
+        window = stack.enter_context(Window())
+        window.resize(WINDOW)
         async with connect_with_pilot(*address, name="window") as connection:
-            life = Life(screen, connection)
-            playing = asyncio.create_task(life.run())
+            playing = asyncio.create_task(GameSession(window, connection).run())
             stack.callback(playing.cancel)
-            start = time.monotonic() + shoot.after_seconds
+            start = time.monotonic() + setup.after_seconds
             while not (playing.done() or "again" in terminal.text or time.monotonic() > start + PATIENCE):
                 await asyncio.sleep(0.05)
-                entities = life.stage.world.scene.entities
+                entities = window.world.scene.entities if window.world else ()
                 types = [entity.sprite for entity in entities]
-                shown = re.search(shoot.terminal_shows, terminal.text, re.DOTALL)
-                ready = shown and shoot.worth_it(types) and apart(entities)
+                shown = re.search(setup.terminal_shows, terminal.text, re.DOTALL)
+                ready = shown and setup.worth_it(types) and apart(entities)
                 both_playing = not connection.goodbye and "again" not in terminal.text
                 if time.monotonic() > start and ready and both_playing:
-                    pixels = pygame.image.tobytes(screen.surface, "RGB")
-                    return photograph(terminal.emulator), Image.frombytes("RGB", screen.surface.size, pixels)
+                    pixels = pygame.image.tobytes(window.canvas.surface, "RGB")
+                    return photograph(terminal.emulator), Image.frombytes(
+                        "RGB", window.canvas.surface.size, pixels
+                    )
     return None
 
 
 def main(games):
     for game in games:
-        tries = (asyncio.run(capture(game, SHOOTS[game], seed)) for seed in SEEDS)
+        tries = (asyncio.run(capture(game, SETUPS[game], seed)) for seed in SEEDS)
         if (pictures := next(filter(None, tries), None)) is None:
-            sys.exit(f"{game}: no moment worth a picture came in {len(SEEDS)} tries")
+            sys.exit(f"{game}: no good picture came in {len(SEEDS)} tries")
         for display, picture in zip(("terminal", "window"), pictures, strict=True):
             path = FOLDER / f"{game}-{display}.png"
             picture.save(path, optimize=True)
@@ -106,10 +107,10 @@ def main(games):
 
 
 if __name__ == "__main__":
-    if unknown := set(sys.argv[1:]) - set(SHOOTS):
-        sys.exit(f"no capture of {min(unknown)}; choose from: {', '.join(SHOOTS)}")
+    if unknown := set(sys.argv[1:]) - set(SETUPS):
+        sys.exit(f"no capture of {min(unknown)}; choose from: {', '.join(SETUPS)}")
     autopilot = [sys.executable, "-m", "tests.captures.autopilot"]
     with tempfile.TemporaryDirectory() as home, mock.patch.object(pty_client, "COMMAND", autopilot):
         os.environ |= {f"XDG_{kind}_HOME": home for kind in ("CONFIG", "DATA", "STATE")}
         os.environ["XDG_RUNTIME_DIR"] = home
-        main(sys.argv[1:] or SHOOTS)
+        main(sys.argv[1:] or SETUPS)

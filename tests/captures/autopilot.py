@@ -4,8 +4,8 @@ import random
 import sys
 from contextlib import asynccontextmanager
 
-import client_urwid.cli
 from udpgame import Moment, connect
+from udpgame.cli import gameclient
 
 
 @asynccontextmanager
@@ -25,5 +25,5 @@ async def connect_with_pilot(*address, **options):
 
 
 if __name__ == "__main__":
-    client_urwid.cli.connect = connect_with_pilot
-    sys.exit(client_urwid.cli.main())
+    gameclient.connect = connect_with_pilot
+    sys.exit(gameclient.main())

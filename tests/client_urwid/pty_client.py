@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from tests.client_urwid.screens import Screen
 from tests.real_server import PATIENCE
 
-COMMAND = [sys.executable, "-c", "import sys, client_urwid.cli as cli; sys.exit(cli.main())"]
+COMMAND = [sys.executable, "-c", "import sys, udpgame.cli.gameclient as cli; sys.exit(cli.main())"]
 
 
 class PtyClient(Screen):

@@ -2,9 +2,10 @@
 
 import pyte
 
-from client_urwid.play.stage import Stage, Trim
+from client_urwid.draw.game import GameRenderer
 from client_urwid.screen.cells import Cells
-from client_urwid.screen.diff import Differ, Look
+from client_urwid.screen.diff import FrameEncoder, TerminalOptions
+from udpgame.app.content import GameContent, Hud
 
 
 class Screen:
@@ -48,11 +49,11 @@ class Screen:
         }
 
 
-def shown(cells: Cells, look=Look()):  # noqa: B008
+def shown(cells: Cells, options=TerminalOptions()):  # noqa: B008
     screen = Screen(cells.cols(), cells.rows())
-    screen.feed(Differ(look).update(cells))
+    screen.feed(FrameEncoder(options).encode(cells))
     return screen
 
 
-def staged(scene, trim=Trim(), size=(80, 24), look=Look(), stage=None):  # noqa: B008
-    return shown((stage or Stage(look, has_panels=True)).paint(scene, trim, *size), look)
+def drawn(scene, hud=Hud(), size=(80, 24), options=TerminalOptions(), renderer=None):  # noqa: B008
+    return shown((renderer or GameRenderer(options)).render(GameContent("", scene, hud), *size), options)

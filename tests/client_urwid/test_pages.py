@@ -1,18 +1,18 @@
-"""Several terminals in one process, as the telnet door has them."""
+"""Several terminals in one process, as the telnet server has them."""
 
 import asyncio
 from functools import partial, wraps
 from types import SimpleNamespace
 
-from client_urwid.arcade import Arcade, visit
-from client_urwid.play.replay import ReplayPage
-from client_urwid.screen.diff import Look
+from client_urwid.screen.diff import TerminalOptions
 from client_urwid.screen.terminal import Terminal
-from client_urwid.seat import Seat
-from tests.bench.frame import DOOR_FRAME_SECONDS, frames
+from tests.bench.frame import TELNET_FRAME_SECONDS, frames
 from tests.client_urwid.screens import Screen
 from tests.real_server import PATIENCE, real_server
 from udpgame import Moment, connect
+from udpgame.app.flow import App, visit
+from udpgame.app.joining import JoinOptions
+from udpgame.app.replay import ReplayPlayer
 from udpgame.games.grid import GAME as GRID
 from udpgame.games.grid.codec import GridView, PlayerView
 from udpgame.storage.replay import ReplayError
@@ -25,13 +25,13 @@ def in_a_loop(test):
 
 
 class Guest(Screen):
-    def __init__(self, size=(80, 24), look=Look()):  # noqa: B008
+    def __init__(self, size=(80, 24), options=TerminalOptions()):  # noqa: B008
         super().__init__(*size)
         self.delay = 0
-        self.terminal = Terminal(self.feed, size, look, pace=lambda: self.delay)
+        self.terminal = Terminal(self.feed, size, options, pace=lambda: self.delay)
 
-    def start(self, stay):
-        self.stay = asyncio.create_task(stay)
+    def start(self, task):
+        self.task = asyncio.create_task(task)
         return self
 
     async def do(self, keys, expect, gone=False):
@@ -39,7 +39,7 @@ class Guest(Screen):
         for _ in range(PATIENCE * 50):
             if (expect in self.text) != gone:
                 return
-            assert not self.stay.done(), self.stay.result()
+            assert not self.task.done(), self.task.result()
             await asyncio.sleep(0.02)
         raise AssertionError(f"waited for {expect!r} in\n{self.text}")
 
@@ -53,15 +53,18 @@ async def arrive(server, name, **how):
     return guest
 
 
-def sit(server, seat, **link):
+def play(server, options, **link):
     guest = Guest()
-    return guest.start(Arcade(guest.terminal, partial(connect, *server.address, **link), seat).play(seat))
+    return guest.start(App(guest.terminal, partial(connect, *server.address, **link), options).play())
 
 
 @in_a_loop
 async def test_friends_create_join_and_watch_a_room_and_its_tally_lasts():
     with real_server() as server:
-        ada, bo = await arrive(server, "ada"), await arrive(server, "bo", look=Look(unicode=False))
+        ada, bo = (
+            await arrive(server, "ada"),
+            await arrive(server, "bo", options=TerminalOptions(unicode=False)),
+        )
         await ada.do("c", "New room")
         await ada.do("n" * 26 + "\r", "1 to 25 characters")
         await ada.do("\x15den\r", "grid · den")
@@ -82,7 +85,7 @@ async def test_friends_create_join_and_watch_a_room_and_its_tally_lasts():
         assert not bo.terminal.in_game
         for guest in (ada, bo, cy):
             guest.terminal.feed(b"\x03")
-        assert await asyncio.gather(ada.stay, bo.stay, cy.stay) == ["Final score: 0\n"] * 2 + [""]
+        assert await asyncio.gather(ada.task, bo.task, cy.task) == ["Final score: 0\n"] * 2 + [""]
 
 
 @in_a_loop
@@ -105,7 +108,7 @@ async def test_a_refusal_is_shown_in_the_lobby_which_fits_any_size():
         await guest.do("\r", "playing as bo")
         assert b"sesame" not in guest.received
         guest.terminal.interrupt()
-        assert await guest.stay == ""
+        assert await guest.task == ""
 
 
 @in_a_loop
@@ -119,14 +122,14 @@ async def test_a_guest_is_asked_for_the_secret(tmp_path):
         await guest.do("sesame\r", "call you")
         await guest.do("\r", "playing as guest")
         guest.terminal.interrupt()
-        await guest.stay
+        await guest.task
 
 
 @in_a_loop
 async def test_a_key_is_sent_before_any_drawing_and_even_while_frames_wait():
     with real_server() as server:
         trace = []
-        guest = sit(server, Seat(), trace=trace.append)
+        guest = play(server, JoinOptions(), trace=trace.append)
         await guest.do("", "Score 0")
         guest.delay, drawn = 0.01, len(guest.received)
         guest.terminal.feed(b"?j")
@@ -137,32 +140,32 @@ async def test_a_key_is_sent_before_any_drawing_and_even_while_frames_wait():
         guest.delay = 0
         await guest.do("", "close this")
         guest.terminal.interrupt()
-        await guest.stay
+        await guest.task
 
 
 @in_a_loop
 async def test_the_invitation_stays_until_the_host_plays(monkeypatch):
-    monkeypatch.setattr("client_urwid.play.live.INVITATION_SECONDS", 0)
+    monkeypatch.setattr("udpgame.app.session.INVITATION_SECONDS", 0)
     with real_server("--game", "crash") as server:
-        host, seat = Guest(), Seat(room="den")
-        host.start(Arcade(host.terminal, partial(connect, *server.address), seat, "come").play(seat))
+        host, options = Guest(), JoinOptions(room="den")
+        host.start(App(host.terminal, partial(connect, *server.address), options, "come").play())
         await host.do("", "0 of 1 ready")
         assert "Friends join with  come" in host.text
         await host.do("\r", "Friends join with", gone=True)
         host.terminal.interrupt()
-        await host.stay
+        await host.task
 
 
 @in_a_loop
-async def test_clicks_and_tells_reach_their_games():
+async def test_clicks_and_messages_reach_their_games():
     with real_server("--set", "henry.wait=0.1") as server:
-        eater, walker = sit(server, Seat(game="henry")), sit(server, Seat("ada", game="maze"))
+        eater, walker = play(server, JoinOptions(game="henry")), play(server, JoinOptions("ada", game="maze"))
         await walker.do("", "Welcome, ada")
         await eater.do("", "Waypoints 0")
         await eater.do("\x1b[<0;3;4M\x1b[<0;54;21M", "Waypoints 2")
         for guest in (eater, walker):
             guest.terminal.interrupt()
-            await guest.stay
+            await guest.task
 
 
 def recording(damaged_at=None):
@@ -184,7 +187,7 @@ def recording(damaged_at=None):
 @in_a_loop
 async def test_a_replay_pauses_seeks_follows_and_speeds_up():
     viewer = Guest()
-    viewer.start(ReplayPage(viewer.terminal, recording()).run())
+    viewer.start(ReplayPlayer(viewer.terminal, recording()).run())
     await asyncio.sleep(0)
     await viewer.do(" \t", "paused")
     await viewer.do("", "Score 1 ")
@@ -195,21 +198,21 @@ async def test_a_replay_pauses_seeks_follows_and_speeds_up():
     await viewer.do("+++++ ", "The end.")
     assert "16x" in viewer.text
     viewer.terminal.feed(b"x")
-    await viewer.stay
+    await viewer.task
 
 
 @in_a_loop
 async def test_a_replay_plays_up_to_its_damage_and_names_it():
     viewer = Guest()
-    viewer.start(ReplayPage(viewer.terminal, recording(damaged_at=3)).run())
+    viewer.start(ReplayPlayer(viewer.terminal, recording(damaged_at=3)).run())
     await asyncio.sleep(0)
     await viewer.do("\t+++", "it is damaged")
     assert "Score 2 " in viewer.text
     viewer.terminal.interrupt()
-    await viewer.stay
+    await viewer.task
 
 
 @in_a_loop
 async def test_a_crash_round_averages_under_600_bytes_a_frame():
-    sizes = [size for _, size in frames("crash", 200, interval=DOOR_FRAME_SECONDS)]
+    sizes = [size for _, size in frames("crash", 200, interval=TELNET_FRAME_SECONDS)]
     assert 20 < sum(sizes) / len(sizes) < 600

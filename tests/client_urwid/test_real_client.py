@@ -109,12 +109,12 @@ def test_a_plain_terminal_through_resizes_and_an_outage():
 
         server.process.send_signal(signal.SIGSTOP)
         try:
-            client.until("No snapshots for")
+            client.until("No updates for")
             client.type("\x1b[B")
             client.until(lambda: glyphs(client, "++") == {(0, 1): ("^", True), (0, 2): (".", False)})
         finally:
             server.process.send_signal(signal.SIGCONT)
-        client.until("Snapshots are back")
+        client.until("Updates are back")
         client.until(lambda: glyphs(client, "++") == {(0, 2): ("v", True)})
         assert client.received.isascii()
         assert not re.search(rb"\x1b\[[\d;]*[39]\dm", client.received)

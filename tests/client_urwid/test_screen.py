@@ -5,57 +5,57 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from client_urwid.screen.cells import PLAIN, SELECTED, Cells, cells_of
-from client_urwid.screen.diff import Differ, Look
+from client_urwid.screen.diff import FrameEncoder, TerminalOptions
 from client_urwid.screen.keys import Click, KeyDecoder
 from tests.client_urwid.screens import Screen, shown
 from udpgame.games import Style
 
-INKS = [PLAIN, Style("red"), Style("green", bold=True), SELECTED]
+ATTRIBUTES = [PLAIN, Style("red"), Style("green", bold=True), SELECTED]
 strokes = st.tuples(
-    st.integers(-3, 13), st.integers(-1, 4), st.text("ab 漢é", max_size=6), st.sampled_from(INKS)
+    st.integers(-3, 13), st.integers(-1, 4), st.text("ab 漢é", max_size=6), st.sampled_from(ATTRIBUTES)
 )
 
 
-def row(text, ink=PLAIN, columns=20):
+def row(text, attribute=PLAIN, columns=20):
     cells = Cells(columns, 1)
-    cells.put(0, 0, cells_of(text, ink))
+    cells.put(0, 0, cells_of(text, attribute))
     return cells
 
 
 @given(st.lists(st.lists(strokes, max_size=8), min_size=1, max_size=5))
 def test_after_any_frames_the_terminal_shows_the_last(frames):
-    differ, screen = Differ(Look()), Screen(12, 4)
+    encoder, screen = FrameEncoder(TerminalOptions()), Screen(12, 4)
     screen.feed(b"\x1b[?7l")
     for frame in frames:
         cells = Cells(12, 4)
-        for x, y, text, ink in frame:
-            cells.put(x, y, cells_of(text, ink))
-        screen.feed(differ.update(cells))
+        for x, y, text, attribute in frame:
+            cells.put(x, y, cells_of(text, attribute))
+        screen.feed(encoder.encode(cells))
         for y, line in enumerate(cells.lines):
             assert len(line) == 12
-            for x, (text, ink) in enumerate(line):
+            for x, (text, attribute) in enumerate(line):
                 seen = screen.cell(x, y)
                 assert seen.data == text
-                assert seen.reverse == (ink == SELECTED)
-                if text != " " and ink != SELECTED:
-                    assert (seen.fg, seen.bold) == (ink.color or "default", ink.bold)
+                assert seen.reverse == (attribute == SELECTED)
+                if text != " " and attribute != SELECTED:
+                    assert (seen.fg, seen.bold) == (attribute.color or "default", attribute.bold)
 
 
 def test_only_changed_cells_are_sent():
-    differ = Differ(Look())
-    differ.update(row("the quick brown fox"))
-    assert differ.update(row("the quick brown fox")) == b""
-    assert differ.update(row("the quack brown fox")) == b"\x1b[1;7Ha"
+    encoder = FrameEncoder(TerminalOptions())
+    encoder.encode(row("the quick brown fox"))
+    assert encoder.encode(row("the quick brown fox")) == b""
+    assert encoder.encode(row("the quack brown fox")) == b"\x1b[1;7Ha"
 
 
 def test_without_colour_bold_remains():
-    screen = shown(row("me", Style("green", bold=True)), Look(color=False))
+    screen = shown(row("me", Style("green", bold=True)), TerminalOptions(color=False))
     assert screen.cell(0, 0).bold
     assert not re.search(rb"[;\[][39]\dm", screen.received)
 
 
 def test_without_unicode_every_byte_is_ascii_and_columns_hold():
-    screen = shown(row("┌─é漢字|"), Look(unicode=False))
+    screen = shown(row("┌─é漢字|"), TerminalOptions(unicode=False))
     assert screen.received.isascii()
     assert screen.text.rstrip() == "+-e????|"
 

@@ -14,6 +14,7 @@ from tests.displays.recording import record
 from tests.real_server import PATIENCE, eventually, real_server
 from udpgame.client.sockets import Sockets
 from udpgame.displays import lines
+from udpgame.games import ActionSet
 from udpgame.protocol.wire import Kind
 from udpgame.server.settings import Settings
 
@@ -183,3 +184,28 @@ def test_a_replay_opens_as_watching_does(tmp_path):
     with real_server() as server:
         (welcome, *_), _ = script(server, b"", "--watch")
     assert json.loads(first) == {**welcome, "period": 0.2}
+
+
+@pytest.mark.parametrize(
+    ("actions", "sent"),
+    [
+        (("fire", "close", "space"), ["close", "space", "fire"]),
+        (("fire", "close X"), []),
+        (("fire", "close", "quit"), ["close", "fire", "fire", "quit", "fire"]),
+    ],
+)
+def test_a_games_own_action_comes_before_the_displays_word(monkeypatch, actions, sent):
+    async def input_lines():
+        for line in ("close", "space", "fire", "quit", "fire"):
+            yield line
+
+    async def play(server):
+        async with udpgame.connect(*server.address) as connection:
+            connection.send = lambda words: seen.append(ActionSet(actions).parse(words).name)
+            return await asyncio.wait_for(lines.play(connection, "", lambda event: ""), PATIENCE)
+
+    seen = []
+    monkeypatch.setattr(lines, "_input_lines", input_lines)
+    with real_server() as server:
+        assert asyncio.run(play(server)).reason == "left"
+    assert seen == sent

@@ -2,16 +2,18 @@
 
 import json
 
-from client_urwid.menus.entries import game_entries, room_entries, score_rows
-from client_urwid.parting import Parting
-from client_urwid.play.wording import ending_lines
+from client_urwid.draw.menus import menu_widget
 from tests.fuzz.games import assert_harmless
 from tests.fuzz.server import Forger
 from tests.fuzz.steps import Target, script, steps_of
 from tests.fuzz.traffic import GAMES, abridged, recording
+from udpgame.app.content import Menu, MenuSection
+from udpgame.app.lobby import game_item, room_item, score_panels
+from udpgame.app.session import game_over_line, tally_lines
+from udpgame.app.summary import ExitSummary
 from udpgame.client.core import Client
 from udpgame.client.events import Answer, ConnectError, Told
-from udpgame.games import Action, Moment
+from udpgame.games import Action, Moment, Panel
 from udpgame.protocol import handshake
 from udpgame.protocol.handshake import Keys, Request, tagged
 from udpgame.protocol.messages import Goodbye, Welcome
@@ -89,8 +91,8 @@ class Visit:
                 assert_harmless(event.game, event.room)
             case Goodbye():
                 json.dumps(event.score, allow_nan=False)
-                assert_harmless(*Parting.after(event, played=True).lines, event.detail)
-                ending_lines(event)
+                assert_harmless(*ExitSummary.after(event, played=True).lines, event.detail)
+                game_over_line(event, played=True)
                 self._show_rows(event.tally)
             case Answer():
                 self._show_rows(event.rows)
@@ -103,8 +105,9 @@ class Visit:
     def _show_rows(rows):
         json.dumps(rows, allow_nan=False)
         assert_harmless(*(str(value) for row in rows for value in row.values()))
-        for widget in (*game_entries(rows), *room_entries(rows), *score_rows("", rows)):
-            widget.render((60,))
+        sections = [MenuSection("", [item(row, 0) for row in rows]) for item in (game_item, room_item)]
+        panels = [*score_panels("", rows, rows), Panel("", tuple(tally_lines(rows)))]
+        menu_widget(Menu("", (), sections, 0, panels, None, (), ()), (80, 24), True, print).render((80, 24))
 
 
 def run(data):

@@ -4,10 +4,11 @@ import json
 import random
 from functools import partial
 
-from client_urwid.play.stage import Stage, Trim
-from client_urwid.screen.diff import Look
+from client_urwid.draw.game import GameRenderer
+from client_urwid.screen.diff import TerminalOptions
 from tests.fuzz.steps import Target, script, steps_of
 from tests.fuzz.traffic import GAMES, OPTIONS, body_of, recording
+from udpgame.app.content import GameContent
 from udpgame.displays.entities.events import parse_untrusted
 from udpgame.displays.entities.stream import Writer
 from udpgame.games import Input, Moment, Player, Setup, Snapshot
@@ -43,12 +44,12 @@ class Audience:
         moment = Moment(view, tick, game.period, me, pending=pending, spectator=bool(flags & SPECTATOR))
         json.dumps([game.codec.to_json(view), dict(game.codec.scores(view, me))], allow_nan=False)
         frontend.observe(moment, now)
-        stage = Stage(Look(unicode=not flags & ASCII), frontend.has_panels)
-        scene = frontend.scene(moment, stage.viewport(80, 24), now)
+        renderer = GameRenderer(TerminalOptions(unicode=not flags & ASCII))
+        scene = frontend.scene(moment, renderer.viewport(80, 24, frontend.has_panels), now)
         lines = (scene.headline, *scene.banner, *(line for panel in scene.panels for line in panel.lines))
         assert_harmless(*(span.text for line in lines for span in line))
         assert_harmless(*{row for entity in scene.entities for row in entity.art})
-        stage.paint(scene, Trim(), 80, 24)
+        renderer.render(GameContent("", scene, has_panels=frontend.has_panels), 80, 24)
         for line in self._entities.lines(moment, now).splitlines()[-3:]:
             parse_untrusted(line)
         if not moment.spectator:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from udpgame.displays.text import columns
+from udpgame.app.text import columns
 from udpgame.protocol.text import printable
 
 

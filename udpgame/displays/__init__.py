@@ -1,1 +1,1 @@
-"""JSON lines, entity lines and the window; and what they share with the terminal client."""
+"""JSON lines, entity lines and the window."""

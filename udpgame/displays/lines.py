@@ -16,7 +16,7 @@ from udpgame.client.connection import CLOSE_SECONDS, Connection, News
 from udpgame.client.session import GRACE_SECONDS
 from udpgame.protocol.messages import Goodbye
 
-ALIASES = {"space": "fire", "close": "quit"}
+LEAVE_WORDS = ("quit", "close")
 LONGEST_LINE = 1024
 LAST_LINES_SECONDS = 1.0
 """After a signal, a reader has this long to take the goodbye."""
@@ -27,11 +27,11 @@ async def play(
     connection: Connection,
     first: str,
     render: Callable[[News], str],
-    aside: Callable[[News], str] = lambda event: "",
+    message: Callable[[News], str] = lambda event: "",
 ) -> Goodbye:
     """Print `first`, then each event as rendered, while sending the actions that are read.
 
-    `aside` gives the words of an event that the format has no place for. They go to standard error.
+    `message` gives any text of an event that the format has no place for. It goes to standard error.
     """
     loop = asyncio.get_running_loop()
     interrupted, printing = asyncio.Event(), asyncio.timeout(None)
@@ -43,19 +43,25 @@ async def play(
         await connection.leave(CLOSE_SECONDS)
         printing.reschedule(loop.time() + LAST_LINES_SECONDS)
 
-    tasks = [asyncio.create_task(_obey_input(connection)), asyncio.create_task(leave_when_interrupted())]
-    try:
-        with suppress(ConnectionError, TimeoutError):  # The reader has seen enough, as `head` does.
+    async def print_events() -> None:
+        with suppress(ConnectionError, TimeoutError):  # The reader has stopped reading, as `head` does.
             async with printing:
                 await _print(STDOUT, first)
                 async for event in connection.events():
                     if text := render(event):
                         await _print(STDOUT, text)
-                    if words := aside(event):
+                    if words := message(event):
                         await _warn(words)
+
+    try:
+        async with asyncio.TaskGroup() as group:
+            sending, leaving = map(group.create_task, (_send_input(connection), leave_when_interrupted()))
+            await print_events()
+            sending.cancel()
+            leaving.cancel()
+    except* OSError as errors:
+        raise errors.exceptions[0] from None
     finally:
-        for task in tasks:
-            task.cancel()
         for number in (signal.SIGINT, signal.SIGTERM):
             loop.remove_signal_handler(number)
     return await connection.leave(CLOSE_SECONDS)
@@ -67,30 +73,36 @@ def print_all(texts: Iterable[str]) -> None:
             _write(STDOUT, text)
 
 
-async def _obey_input(connection: Connection) -> None:
+async def _send_input(connection: Connection) -> None:
     # Any outage this long ends the connection. So only a command that is never repeated can take longer.
-    patience = connection.welcome.period + connection.welcome.timeout + 2 * GRACE_SECONDS
+    timeout = connection.welcome.period + connection.welcome.timeout + 2 * GRACE_SECONDS
     try:
         async for line in _input_lines():
-            words = line.strip().lower()
-            if (words := ALIASES.get(words, words)) == "quit":
-                break
-            if words:
-                await _send(connection, words)
-                async with asyncio.timeout(patience):
-                    await connection.drain()
-        async with asyncio.timeout(patience):
+            if not (words := line.strip()):
+                continue
+            try:
+                _send(connection, words)
+            except ValueError as error:
+                if words.lower() in LEAVE_WORDS:
+                    break
+                await _warn(f"ignored: {error}")
+            async with asyncio.timeout(timeout):
+                await connection.drain()
+        async with asyncio.timeout(timeout):
             await connection.acknowledged()
     except TimeoutError:
         await _warn("leaving: a command was lost, and --delivery once does not repeat it")
     await connection.leave()
 
 
-async def _send(connection: Connection, words: str) -> None:
+def _send(connection: Connection, words: str) -> None:
+    """The game's own actions come first, so a game may have one called `space`, `close` or `quit`."""
     try:
         connection.send(words)
-    except ValueError as error:
-        await _warn(f"ignored: {error}")
+    except ValueError:
+        if words.lower() != "space":
+            raise
+        connection.send("fire")
 
 
 async def _warn(message: str) -> None:

@@ -49,6 +49,19 @@ class Frontend(ABC, Generic[V]):
     """(keys, what they do), most important first."""
     has_panels: ClassVar[bool] = True
     """If false, the world gets the display's whole width: 78 columns of 80 instead of 54."""
+    handles_releases: ClassVar[bool] = False
+    """If true, a held key is pressed once and then released. If false, it is pressed again as it repeats."""
+    press_needs_view: ClassVar[bool] = False
+    """Before the first view comes, a key is ignored if this is true, and looked up in `keys` if not."""
+
+    def __init_subclass__(cls, **options: object) -> None:
+        """Defining `release` or `press` turns on the matching attribute, unless the class sets it."""
+        super().__init_subclass__(**options)
+        defined = {name for base in cls.__mro__ if base is not Frontend for name in vars(base)}
+        if "handles_releases" not in vars(cls) and "release" in defined:
+            cls.handles_releases = True
+        if "press_needs_view" not in vars(cls) and "press" in defined:
+            cls.press_needs_view = True
 
     def observe(self, moment: Moment[V], now: float) -> None:
         """Called once for every view received, drawn or not. Ticks rise, with gaps."""

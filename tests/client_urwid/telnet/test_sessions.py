@@ -40,7 +40,7 @@ def test_each_form_of_enter_is_one_key_even_when_split(server):
 
 
 def test_a_silent_client_gets_80x24_in_ascii_and_keeps_what_it_typed_ahead(server, monkeypatch):
-    monkeypatch.setattr("client_urwid.menus.forms.QUIET_SECONDS", 30)
+    monkeypatch.setattr("udpgame.app.forms.QUICK_SECONDS", 30)
     assert session.PROBE_SECONDS < 1
     with telnet_server(server) as port, TelnetClient(port, size=(120, 40), silent=True) as peer:
         peer.send(b"ann\n")

@@ -1,9 +1,9 @@
 import pytest
 
-from tests.displays.window.desk import Desk
+from tests.displays.window.driver import WindowDriver
 
 
 @pytest.fixture
-def desk(monkeypatch):
+def driver(monkeypatch):
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
-    return Desk(monkeypatch)
+    return WindowDriver(monkeypatch)

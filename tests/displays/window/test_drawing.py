@@ -5,20 +5,22 @@ from itertools import pairwise
 
 import pygame
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from netsim.lab.network import Network
 from netsim.link.grammar import parse_two_way
+from tests.bench.frame import VirtualConnection
 from tests.virtual import join
+from udpgame.app.page import DisplayError
+from udpgame.app.session import GameSession
+from udpgame.app.text import length
 from udpgame.displays.entities import Create, Move
-from udpgame.displays.window import WindowError, palette
-from udpgame.displays.window.cast import Cast
+from udpgame.displays.window import palette
+from udpgame.displays.window.display import SMALLEST, Window
+from udpgame.displays.window.font import font_of_height, shorten, wrap
 from udpgame.displays.window.images import Images
-from udpgame.displays.window.lettering import length, lettering, shorten, wrap
-from udpgame.displays.window.screen import SMALLEST, Screen
-from udpgame.displays.window.stage import Stage
-from udpgame.displays.window.trim import Trim
+from udpgame.displays.window.interpolation import Interpolator
 from udpgame.displays.window.world import World
 from udpgame.games import Entity, Moment, Scene, Span, Style
 from udpgame.games.registry import find_game, game_names
@@ -29,14 +31,14 @@ PERIOD = 1 / 30
 GRID = find_game("grid")
 
 
-def positions(arrivals, stride=10):
+def positions(arrivals, max_distance=10):
     """Where something that moves one unit a tick is drawn in each frame, if only these ticks arrive."""
-    cast, drawn = Cast(), []
-    cast.apply([Create(1, 0, 0, "")], 0, PERIOD, stride)
+    interpolator, drawn = Interpolator(), []
+    interpolator.apply([Create(1, 0, 0, "")], 0, PERIOD, max_distance)
     for frame in range(1, 60):
         if frame / 2 in arrivals:
-            cast.apply([Move(1, frame / 2, 0)], frame / 60, PERIOD, stride)
-        drawn.append(cast.actors[1].position(frame / 60).real)
+            interpolator.apply([Move(1, frame / 2, 0)], frame / 60, PERIOD, max_distance)
+        drawn.append(interpolator.tracks[1].position(frame / 60).real)
     return drawn
 
 
@@ -51,7 +53,7 @@ def test_a_lost_snapshot_causes_no_jump_and_no_step_back():
     assert min(steps) >= 0 and max(steps) < 0.75
 
 
-def test_a_glide_ends_where_the_server_said_and_a_long_move_is_a_jump():
+def test_a_move_ends_where_the_server_said_and_a_long_move_is_a_jump():
     assert positions({1, 2, 3})[-1] == 3
     assert set(positions({20})) == {0, 20}
 
@@ -73,7 +75,7 @@ def test_only_smooth_scenes_are_interpolated(smooth, cell):
 
 def test_a_sprite_is_turned_clockwise_and_tinted():
     image = Images(GRID.sprites).frame(Create(1, 0, 0, "", 90, object_type="player"), 0, 16, Style("red"))
-    assert (image.get_at((15, 8))[:3], image.get_at((0, 8)).a) == (palette.ink(Style("red")), 0)
+    assert (image.get_at((15, 8))[:3], image.get_at((0, 8)).a) == (palette.color_of(Style("red")), 0)
 
 
 def test_a_large_world_scrolls_to_its_focus_and_stops_at_its_edge():
@@ -85,7 +87,7 @@ def test_a_large_world_scrolls_to_its_focus_and_stops_at_its_edge():
 def test_a_game_without_sprites_is_drawn_from_its_art():
     pygame.font.init()
     scene = Scene(10, 10, (Entity(1, 2, 5, ("██",), Style("red")),))
-    assert drawn(World(replace(GRID, sprites=None)), scene).get_at((90, 220))[:3] == palette.ink(
+    assert drawn(World(replace(GRID, sprites=None)), scene).get_at((90, 220))[:3] == palette.color_of(
         Style("red", bold=True)
     )
 
@@ -100,32 +102,34 @@ def test_images_are_read_once_however_many_lives_and_sizes(monkeypatch):
 def test_a_damaged_image_is_named(tmp_path):
     (tmp_path / "a.png").write_bytes((ASSETS / "grid" / "player.png").read_bytes()[:40])
     (tmp_path / "sprites.toml").write_text('version = 1\n[player]\nimage = "a.png"\n')
-    with pytest.raises(WindowError, match=r"a\.png: cannot read the image"):
+    with pytest.raises(DisplayError, match=r"a\.png: cannot read the image"):
         Images(tmp_path / "sprites.toml")
 
 
 @given(st.text(st.characters(exclude_categories=()), max_size=40), st.integers(2, 30))
+@example("\xad\u200b\u2060", 2)
 def test_any_text_can_be_cut_wrapped_and_drawn(text, room):
     pygame.font.init()
     line = (Span(text),)
     assert length(shorten(line, room)) <= room
     assert all(length(row) <= room for row in wrap(line, room))
     assert "".join(span.text for row in wrap(line, room) for span in row) == text
-    assert lettering(20).render(line).size == (10 * length(line), 20)
+    assert font_of_height(20).render(line).size == (10 * length(line), 20)
 
 
 @pytest.mark.parametrize("name", game_names())
-def test_every_game_is_drawn_at_any_size(desk, name):
+def test_every_game_is_drawn_at_any_size(driver, name):
     game, net = find_game(name), Network(Settings(game=name, bots=3), parse_two_way(""))
     peer, bot = join(net), game.bot(random.Random(1))
 
     async def play():
-        with Screen() as screen:
-            stage = Stage(screen, game)
+        with Window() as window:
+            page = GameSession(window, VirtualConnection(peer), invitation="a note " * 30)
+            page.now = lambda: net.now
 
             def act(event):
                 if isinstance(event, Moment):
-                    stage.observe(event, net.now)
+                    page.observe(event)
                     if action := bot(event):
                         peer.act(action)
 
@@ -133,14 +137,13 @@ def test_every_game_is_drawn_at_any_size(desk, name):
             peer.on_event = act
             for size in [SMALLEST, (1920, 400), (500, 1000), (1120, 672)]:
                 net.run(min(2, 50 * game.period))
-                screen.resize(size)
-                while not screen.begin_frame():
-                    await screen.inputs()
-                stage.draw(peer.session.moment, net.now, Trim(notes=[(Span("a note " * 30),)]), ())
-                screen.show()
-                scene, area = stage.world.scene, stage.world.area
-                assert screen.surface.size == size and screen.surface.get_rect().contains(area)
-                assert all(panel.title in desk.text for panel in scene.panels) and "a note" in desk.text
+                window.resize(size)
+                pygame.event.pump()
+                window.draw(page)
+                window.flip()
+                scene, area = window.world.scene, window.world.area
+                assert window.canvas.surface.size == size and window.canvas.surface.get_rect().contains(area)
+                assert all(panel.title in driver.text for panel in scene.panels) and "a note" in driver.text
                 assert {entity.sprite for entity in scene.entities} <= {"", *Images(game.sprites).sprites}
 
     asyncio.run(play())

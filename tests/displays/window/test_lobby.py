@@ -1,104 +1,96 @@
 from tests.real_server import real_server
 from udpgame import ConnectError, connect
-from udpgame.displays import window
+from udpgame.app.summary import ExitSummary
 
 
-def test_a_name_is_typed_a_room_is_created_and_the_score_comes_back_to_the_lobby(desk):
+def test_a_name_is_typed_a_room_is_created_and_the_score_comes_back_to_the_lobby(driver):
     remembered = []
 
-    async def story():
-        await desk.until("guest")
-        desk.type("n" * 26)
-        desk.press("enter")
-        await desk.until("1 to 25 characters, not 26")
-        desk.press(*["backspace"] * 26)
-        desk.type("Zoë#hush")
-        await desk.until("Zoë#****")
-        desk.press("enter")
-        await desk.until("main")
-        desk.press("c")
-        await desk.until("Create a room")
-        desk.press("down", "enter")
-        await desk.until("The room's name")
-        desk.type("den")
-        desk.press("enter")
-        await desk.until("crash  den")
-        await desk.until("Zoë")
-        desk.press("x")
-        await desk.until("Final score: 0")
-        await desk.until("den")
-        assert "hush" not in desk.text
-        desk.press("x")
+    async def script():
+        await driver.until("playing as guest")
+        driver.press("n")
+        await driver.until("call you")
+        driver.type("n" * 26)
+        driver.press("enter")
+        await driver.until("1 to 25 characters, not 26")
+        driver.press(*["backspace"] * 26)
+        driver.type("Zoë#hush")
+        await driver.until("Zoë#****")
+        driver.press("enter")
+        await driver.until("main")
+        driver.press("c")
+        await driver.until("New room")
+        driver.type("den")
+        driver.press("down", "right", "enter")
+        await driver.until("crash · den")
+        await driver.until("Zoë")
+        driver.press("x")
+        await driver.until("Final score: 0")
+        await driver.until("den")
+        assert "hush" not in driver.text
+        driver.press("x")
 
     with real_server() as server:
-        goodbye = desk.visit(window.lobby(desk.dial(server), "guest", remember=remembered.append), story)
-    assert (goodbye.reason, remembered) == ("left", ["Zoë#hush"])
+        summary = driver.browse(driver.connector(server), script, save_name=remembered.append)
+    assert (summary.lines, remembered) == (("Final score: 0",), ["Zoë#hush"])
 
 
-def test_rooms_appear_as_they_open_and_can_be_watched_and_joined_with_the_mouse(desk):
-    async def story():
-        desk.press("enter")
-        await desk.until("main")
+def test_rooms_appear_as_they_open_and_can_be_watched_and_joined_with_the_mouse(driver):
+    async def script():
+        await driver.until("main")
         async with connect(*server.address, name="host", room="attic"):
-            await desk.until("attic")
-            desk.click("attic")
-            desk.click("watch")
-            await desk.until("following host")
-            desk.press("x")
-            await desk.until("Rooms")
-            desk.click("attic")
-            await desk.until("Players (2)")
-        desk.screen.close()
+            await driver.until("attic")
+            driver.click("attic")
+            driver.click("watch")
+            await driver.until("watching grid · attic")
+            driver.press("x")
+            await driver.until("Rooms")
+            driver.click("attic")
+            await driver.until("Players (2)")
+        driver.window.interrupt()
 
     with real_server() as server:
-        assert desk.visit(window.lobby(desk.dial(server), "guest"), story).reason == "left"
+        assert driver.browse(driver.connector(server), script).lines == ("Final score: 0",)
 
 
-def test_a_refusal_is_shown_and_the_lobby_goes_on(desk):
-    async def story():
-        desk.press("enter")
-        await desk.until("main")
+def test_a_refusal_is_shown_and_the_lobby_goes_on(driver):
+    async def script():
+        await driver.until("main")
         async with connect(*server.address):
-            desk.press("s")
-            await desk.until("High scores")
-            desk.press("enter")
-            await desk.until("Nobody has scored yet")
-            desk.press("x")
-            await desk.until("Rooms")
-            desk.press("enter")
-            await desk.until("full")
-        desk.press("x")
+            await driver.until("High scores: grid\nNone yet")
+            driver.press("enter")
+            await driver.until("full")
+        driver.press("x")
 
     with real_server(size=1) as server:
-        assert desk.visit(window.lobby(desk.dial(server), "guest"), story) is None
+        assert driver.browse(driver.connector(server), script) == ExitSummary()
 
 
-def test_alone_enter_plays_grid_against_bots(desk):
-    async def story():
-        await desk.until("Play against bots")
-        desk.press("enter")
-        await desk.until("Players (4)")
-        desk.screen.close()
+def test_alone_enter_plays_grid_against_bots(driver):
+    async def script():
+        await driver.until("Play against bots")
+        driver.press("enter")
+        await driver.until("Players (4)")
+        driver.window.interrupt()
 
     with real_server("--game", "maze", size=64) as server:
-        assert desk.visit(window.lobby(desk.dial(server), "guest", solo=True), story).reason == "left"
+        assert driver.browse(driver.connector(server), script, solo=True).lines == ("Final score: 0",)
 
 
-def test_the_lobby_outlives_its_server(desk):
-    async def story():
-        desk.press("enter")
-        await desk.until("main")
+def test_the_lobby_outlives_its_server(driver):
+    async def script():
+        await driver.until("main")
         server.process.terminate()
-        await desk.until("The server has gone")
-        desk.press("enter")
-        await desk.until("try again")
-        assert "no answer" in desk.text
-        desk.press("x")
+        await driver.until("The server has shut down")
+        driver.press("enter")
+        await driver.until("No answer")
+        assert "try again" in driver.text
+        driver.press("x")
 
-    def dial(**options):
-        if desk.connections:
+    def connector(**options):
+        if driver.connections:
             raise ConnectError("no answer", "silence")
-        return desk.dial(server)(**options)
+        return driver.connector(server)(**options)
 
     with real_server() as server:
-        assert desk.visit(window.lobby(dial, "guest"), story) is None
+        assert driver.browse(connector, script).failure == "no answer"

@@ -1,7 +1,7 @@
 """Scenes in, events out.
 
 The events are made at the client, from whole snapshots, and never cross the network. Whichever
-snapshots were lost, they lead from the last scene shown to the newest, so no ghost can be left behind.
+snapshots were lost, they lead from the last scene shown to the newest, so no stale entity remains.
 """
 
 import os
@@ -35,7 +35,7 @@ class Differ:
             old = before.get(id)
             if old == entity:
                 continue
-            if old is None or _looks(old) != _looks(entity):
+            if old is None or _appearance(old) != _appearance(entity):
                 events.append(self._create(entity))
             elif old.x != entity.x or old.y != entity.y:
                 events.append(Move(id, _rounded(entity.x), _rounded(entity.y)))
@@ -47,7 +47,7 @@ class Differ:
         return Create(entity.id, x, y, path, entity.rotation, width, height, config_path, object_type)
 
 
-def _looks(entity: Entity) -> tuple[str, int, float, float]:
+def _appearance(entity: Entity) -> tuple[str, int, float, float]:
     return entity.sprite, entity.rotation, entity.width, entity.height
 
 

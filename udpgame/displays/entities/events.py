@@ -16,7 +16,7 @@ LONGEST_LINE = 4096
 
 @dataclass(frozen=True, slots=True)
 class Create:
-    """An entity has appeared or, if its id is known, has changed its looks."""
+    """An entity has appeared or, if its id is known, has changed its appearance."""
 
     id: int
     x: float
@@ -79,7 +79,7 @@ def _number(text: str) -> float:
 
 
 _PLACE: dict[str, Callable[[str], Any]] = {"ID": _integer, "X": _number, "Y": _number}
-_LOOKS: dict[str, Callable[[str], Any]] = {
+_APPEARANCE: dict[str, Callable[[str], Any]] = {
     "PATH": str,
     "ROTATION": _integer,
     "SCALE_X": _number,
@@ -89,7 +89,7 @@ _LOOKS: dict[str, Callable[[str], Any]] = {
 }
 # For each verb: its event, its fields, and how many of those a line must have.
 _GRAMMAR: dict[str, tuple[Callable[..., Event], dict[str, Callable[[str], Any]], int]] = {
-    "ecreate": (Create, _PLACE | _LOOKS, 4),
+    "ecreate": (Create, _PLACE | _APPEARANCE, 4),
     "emove": (Move, _PLACE, 3),
     "dead": (Dead, {"ID": _integer}, 1),
 }

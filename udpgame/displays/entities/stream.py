@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterable
 from typing import Any
 
+from udpgame.app.page import DisplayError
 from udpgame.client.connection import Connection, News
 from udpgame.client.events import Told
 from udpgame.displays import lines
@@ -15,10 +16,6 @@ from udpgame.protocol.messages import Goodbye
 VIEWPORT = Viewport(78, 20, pixels=True)
 
 
-class StreamError(Exception):
-    """The game's sprite file is unusable. The message is one line, which names the file and the key."""
-
-
 class Writer:
     """Turns each view into lines."""
 
@@ -27,7 +24,7 @@ class Writer:
         try:
             self._differ = Differ(game)
         except ValueError as error:
-            raise StreamError(str(error)) from None
+            raise DisplayError(str(error)) from None
 
     def lines(self, moment: Moment[Any], now: float) -> str:
         self._frontend.observe(moment, now)

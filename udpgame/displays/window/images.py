@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pygame
 
+from udpgame.app.page import DisplayError
 from udpgame.displays.entities import Create
-from udpgame.displays.window import WindowError
-from udpgame.displays.window.palette import Rgb, ink
+from udpgame.displays.window.palette import Rgb, color_of
 from udpgame.games import Style
 from udpgame.games.sprites import Sprite, load_sprites
 
@@ -23,30 +23,40 @@ class Images:
         try:
             self.sprites: Mapping[str, Sprite] = load_sprites(config) if config else {}
         except ValueError as error:
-            raise WindowError(str(error)) from None
+            raise DisplayError(str(error)) from None
         self._strips = {name: _load(sprite.image) for name, sprite in self.sprites.items()}
         self._made: dict[tuple[object, ...], pygame.Surface] = {}
         self._pixels = 0
         self.floor = lru_cache(maxsize=1)(self._floor)
 
-    def frame(self, looks: Create, frame: int, zoom: float, style: Style) -> pygame.Surface:
-        key = (looks.object_type, frame, looks.scale_x, looks.scale_y, looks.rotation, zoom, style)
+    def frame(self, appearance: Create, frame: int, zoom: float, style: Style) -> pygame.Surface:
+        key = (
+            appearance.object_type,
+            frame,
+            appearance.scale_x,
+            appearance.scale_y,
+            appearance.rotation,
+            zoom,
+            style,
+        )
         if (image := self._made.get(key)) is None:
             if self._pixels > CACHED_PIXELS:  # Dragging a window's corner asks for every size there is.
                 self._made, self._pixels = {}, 0
-            size = round(looks.scale_x * zoom), round(looks.scale_y * zoom)
-            tint = ink(style) if self.sprites[looks.object_type].tint else None
-            image = self._made[key] = self._make(looks.object_type, frame, size, looks.rotation, tint)
+            size = round(appearance.scale_x * zoom), round(appearance.scale_y * zoom)
+            tint = color_of(style) if self.sprites[appearance.object_type].tint else None
+            image = self._made[key] = self._make(
+                appearance.object_type, frame, size, appearance.rotation, tint
+            )
             self._pixels += image.width * image.height
         return image
 
-    def emblem(self, side: int) -> pygame.Surface | None:
+    def icon(self, side: int) -> pygame.Surface | None:
         """The game's first sprite, to stand for it in a list."""
         if (name := next((name for name in self.sprites if name != FLOOR), None)) is None:
             return None
         width, height = self.sprites[name].frame_size
-        looks = Create(0, 0, 0, "", 0, width, height, object_type=name)
-        return self.frame(looks, 0, side / max(width, height), Style("green"))
+        appearance = Create(0, 0, 0, "", 0, width, height, object_type=name)
+        return self.frame(appearance, 0, side / max(width, height), Style("green"))
 
     def _make(
         self, name: str, frame: int, size: tuple[int, int], rotation: int, tint: Rgb | None
@@ -80,7 +90,7 @@ def _load(path: Path) -> pygame.Surface:
     try:
         image = pygame.image.load(path)
     except (OSError, pygame.error) as error:
-        raise WindowError(f"{path}: cannot read the image ({error}); save it again as a PNG") from None
+        raise DisplayError(f"{path}: cannot read the image ({error}); save it again as a PNG") from None
     result = pygame.Surface(image.get_size(), pygame.SRCALPHA)
     result.blit(image)
     return result

@@ -1,187 +1,115 @@
-"""Pages without a game: a list to choose from, a line to type, and a wait."""
+"""Drawing menus and forms."""
 
-import asyncio
-from collections.abc import Callable, Coroutine, Sequence
-from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from functools import lru_cache
 
 import pygame
 
-from udpgame.displays.text import ACCENT, ALARM, BOLD, DIM
-from udpgame.displays.window import WindowError, palette
+from udpgame.app.content import Field, Form, Menu, MenuItem
+from udpgame.app.page import DisplayError
+from udpgame.app.text import ACCENT, ALARM, BOLD, DIM, align, length
+from udpgame.displays.window import palette
+from udpgame.displays.window.font import font_of_height, shorten, wrap
 from udpgame.displays.window.images import images_of
-from udpgame.displays.window.lettering import lettering, shorten, wrap
-from udpgame.displays.window.screen import Click, Press, Screen, Typed
-from udpgame.displays.window.trim import Hint, Trim, body_of, draw_bars, draw_card
-from udpgame.games import Line, Span, Style
+from udpgame.displays.window.widgets import PANEL_COLUMNS, Canvas, below
+from udpgame.games import Line, Span
 from udpgame.games.registry import find_game
 
-T = TypeVar("T")
-
-COLUMNS = 72
+FORM_COLUMNS = 64
+LABEL_COLUMNS = 8
+ICON_COLUMNS = 5
 ROW_SPACING = 2
-EMBLEM_COLUMNS = 5
-LONGEST_TEXT = 100
-STEPS = {"up": -1, "i": -1, "wheel up": -1, "down": 1, "k": 1, "wheel down": 1}
 
 
-@dataclass
-class Menu:
-    """Another task may change the rows while it is shown. The choice stays on its key."""
-
-    heading: str
-    hints: Sequence[Hint]
-    rows: dict[str, Line] = field(default_factory=dict)
-    games: dict[str, str] = field(default_factory=dict)
-    """For each row, the game whose emblem it gets."""
-    header: str = ""
-    empty: str = ""
-    title: Line = ()
-    note: str = ""
-    problem: str = ""
-    chosen: str = ""
-
-    async def ask(self, screen: Screen) -> str:
-        """Wait for one of the hints' keys. Closing the window counts as x."""
-        places: list[tuple[pygame.Rect, str]] = []
-        while not screen.closed:
-            inputs = await screen.inputs()
-            self._step(0)
-            for input in inputs:
-                match input:
-                    case Press("esc", repeat=False):
-                        return "x"
-                    case Press(key, repeat=False) if key in dict(self.hints) and (
-                        self.rows or key != "enter"
-                    ):
-                        return key
-                    case Press(key) if key in STEPS:
-                        self._step(STEPS[key])
-                    case Click(x, y):
-                        row = next((key for area, key in places if area.collidepoint(x, y)), None)
-                        if row == self.chosen and "enter" in dict(self.hints):
-                            return "enter"
-                        self.chosen = row if row in self.rows else self.chosen
-            if screen.begin_frame():
-                places = self._draw(screen)
-                screen.show()
-        return "x"
-
-    def _step(self, by: int) -> None:
-        keys = list(self.rows) or [""]
-        index = keys.index(self.chosen) if self.chosen in keys else 0
-        self.chosen = keys[min(max(index + by, 0), len(keys) - 1)]
-
-    def _draw(self, screen: Screen) -> list[tuple[pygame.Rect, str]]:
-        surface, letters = screen.surface, screen.letters
-        remark = Span(self.problem, ALARM) if self.problem else Span(self.note, Style("green"))
-        area = _draw_page(screen, self.heading, Trim(self.title, hints=self.hints), remark)
-        room, height = area.width // letters.column - EMBLEM_COLUMNS - 1, ROW_SPACING * letters.row
-        left = area.x + EMBLEM_COLUMNS * letters.column
-        if header := self.header if self.rows else self.empty:
-            top = letters.put(surface, shorten((Span(header, DIM),), room), topleft=(left, area.y)).bottom + 4
-            area = pygame.Rect(area.x, top, area.width, area.bottom - top)
-        keys, fit = list(self.rows), max(area.height // height, 1)
-        index = keys.index(self.chosen) if self.chosen in self.rows else 0
-        first = min(max(index - fit // 2, 0), max(len(keys) - fit, 0))
-        places = []
-        for count, key in enumerate(keys[first : first + fit]):
-            card = pygame.Rect(area.x, area.y + count * height, area.width, height - 4)
-            draw_card(screen, card, palette.RAISED if key == self.chosen else palette.CARD)
-            if key == self.chosen:
-                draw_card(screen, pygame.Rect(card.topleft, (4, card.height)), palette.ACCENT)
-            if emblem := _emblem(self.games.get(key, ""), 3 * letters.column):
-                place = emblem.get_rect(center=((area.x + left) // 2, card.centery))
-                surface.blit(emblem, place, None, pygame.BLEND_PREMULTIPLIED)
-            letters.put(surface, shorten(self.rows[key], room), midleft=(left, card.centery))
-            places.append((card, key))
-        if len(keys) > fit:
-            letters.put(surface, (Span(f"{index + 1} of {len(keys)}", DIM),), topright=area.bottomright)
-        return places
+def draw_menu(canvas: Canvas, menu: Menu) -> None:
+    font, area = canvas.font, canvas.body.copy()
+    canvas.draw_header((Span("udpgame  ", ACCENT), Span(menu.server, DIM)), menu.user)
+    canvas.draw_footer(menu.hints)
+    area.height -= len(wrap(menu.message, area.width // font.column)) * font.row
+    canvas.draw_text(menu.message, below(canvas.body, area.bottom))
+    if not menu.sections:
+        canvas.draw_panels(menu.panels, area)
+        return
+    if menu.panels:
+        width = PANEL_COLUMNS * font.column
+        canvas.draw_panels(menu.panels, pygame.Rect(area.right - width, area.top, width, area.height))
+        area.width -= width + 2 * font.column
+    rest = _draw_sections(canvas, menu, area)
+    if menu.game_keys and rest.height >= (len(menu.game_keys.lines) + 3) * font.row:
+        canvas.draw_panels([menu.game_keys], below(rest, rest.top + font.row))
 
 
-async def ask_text(
-    screen: Screen, heading: str, text: str, advice: str, check: Callable[[str], object]
-) -> str | None:
-    """A line that `check` takes without a ValueError, or None. Typing replaces the text that was offered."""
-    problem, offered = "", True
-    while not screen.closed:
-        for input in await screen.inputs():
-            match input:
-                case Typed(more):
-                    text, offered, problem = (("" if offered else text) + more)[:LONGEST_TEXT], False, ""
-                case Press("backspace"):
-                    text, offered, problem = text[:-1], False, ""
-                case Press("esc", repeat=False):
-                    return None
-                case Press("enter", repeat=False):
-                    try:
-                        check(text)
-                        return text.strip()
-                    except ValueError as error:
-                        problem = str(error)
-        if screen.begin_frame():
-            area = _draw_page(
-                screen, heading, Trim(hints=(("enter", "accept"), ("esc", "back"))), Span(problem, ALARM)
-            )
-            _draw_field(screen, area, text, advice, offered)
-            screen.show()
-    return None
-
-
-async def wait_for(screen: Screen, work: Coroutine[Any, Any, T], heading: str) -> T | None:
-    """The work's result, or None if the player gave up first. The window stays alive meanwhile."""
-    task = asyncio.create_task(work)
-    try:
-        await asyncio.wait([task], timeout=0.15)  # A quick answer needs no page.
-        while not task.done():
-            inputs = await screen.inputs()
-            if not task.done() and (screen.closed or Press("x") in inputs or Press("esc") in inputs):
-                return None
-            if screen.begin_frame():
-                _draw_page(screen, heading, Trim(hints=(("x", "give up"),)), Span(""))
-                screen.show()
-        return task.result()
-    finally:
-        task.cancel()
-        await asyncio.wait([task])
-
-
-def _emblem(game: str, side: int) -> pygame.Surface | None:
-    try:
-        return images_of(find_game(game).sprites).emblem(side)
-    except (ValueError, WindowError):  # The server may have games that this client has not.
-        return None
-
-
-def _draw_page(screen: Screen, heading: str, trim: Trim, remark: Span) -> pygame.Rect:
-    """Returns the area that is left for the page's own content."""
-    surface, letters, body = screen.surface, screen.letters, body_of(screen)
-    surface.fill(palette.BACKGROUND)
-    draw_bars(screen, (Span("udpgame", ACCENT),), trim)
-    area = pygame.Rect(0, 0, min(body.width, COLUMNS * letters.column), body.height - 2 * letters.row)
+def draw_form(canvas: Canvas, form: Form) -> None:
+    font, body = canvas.font, canvas.body
+    canvas.draw_footer(form.hints)
+    area = pygame.Rect(0, 0, min(body.width, FORM_COLUMNS * font.column), body.height - 2 * font.row)
     area.center = body.center
-    large = lettering(2 * letters.row)
-    y = large.put(
-        surface, shorten((Span(heading, BOLD),), area.width // large.column), topleft=area.topleft
-    ).bottom
-    for line in wrap((remark,), area.width // letters.column):
-        y = letters.put(surface, line, topleft=(area.x, y)).bottom
-    y += letters.column
-    return pygame.Rect(area.x, y, area.width, area.bottom - y)
+    title = font_of_height(2 * font.row).put(
+        canvas.surface, (Span(form.title, ACCENT),), topleft=area.topleft
+    )
+    area = canvas.draw_text(form.prompt, below(area, title.bottom + font.column))
+    for index, field in enumerate(form.fields):
+        row = pygame.Rect(area.topleft, (area.width, ROW_SPACING * font.row))
+        _draw_field(canvas, field, row, focused=index == form.focus)
+        area = below(area, row.bottom + font.column)
+    canvas.draw_text((Span(form.error, ALARM),), area)
 
 
-def _draw_field(screen: Screen, area: pygame.Rect, text: str, advice: str, offered: bool) -> None:
-    surface, letters = screen.surface, screen.letters
-    box = pygame.Rect(area.topleft, (area.width, 2 * letters.row))
-    draw_card(screen, box)
-    pygame.draw.rect(surface, palette.ACCENT, box, width=2, border_radius=letters.row // 3)
-    name, mark, secret = text.partition("#")
-    line = shorten((Span(name + mark + "*" * len(secret), BOLD),), area.width // letters.column - 3)
-    place = letters.render(line).get_rect(midleft=(box.x + letters.column, box.centery))
-    if offered:
+def _draw_sections(canvas: Canvas, menu: Menu, area: pygame.Rect) -> pygame.Rect:
+    """As many rows as fit, around the selected one. Returns what is left of the area."""
+    rows: list[tuple[Line, MenuItem | None]] = []
+    for section in menu.sections:
+        rows.append(((Span(section.title, BOLD),), None))
+        rows += zip(align([item.cells for item in section.items]), section.items, strict=True)
+    height = ROW_SPACING * canvas.font.row
+    fit = max(area.height // height, 1)
+    selected = next(
+        (index for index, (_, item) in enumerate(rows) if item and item.number == menu.selected), 0
+    )
+    first = min(max(selected - fit // 2, 0), max(len(rows) - fit, 0))
+    for line, item in rows[first : first + fit]:
+        card = pygame.Rect(area.topleft, (area.width, height - 4))
+        if item:
+            _draw_item(canvas, item, line, card, item.number == menu.selected)
+        else:
+            canvas.font.put(canvas.surface, line, midleft=card.midleft)
+        area = below(area, area.top + height)
+    return area
+
+
+def _draw_item(canvas: Canvas, item: MenuItem, line: Line, card: pygame.Rect, selected: bool) -> None:
+    font = canvas.font
+    left = card.x + ICON_COLUMNS * font.column
+    canvas.draw_card(card, palette.RAISED if selected else palette.CARD)
+    if selected:
+        canvas.draw_card(pygame.Rect(card.topleft, (4, card.height)), palette.ACCENT)
+    if icon := _icon(item.game, 3 * font.column):
+        place = icon.get_rect(center=((card.x + left) // 2, card.centery))
+        canvas.surface.blit(icon, place, None, pygame.BLEND_PREMULTIPLIED)
+    font.put(canvas.surface, shorten(line, (card.right - left) // font.column), midleft=(left, card.centery))
+    canvas.buttons.append((card, lambda page, position: page.select(item.number)))
+
+
+def _draw_field(canvas: Canvas, field: Field, row: pygame.Rect, focused: bool) -> None:
+    surface, font = canvas.surface, canvas.font
+    font.put(surface, (Span(field.label, DIM),), midleft=row.midleft)
+    box = row.move(LABEL_COLUMNS * font.column, 0).clip(row)
+    canvas.draw_card(box)
+    if focused:
+        pygame.draw.rect(surface, palette.ACCENT, box, width=2, border_radius=font.row // 3)
+    text = f"< {field.text} >" if field.cursor is None else field.text
+    line = shorten((Span(text, BOLD),), box.width // font.column - 3)
+    place = font.render(line).get_rect(midleft=(box.x + font.column, box.centery))
+    if field.suggested:
         surface.fill(palette.EDGE, place)
-    letters.put(surface, line, topleft=place.topleft)
-    surface.fill(palette.ACCENT, (place.right + 1, place.top, 2, place.height))
-    for index, row in enumerate(wrap((Span(advice, DIM),), area.width // letters.column)):
-        letters.put(surface, row, topleft=(box.x, box.bottom + letters.column + index * letters.row))
+    font.put(surface, line, topleft=place.topleft)
+    if focused and field.cursor is not None:
+        x = place.left + length((Span(text[: field.cursor]),)) * font.column
+        surface.fill(palette.ACCENT, (min(x, place.right), place.top, 2, place.height))
+
+
+@lru_cache(maxsize=64)
+def _icon(game: str, side: int) -> pygame.Surface | None:
+    try:
+        return images_of(find_game(game).sprites).icon(side)
+    except (ValueError, DisplayError):  # The server may have games that this client lacks.
+        return None

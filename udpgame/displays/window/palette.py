@@ -13,7 +13,7 @@ RAISED: Rgb = (50, 55, 80)
 EDGE: Rgb = (72, 79, 112)
 ACCENT: Rgb = (96, 220, 236)
 
-_INKS: dict[Color, Rgb] = {
+_TEXT_COLORS: dict[Color, Rgb] = {
     "": (216, 220, 232),
     "red": (255, 98, 98),
     "green": (98, 226, 122),
@@ -27,10 +27,10 @@ _INKS: dict[Color, Rgb] = {
 
 
 @cache
-def ink(style: Style) -> Rgb:
+def color_of(style: Style) -> Rgb:
     if style.dim:
-        return _mix(_INKS[style.color], BACKGROUND, 0.38)
-    return _mix(_INKS[style.color], (255, 255, 255), 0.15 * style.bold)
+        return _mix(_TEXT_COLORS[style.color], BACKGROUND, 0.38)
+    return _mix(_TEXT_COLORS[style.color], (255, 255, 255), 0.15 * style.bold)
 
 
 def _mix(first: Rgb, second: Rgb, share: float) -> Rgb:

@@ -6,9 +6,9 @@ import pygame
 
 from udpgame.displays.entities import Differ
 from udpgame.displays.window import palette
-from udpgame.displays.window.cast import Cast
+from udpgame.displays.window.font import font_of_height
 from udpgame.displays.window.images import FLOOR, images_of
-from udpgame.displays.window.lettering import lettering
+from udpgame.displays.window.interpolation import Interpolator
 from udpgame.games import Entity, Scene, Span
 from udpgame.games.game import AnyGame
 
@@ -18,32 +18,29 @@ SCROLLING_COLUMN_PIXELS = 12
 FLOOR_PIXELS_PER_COLUMN = 8
 WHOLE_ZOOM = 8
 """From this zoom up a unit is a whole number of pixels, so that tiles meet without seams."""
-STRIDE = 0.2
-"""The share of the world's longer side that something can cross in a snapshot, and still glide."""
+MAX_MOVE_SHARE = 0.2
+"""The share of the world's longer side that something can cross in a snapshot, and still be interpolated."""
 CAMERA_SECONDS = 0.15
-PAN_PIXELS = 64
 
 
 class World:
     def __init__(self, game: AnyGame) -> None:
         self._images = images_of(game.sprites)
         self._differ = Differ(game)
-        self._cast = Cast()
+        self._interpolator = Interpolator()
         self.scene = Scene(1, 1, ())
         self.zoom = 1.0
         """Pixels for one unit."""
         self.area = pygame.Rect()
         """Where the last frame had the world."""
-        self.panned: complex | None = None
-        """Where a spectator has pointed the camera."""
         self._centre: complex | None = None
         self._origin = 0j
         self._drawn_at = 0.0
 
     def show(self, scene: Scene, now: float, period: float) -> None:
         self.scene = scene
-        stride = STRIDE * max(scene.width, scene.height) if scene.smooth else 0
-        self._cast.apply(self._differ.events(scene), now, period, stride)
+        max_distance = MAX_MOVE_SHARE * max(scene.width, scene.height) if scene.smooth else 0
+        self._interpolator.apply(self._differ.events(scene), now, period, max_distance)
 
     def fit(self, room: tuple[int, int]) -> tuple[int, int]:
         """Choose the zoom, and return how much of the room the world takes."""
@@ -54,18 +51,17 @@ class World:
         self.zoom = math.floor(zoom) if zoom >= WHOLE_ZOOM and not scene.smooth else zoom
         return min(room[0], round(scene.width * self.zoom)), min(room[1], round(scene.height * self.zoom))
 
-    def pan(self, direction: complex) -> None:
-        if self._centre is not None:
-            start = self._centre if self.panned is None else self.panned
-            self.panned = self._within(start + direction * PAN_PIXELS / self.zoom)
+    @property
+    def scrolls(self) -> bool:
+        width, height = round(self.scene.width * self.zoom), round(self.scene.height * self.zoom)
+        return width > self.area.width or height > self.area.height
 
     def pixel_at(self, point: complex) -> complex:
         return self._origin + point * self.zoom
 
-    def point_at(self, x: int, y: int) -> complex | None:
+    def point_at(self, x: int, y: int) -> complex:
         """The point of the world that the last frame showed at this pixel."""
-        inside = self.area.collidepoint(x, y)
-        return (complex(x + 0.5, y + 0.5) - self._origin) / self.zoom if inside else None
+        return (complex(x + 0.5, y + 0.5) - self._origin) / self.zoom
 
     def draw(self, surface: pygame.Surface, area: pygame.Rect, now: float) -> None:
         self.area = area
@@ -75,11 +71,11 @@ class World:
         self._draw_floor(surface, corner)
         # The events say what there is and where. Order, colour and text are not in them.
         for entity in self.scene.entities:
-            actor = self._cast.actors[entity.id]
-            point = self._origin + actor.position(now) * self.zoom
+            track = self._interpolator.tracks[entity.id]
+            point = self._origin + track.position(now) * self.zoom
             if sprite := self._images.sprites.get(entity.sprite):
-                frame = sprite.frame_at(now - actor.born) if sprite.frames > 1 else 0
-                image = self._images.frame(actor.looks, frame, self.zoom, entity.style)
+                frame = sprite.frame_at(now - track.animation_start) if sprite.frames > 1 else 0
+                image = self._images.frame(track.appearance, frame, self.zoom, entity.style)
                 place = (point.real - image.width / 2 + 0.5) // 1, (point.imag - image.height / 2 + 0.5) // 1
                 surface.blit(image, place, None, pygame.BLEND_PREMULTIPLIED)
             else:
@@ -91,9 +87,9 @@ class World:
         scene = self.scene
         middle = complex(scene.width - 1, scene.height - 1) / 2
         focus = complex(*scene.focus) if scene.focus else middle
-        target = self._within(focus if self.panned is None else self.panned)
-        elapsed, self._drawn_at = now - self._drawn_at, now
-        if self._centre is None or elapsed <= 0:  # A paused replay's clock stands still.
+        target = self._within(focus)
+        elapsed, self._drawn_at = max(now - self._drawn_at, 0), now
+        if self._centre is None:
             self._centre = target
         self._centre = self._within(target + (self._centre - target) * math.exp(-elapsed / CAMERA_SECONDS))
         offset = (self._centre + (0.5 + 0.5j)) * self.zoom - complex(*self.area.size) / 2
@@ -119,9 +115,9 @@ class World:
         surface.blit(self._images.floor((width, height), self.area.size), (x, y))
 
     def _draw_art(self, surface: pygame.Surface, entity: Entity, point: complex) -> None:
-        letters = lettering(2 * round(self.zoom / self.scene.scale[0]))
+        font = font_of_height(2 * round(self.zoom / self.scene.scale[0]))
         style = entity.style._replace(bold=True)  # Thin strokes are lost against sprites.
         for index, row in enumerate(entity.art):
-            image = letters.outlined((Span(row, style),))
-            y = point.imag + (index - (len(entity.art) - 1) / 2) * letters.row
+            image = font.outlined((Span(row, style),))
+            y = point.imag + (index - (len(entity.art) - 1) / 2) * font.row
             surface.blit(image, image.get_rect(center=(point.real, y)))

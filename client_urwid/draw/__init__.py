@@ -1,0 +1,1 @@
+"""Drawing the application's content in character cells."""

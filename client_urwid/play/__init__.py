@@ -1,1 +1,0 @@
-"""Showing a game: live, watched or replayed."""

@@ -1,0 +1,1 @@
+"""The client application, which every interactive display shares. It draws nothing. UI.md describes it."""

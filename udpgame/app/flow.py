@@ -1,0 +1,165 @@
+"""The order of the pages: the lobby, a game, a rematch. It opens no file, and reaches only one server."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import replace
+
+from udpgame.app.forms import ask_name, ask_room, ask_secret, ask_to_retry, wait_for
+from udpgame.app.joining import Connector, JoinOptions
+from udpgame.app.lobby import Choice, Destination, Lobby, LobbyState
+from udpgame.app.page import Display, Interrupted
+from udpgame.app.session import GameSession
+from udpgame.app.summary import ExitSummary
+from udpgame.app.text import ALARM, BOLD
+from udpgame.client.connection import Connection
+from udpgame.client.events import ConnectError
+from udpgame.games import Span
+from udpgame.games.registry import DEFAULT_GAME, find_game
+from udpgame.protocol.handshake import MAIN_ROOM
+from udpgame.protocol.messages import Goodbye
+
+SECRET_ATTEMPTS = 3
+
+
+class App:
+    """One player at one server. Start it with `play`, `browse` or `welcome_guest`."""
+
+    def __init__(
+        self,
+        display: Display,
+        connector: Connector,
+        options: JoinOptions,
+        invitation: str = "",
+        save_name: Callable[[str], object] = lambda name: None,
+    ) -> None:
+        self._display = display
+        self._connector = connector
+        self._options = options
+        self._invitation = invitation
+        """The command with which friends can join, if this player is the host."""
+        self._save_name = save_name
+        self._summary = ExitSummary()
+
+    async def play(self) -> ExitSummary:
+        """Go straight to the game that the options name."""
+        return await self._summarize(self._play(self._options))
+
+    async def browse(self, server: str = "", solo: bool = False) -> ExitSummary:
+        """Start in the lobby, and return to it after each game."""
+        return await self._summarize(self._browse(server, solo))
+
+    async def welcome_guest(self, server: str = "") -> ExitSummary:
+        """For a player with no command line: ask for the secret and a name, then show the lobby."""
+
+        async def steps() -> None:
+            await self._ask_secret()
+            await self._ask_name()
+            await self._browse(server, solo=False)
+
+        return await self._summarize(steps())
+
+    async def _summarize(self, steps: Awaitable[object]) -> ExitSummary:
+        """However the steps end, the summary keeps the last game's score."""
+        try:
+            with suppress(Interrupted):
+                await steps
+        except ConnectError as error:
+            return replace(self._summary, failure=str(error))
+        return self._summary
+
+    async def _play(self, options: JoinOptions) -> Goodbye | None:
+        """Play or watch, with rematches. Returns the last goodbye, or None if the player never joined."""
+        goodbye, again = None, True
+        with suppress(Interrupted):
+            while again:
+                try:
+                    async with self._connect(options) as connection:
+                        again = await GameSession(self._display, connection, self._invitation).run()
+                except ConnectError as error:
+                    if goodbye and await ask_to_retry(self._display, error):
+                        continue
+                    raise
+                if goodbye := connection.goodbye:
+                    self._summary = ExitSummary.after(goodbye, played=options.role == "play")
+                # The room may close before the rematch, and must then reopen with the same game.
+                options = replace(options, game=connection.game.name)
+        return goodbye
+
+    async def _browse(self, server: str, solo: bool) -> None:
+        first = Destination(
+            self._options.game or DEFAULT_GAME, "" if solo else self._options.room or MAIN_ROOM
+        )
+        lobby = LobbyState(server, first, solo)
+        while not self._display.interrupted:
+            choice = await self._choose(lobby)
+            lobby.message = ()
+            if choice == "name":
+                await self._ask_name()
+            elif options := await self._options_for(choice, lobby):
+                try:
+                    goodbye = await self._play(options)
+                except ConnectError as error:
+                    lobby.message = (Span(str(error), ALARM),)
+                    continue
+                if goodbye and (self._summary.failure or _is_server_shutdown(goodbye)):
+                    return
+                lobby.message = (Span("  ".join(self._summary.lines), BOLD),) if goodbye else ()
+
+    async def _choose(self, lobby: LobbyState) -> Choice:
+        """Show the lobby. If a server that has answered before stops answering, offer to try again."""
+        while True:
+            try:
+                async with self._connect(replace(self._options, role="browse", game="", room="")) as browsing:
+                    return await Lobby(self._display, browsing, lobby, self._options.name).run()
+            except ConnectError as error:
+                if not (lobby.games and await ask_to_retry(self._display, error)):
+                    raise
+
+    async def _options_for(self, choice: Choice, lobby: LobbyState) -> JoinOptions | None:
+        game, room = lobby.selected
+        bots = find_game(game).solo_fillers if lobby.solo else None
+        if choice == "create":
+            games = [str(row.get("name")) for row in lobby.games]
+            if not (new_room := await ask_room(self._display, games, game)):
+                return None
+            room, game, bots = new_room
+            lobby.selected = Destination(game, room)
+        options = replace(self._options, game=game, room=room, bots=bots)
+        return replace(options, role="watch" if choice == "watch" else "play")
+
+    async def _ask_name(self) -> None:
+        self._options = replace(self._options, name=await ask_name(self._display, self._options.name))
+        self._save_name(self._options.name)
+
+    async def _ask_secret(self) -> None:
+        """Ask for the secret, if the server turns out to have one."""
+        for attempt in range(SECRET_ATTEMPTS + 1):
+            try:
+                async with self._connect(replace(self._options, role="browse")):
+                    return
+            except ConnectError as error:
+                if error.code != "secret":
+                    raise
+            if attempt < SECRET_ATTEMPTS:
+                secret = await ask_secret(self._display, was_wrong=attempt > 0)
+                self._options = replace(self._options, secret=secret)
+        raise ConnectError("that is not the secret; ask whoever runs the server", "secret")
+
+    @asynccontextmanager
+    async def _connect(self, options: JoinOptions) -> AsyncIterator[Connection]:
+        async with AsyncExitStack() as stack:
+            joining = stack.enter_async_context(options.connect(self._connector))
+            if not (connection := await wait_for(self._display, joining, "Connecting to the server")):
+                raise Interrupted
+            yield connection
+
+
+async def visit(display: Display, connector: Connector, *, name: str = "guest", title: str = "") -> str:
+    """Run the application for a guest, who is offered `name`. Returns the text to print afterwards."""
+    summary = await App(display, connector, JoinOptions(name)).welcome_guest(title)
+    return "".join(f"{line}\n" for line in [summary.failure, *summary.lines] if line)
+
+
+def _is_server_shutdown(goodbye: Goodbye) -> bool:
+    """A shutdown with a detail closed only one room."""
+    return goodbye.reason == "shutdown" and not goodbye.detail

@@ -1,0 +1,24 @@
+"""What to ask a server for when joining it."""
+
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass, field
+from typing import Literal
+
+from udpgame.client.connection import Connection
+
+Connector = Callable[..., AbstractAsyncContextManager[Connection]]
+"""`udpgame.connect` with the host and port filled in, so that the application can reach no other server."""
+
+
+@dataclass(frozen=True)
+class JoinOptions:
+    name: str = field(default="player", repr=False)
+    game: str = ""
+    room: str = ""
+    role: Literal["play", "watch", "browse"] = "play"
+    bots: int | None = None
+    secret: bytes = field(default=b"", repr=False)
+
+    def connect(self, connector: Connector) -> AbstractAsyncContextManager[Connection]:
+        return connector(**vars(self))

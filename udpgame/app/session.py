@@ -1,0 +1,199 @@
+"""Playing or watching on one connection. `GameSession.handle_key` is where a key becomes an action."""
+
+import asyncio
+from collections import deque
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from udpgame.app.content import Hint, Hud
+from udpgame.app.link import POLL_SECONDS, LinkStatus
+from udpgame.app.page import Display
+from udpgame.app.scene_page import ScenePage
+from udpgame.app.text import ACCENT, ALARM, BOLD, DIM, WARNING, align, plural, ranking, score_text, sentence
+from udpgame.client.connection import Connection
+from udpgame.client.events import ConnectError, Told
+from udpgame.games import Line, Moment, Panel, Span
+from udpgame.protocol.handshake import MAIN_ROOM
+from udpgame.protocol.messages import Goodbye, Row
+
+NAMED_GAME_KEYS = ("up", "down", "left", "right", "space", "enter")
+TALLY_ROWS, TALLY_SECONDS = 5, 2.0
+MESSAGES_KEPT, MESSAGES_SHOWN, MESSAGE_SECONDS = 5, 2, 6.0
+INVITATION_SECONDS = 12.0
+LEAVE_SECONDS = 6.0
+"""How long a player who leaves waits for the score."""
+INTERRUPTED_LEAVE_SECONDS = 1.5
+SLOW_LEAVE_SECONDS = 0.5
+"""After this long, the player is told what the wait is for."""
+KEY_REPEAT_SECONDS = 1.0
+"""A second x within this time may be only the first one, held down."""
+
+
+def is_game_key(key: str) -> bool:
+    """Whether the game contract lets this key reach a game."""
+    return key in NAMED_GAME_KEYS or (len(key) == 1 and key.isprintable() and key not in "x?")
+
+
+class GameSession(ScenePage[bool]):
+    """Its result is whether the player wants a rematch."""
+
+    def __init__(self, display: Display, connection: Connection, invitation: str = "") -> None:
+        super().__init__(display, connection.game)
+        self._connection = connection
+        self._playing = bool(connection.welcome.id)
+        self._link = LinkStatus(connection.link, self.now())
+        self._messages: deque[tuple[Line, float]] = deque(maxlen=MESSAGES_KEPT)
+        """From the game to this player, each with the time at which it leaves the screen."""
+        self._tally: Sequence[Row] = ()
+        self._invitation = _invitation_lines(invitation) if invitation else []
+        self._joined_at = self.now()
+        self._has_acted = False
+        self._left_at: float | None = None
+        self._game_over: Goodbye | None = None
+
+    @property
+    def in_game(self) -> bool:
+        return not self._game_over
+
+    def start(self) -> None:
+        self.tasks.create_task(self._receive())
+        self.tasks.create_task(self._watch_link())
+        if self._connection.welcome.room != MAIN_ROOM:
+            self.tasks.create_task(self._fetch_tally())
+
+    def handle_key(self, key: str, repeat: bool) -> None:
+        if self._game_over:
+            if key in ("enter", "x", "esc") and not repeat:
+                self.finish(key == "enter")
+        elif key == "x":
+            if self._left_at is None:
+                self._leave(LEAVE_SECONDS)
+            elif not repeat and self.now() - self._left_at > KEY_REPEAT_SECONDS:
+                self._leave(0)
+        elif not self._playing:
+            self.pan(key)
+        elif is_game_key(key) and not (repeat and self.frontend.handles_releases):
+            if moment := self.newest():
+                self._send(self.frontend.press(key, moment, held=self.display.reports_releases))
+            elif not self.frontend.press_needs_view:  # The first view may be a long period away.
+                self._send(self.frontend.keys.get(key))
+
+    def release(self, key: str) -> None:
+        if self._playing and is_game_key(key) and (moment := self.newest()):
+            self._send(self.frontend.release(key, moment))
+
+    def click(self, x: float, y: float) -> None:
+        if self._playing and (moment := self.newest()):
+            self._send(self.frontend.click(x, y, moment))
+
+    def interrupt(self) -> None:
+        if self._game_over:
+            self.finish(False)
+        else:
+            self._leave(INTERRUPTED_LEAVE_SECONDS)
+
+    def newest(self) -> Moment[Any] | None:
+        return self._connection.moment
+
+    def keys(self) -> Sequence[Hint]:
+        if self._game_over:
+            return [("enter", "play again" if self._playing else "watch again")]
+        if self._playing:
+            return self.frontend.help
+        return [("tab", "follow"), *([("arrows", "look around")] if self.display.scrolls else [])]
+
+    def help_notes(self) -> Sequence[Line]:
+        tally = [(Span("Tally", DIM),), *tally_lines(self._tally)] if self._tally else []
+        return [*self._invitation, *(line for line, _ in self._messages), *tally]
+
+    def hud(self) -> Hud:
+        now = self.now()
+        messages = [(line, until) for line, until in self._messages if until > now][-MESSAGES_SHOWN:]
+        for _, until in messages:
+            self.display.redraw(until - now)
+        return Hud(
+            title=self.title(self._connection.welcome.room),
+            notices=[*(line for line, _ in messages), *self._state_notices()],
+            footnotes=self._invitation,
+            panels=(Panel("Tally", ranking(self._tally)),) if self._tally else (),
+            hints=self.hints(),
+            status=() if self._game_over else self._link.line,
+        )
+
+    def _state_notices(self) -> Sequence[Line]:
+        if self._game_over:
+            return self._game_over_lines(self._game_over)
+        if self._left_at is not None and self.now() - self._left_at >= SLOW_LEAVE_SECONDS:
+            return [(Span("Asking the server for your score. x again stops waiting.", WARNING),)]
+        if self._link.notice:
+            return [self._link.notice]
+        # A host who has not played yet is waiting for friends, and needs the invitation in sight.
+        waiting = self._playing and not self._has_acted
+        return self._invitation[:1] if waiting or self.now() < self._joined_at + INVITATION_SECONDS else ()
+
+    def _game_over_lines(self, goodbye: Goodbye) -> list[Line]:
+        tally = [] if self.frontend.has_panels else tally_lines(self._tally)
+        [(_, again)] = self.keys()
+        choices = (Span("enter", BOLD), Span(f" {again}    "), Span("x", BOLD), Span(" leave"))
+        return [game_over_line(goodbye, self._playing), *tally, choices]
+
+    def _send(self, action: str | None) -> None:
+        if action:
+            self._has_acted = True
+            self._connection.send(action)
+
+    def _leave(self, timeout: float) -> None:
+        if self._left_at is None:
+            self._left_at = self.now()
+        self.tasks.create_task(self._connection.leave(timeout))
+
+    async def _receive(self) -> None:
+        async for event in self._connection.events():
+            if isinstance(event, Moment):
+                self.observe(event)
+            elif isinstance(event, Told):
+                self._messages.append(((Span(event.text),), self.now() + MESSAGE_SECONDS))
+            elif isinstance(event, Goodbye):
+                self._end(event)
+            self.display.redraw()
+
+    def _end(self, goodbye: Goodbye) -> None:
+        if goodbye.reason in ("killed", "finished") and self._left_at is None:
+            self._game_over = goodbye
+            self._tally = goodbye.tally[:TALLY_ROWS] or self._tally
+        else:
+            self.finish(False)
+
+    async def _watch_link(self) -> None:
+        while not self._connection.goodbye:
+            await asyncio.sleep(POLL_SECONDS)
+            changed = self._link.update(self._connection.link, self.now())
+            if changed or self._left_at is not None or self._invitation:  # Those two notices are timed.
+                self.display.redraw()
+
+    async def _fetch_tally(self) -> None:
+        with suppress(ConnectError):
+            while not self._connection.goodbye:
+                rows = await self._connection.fetch("tally", self._connection.welcome.room)
+                self._tally = rows[:TALLY_ROWS]
+                self.display.redraw()
+                await asyncio.sleep(TALLY_SECONDS)
+
+
+def _invitation_lines(command: str) -> list[Line]:
+    return [
+        (Span("Friends join with  "), Span(command, ACCENT)),
+        (Span("The server stops when you quit.", DIM),),
+    ]
+
+
+def game_over_line(goodbye: Goodbye, played: bool) -> Line:
+    cause = Span(sentence(goodbye.detail or "game over"), ALARM if goodbye.reason == "killed" else BOLD)
+    return (cause, Span(f"  Your score: {score_text(goodbye.score)}", BOLD)) if played else (cause,)
+
+
+def tally_lines(rows: Sequence[Row]) -> list[Line]:
+    """With the number of rounds, for which the panel has no room."""
+    rounds = (Span(plural(row.get("rounds", 0), "round"), DIM) for row in rows)
+    return align([(*line, count) for line, count in zip(ranking(rows), rounds, strict=True)])

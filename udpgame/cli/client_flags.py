@@ -1,0 +1,109 @@
+"""`gameclient379`'s command line."""
+
+import argparse
+from collections.abc import Sequence
+from shlex import quote
+
+from udpgame.cli.command import Parser, checked, path, port
+from udpgame.games.registry import find_game, game_names
+from udpgame.protocol.redundancy import Delivery
+from udpgame.protocol.text import clean_name
+
+PROGRAM = "gameclient379"
+APP_DISPLAYS = {"urwid": "client_urwid.screen.local", "window": "udpgame.displays.window"}
+"""The module of each display that shows udpgame.app. It has `check_available` and `open_display`."""
+LINE_DISPLAYS = ("json", "entities")
+DISPLAYS = (*APP_DISPLAYS, *LINE_DISPLAYS)
+EXAMPLES = f"""examples:
+  {PROGRAM}                          pick a game, and play it against bots
+  {PROGRAM} --serve                  host a game for friends, and join it
+  {PROGRAM} 127.0.0.1 8989           join a server's main room
+  {PROGRAM} 127.0.0.1 8989 --lobby   see its rooms and high scores
+
+In a game, ? lists the keys and x leaves."""
+
+FRIENDS_ROOM = "friends"
+"""A room without a name may start its round at once, and send whoever comes later to another."""
+
+CONFLICTS = {
+    "replay": ("host", "serve", "lobby", "watch", "game", "room", "lockstep", "trace"),
+    "lobby": ("watch",),
+    "watch": ("lockstep",),
+}
+
+
+def parse_arguments(parser: Parser, argv: Sequence[str] | None) -> argparse.Namespace:
+    arguments = parser.parse_intermixed_args(argv)
+    if arguments.host is not None and arguments.port is None:
+        if not (arguments.serve and arguments.host.isdecimal()):
+            parser.error(_instead_of(arguments.host))
+        try:
+            arguments.host, arguments.port = None, port(arguments.host)
+        except argparse.ArgumentTypeError as error:
+            parser.error(f"argument PORT: {error}")
+    for flag, others in CONFLICTS.items():
+        for other in others:
+            if getattr(arguments, flag) and getattr(arguments, other):
+                parser.error(f"--{flag} cannot go with {'an address' if other == 'host' else '--' + other}")
+    if arguments.lobby and arguments.display in LINE_DISPLAYS:
+        parser.error(
+            "--lobby needs a screen; for a script, list the rooms with `udpgame rooms HOST PORT --json`"
+        )
+    if arguments.serve and arguments.game and not (arguments.room or arguments.lobby or arguments.watch):
+        arguments.room = FRIENDS_ROOM
+    return arguments
+
+
+def _instead_of(word: str) -> str:
+    """What was probably meant by one word where an address takes two."""
+    if word.lower() in game_names():
+        return f"to choose a game: {PROGRAM} --game {word.lower()}"
+    if word.endswith(".replay"):
+        return f"to play a recording: {PROGRAM} --replay {quote(word)}"
+    return f"give the host and then the port, with a space between: {PROGRAM} 127.0.0.1 8989"
+
+
+def build_parser() -> Parser:
+    parser = Parser(
+        prog=PROGRAM,
+        description="Play udpgame. With no address, play against bots on a private server.",
+        epilog=EXAMPLES,
+    )
+    parser.add_argument("host", nargs="?", metavar="HOST", help="the server's name or address")
+    parser.add_argument("port", nargs="?", metavar="PORT", type=port, help="its UDP port")
+
+    add = parser.add_argument_group("what to do").add_argument
+    add("--game", metavar="G", type=checked(_game), default="", help="find or open a room of this game")
+    add("--room", metavar="R", type=checked(_room), default="", help="join this room, or create it")
+    add("--lobby", action="store_true", help="start at the list of games, rooms and high scores")
+    add("--watch", action="store_true", help="join without a player; tab follows one")
+    add("--replay", metavar="FILE", type=path, help="play a recording made by gameserver379 --record")
+    add("--serve", action="store_true", help="also run the server, for friends (on [HOST] PORT, if given)")
+
+    add = parser.add_argument_group("who you are").add_argument
+    add("--name", metavar="N", type=checked(_name), help="default: the last one chosen, or your login")
+    add("--secret-file", metavar="F", type=path, help="the secret of a server that has one")
+
+    add = parser.add_argument_group("how it looks").add_argument
+    add("--display", type=str.lower, choices=DISPLAYS, default="urwid", help="default: urwid, the terminal")
+    add("--classic", action="store_true", help="the plainest look: one column a cell, in a frame of + - |")
+
+    add = parser.add_argument_group("the link").add_argument
+    add("--lockstep", action="store_true", help="hold each action until the one before is acknowledged")
+    modes = [str(mode) for mode in Delivery]
+    add("--delivery", type=str.lower, choices=modes, default="adaptive", help="how loss is repaired")
+    add("--trace", metavar="F", type=path, help="write a line of CSV for each datagram")
+    return parser
+
+
+def _game(text: str) -> str:
+    return text and find_game(text).name
+
+
+def _room(text: str) -> str:
+    return text and clean_name(text, "room's name")
+
+
+def _name(text: str) -> str:
+    clean_name(text.partition("#")[0])
+    return text

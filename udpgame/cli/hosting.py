@@ -1,0 +1,94 @@
+"""The server that a client runs itself: a private one, or with `--serve` one for friends."""
+
+import argparse
+import errno
+import fcntl
+import shlex
+import socket
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import NamedTuple
+
+from udpgame.cli.client_flags import PROGRAM
+from udpgame.cli.command import CommandError
+from udpgame.cli.private_server import private_server
+from udpgame.daemon.config import StartError
+from udpgame.games.registry import DEFAULT_GAME, find_game
+
+USUAL_PORT = 8989
+LOOPBACK = "127.0.0.1"
+SOLO_FLAGS = ["--set=crash.wait=0"]
+"""Nobody else can come, so there is nobody to wait for."""
+EVERYWHERE = (None, "", "0.0.0.0", "::")
+SIOCGIFADDR = 0x8915 if sys.platform == "linux" else 0xC0206921
+ADDRESS_IN_IFREQ = slice(20, 24)
+
+
+class ServerAddress(NamedTuple):
+    host: str
+    port: int
+    solo: bool = False
+    """Nobody else can reach it, so games are played against bots."""
+    invitation: str = ""
+    """What friends must type."""
+
+
+@contextmanager
+def find_server(arguments: argparse.Namespace) -> Iterator[ServerAddress]:
+    """Where to connect. A server that had to be started for it ends with the block."""
+    if arguments.host is not None and not arguments.serve:
+        yield ServerAddress(arguments.host, arguments.port)
+        return
+    game, serve = find_game(arguments.game or DEFAULT_GAME), arguments.serve
+    bound = None if arguments.host in EVERYWHERE else arguments.host
+    flags = [f"--delivery={arguments.delivery}", *([f"--bind={bound}"] if bound else [])]
+    flags += [] if serve else SOLO_FLAGS
+    wanted_port = (arguments.port or USUAL_PORT) if serve else 0
+    server = private_server(
+        port=wanted_port,
+        reachable=serve,
+        game=game.name,
+        bots=0 if serve else game.solo_fillers,
+        secret_file=arguments.secret_file,
+        flags=flags,
+    )
+    try:
+        with server as port:
+            invitation = _invitation(arguments, bound or _own_address(), port) if serve else ""
+            yield ServerAddress(bound or LOOPBACK, port, not serve, invitation)
+    except StartError as error:
+        if wanted_port and _is_in_use(bound or "0.0.0.0", wanted_port):
+            command = shlex.join([PROGRAM, "--serve", *([bound] if bound else []), "PORT"])
+            raise CommandError(
+                f"UDP port {wanted_port} is already in use; choose another port: {command}"
+            ) from None
+        raise CommandError(str(error)) from None
+
+
+def _is_in_use(host: str, port: int) -> bool:
+    try:
+        family, kind, _, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_DGRAM)[0]
+        with socket.socket(family, kind) as probe:
+            probe.bind(address)
+    except (OSError, UnicodeError) as error:
+        return isinstance(error, OSError) and error.errno == errno.EADDRINUSE
+    return False
+
+
+def _invitation(arguments: argparse.Namespace, host: str, port: int) -> str:
+    room = ["--room", arguments.room] if arguments.room else []
+    lobby = ["--lobby"] if arguments.lobby else []
+    secret = ["--secret-file", arguments.secret_file.name] if arguments.secret_file else []
+    return shlex.join([PROGRAM, host, str(port), *room, *lobby, *secret])
+
+
+def _own_address() -> str:
+    """That of the first network interface which has one. A host's name seldom resolves for a friend."""
+    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
+        for _, interface in socket.if_nameindex():
+            with suppress(OSError):
+                answer = fcntl.ioctl(probe, SIOCGIFADDR, interface.encode().ljust(64, b"\0"))
+                if not (address := socket.inet_ntoa(answer[ADDRESS_IN_IFREQ])).startswith("127."):
+                    return address
+    return socket.gethostname()
