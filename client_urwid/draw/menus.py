@@ -13,7 +13,7 @@ from udpgame.games import Line, Panel, Span
 DIALOG_COLUMNS = 52
 LABEL_COLUMNS = 7
 WIDEST_MENU, TALLEST_MENU = 96, 26
-PANEL_COLUMNS = 22
+PANEL_COLUMNS = 21
 WIDE_COLUMNS, TALL_ROWS = 76, 22
 
 
@@ -81,12 +81,13 @@ class _Background(urwid.Widget):
 def _item_list(menu: Menu, select: Callable[[int], None]) -> urwid.Widget:
     rows: list[Any] = []
     focus = 0
-    for section in menu.sections:
-        rows += [urwid.Divider(), _heading(section.title)] if rows else [_heading(section.title)]
-        for item, line in zip(section.items, align([item.cells for item in section.items]), strict=True):
-            if selected := item.number == menu.selected:
-                focus = len(rows)
-            rows.append(MenuRow(line, item.number, selected, select))
+    for line, item in menu.visible_rows(TALLEST_MENU):
+        if item is None:
+            rows += [urwid.Divider(), _heading(line[0].text)] if rows else [_heading(line[0].text)]
+            continue
+        if selected := item.number == menu.selected:
+            focus = len(rows)
+        rows.append(MenuRow(line, item.number, selected, select))
     items = urwid.ListBox(rows)
     items.set_focus(focus)
     items.set_focus_valign("middle")

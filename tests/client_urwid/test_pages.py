@@ -4,15 +4,21 @@ import asyncio
 from functools import partial, wraps
 from types import SimpleNamespace
 
+import pytest
+
+from client_urwid.draw.menus import menu_widget
+from client_urwid.screen.cells import Cells
 from client_urwid.screen.diff import TerminalOptions
 from client_urwid.screen.terminal import Terminal
 from tests.bench.frame import TELNET_FRAME_SECONDS, frames
-from tests.client_urwid.screens import Screen
+from tests.client_urwid.screens import Screen, shown
 from tests.real_server import PATIENCE, real_server
 from udpgame import Moment, connect
+from udpgame.app.content import Menu, MenuItem, MenuSection
 from udpgame.app.flow import App, visit
 from udpgame.app.joining import JoinOptions
 from udpgame.app.replay import ReplayPlayer
+from udpgame.games import Span
 from udpgame.games.grid import GAME as GRID
 from udpgame.games.grid.codec import GridView, PlayerView
 from udpgame.storage.replay import ReplayError
@@ -216,3 +222,23 @@ async def test_a_replay_plays_up_to_its_damage_and_names_it():
 async def test_a_crash_round_averages_under_600_bytes_a_frame():
     sizes = [size for _, size in frames("crash", 200, interval=TELNET_FRAME_SECONDS)]
     assert 20 < sum(sizes) / len(sizes) < 600
+
+
+@in_a_loop
+async def test_a_click_selects_a_game_in_the_lobby_and_a_second_click_plays_it():
+    with real_server() as server:
+        guest = await arrive(server, "ada")
+        column, row = guest.find("shooter")
+        click = f"\x1b[<0;{column + 1};{row + 1}M"
+        await guest.do(click, "High scores: shooter")
+        await guest.do(click, "Level 1")
+        guest.terminal.interrupt()
+        await guest.task
+
+
+@pytest.mark.parametrize("selected", [0, 500, 999])
+def test_a_long_list_shows_its_selected_row(selected):
+    items = [MenuItem((Span(f"room {number}."),), "grid", number) for number in range(1000)]
+    menu = Menu("", (), [MenuSection("Rooms", items)], selected, (), None, (), ())
+    screen = shown(Cells.of(menu_widget(menu, (80, 24), True, print).render((80, 24))))
+    assert screen.cell(*screen.find(f"room {selected}.")).reverse

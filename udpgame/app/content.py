@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from udpgame.app.text import BOLD, align
 from udpgame.games import Line, Panel, Scene, Span
 
 Hint = tuple[str, str]
@@ -76,6 +77,16 @@ class Menu:
     """How to play the selected game. A display may leave it out for lack of room."""
     message: Line
     hints: Sequence[Hint]
+
+    def visible_rows(self, count: int) -> list[tuple[Line, MenuItem | None]]:
+        """At most `count` rows around the selected one, in aligned columns. A heading has no item."""
+        rows: list[tuple[Line, MenuItem | None]] = []
+        for section in self.sections:
+            rows.append(((Span(section.title, BOLD),), None))
+            rows += zip(align([item.cells for item in section.items]), section.items, strict=True)
+        selected = next((at for at, (_, item) in enumerate(rows) if item and item.number == self.selected), 0)
+        first = min(max(selected - count // 2, 0), max(len(rows) - count, 0))
+        return rows[first : first + count]
 
 
 class Field(NamedTuple):

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 
 from udpgame.games import Line, Span, Style
 from udpgame.protocol.messages import Row
@@ -19,6 +20,7 @@ def columns(character: str) -> int:
     return 2 if unicodedata.east_asian_width(character) in "WF" else 1
 
 
+@lru_cache(maxsize=4096)
 def length(line: Line) -> int:
     return sum(columns(character) for span in line for character in span.text)
 

@@ -6,7 +6,7 @@ import pygame
 
 from udpgame.app.content import Field, Form, Menu, MenuItem
 from udpgame.app.page import DisplayError
-from udpgame.app.text import ACCENT, ALARM, BOLD, DIM, align, length
+from udpgame.app.text import ACCENT, ALARM, BOLD, DIM, length
 from udpgame.displays.window import palette
 from udpgame.displays.window.font import font_of_height, shorten, wrap
 from udpgame.displays.window.images import images_of
@@ -56,17 +56,8 @@ def draw_form(canvas: Canvas, form: Form) -> None:
 
 def _draw_sections(canvas: Canvas, menu: Menu, area: pygame.Rect) -> pygame.Rect:
     """As many rows as fit, around the selected one. Returns what is left of the area."""
-    rows: list[tuple[Line, MenuItem | None]] = []
-    for section in menu.sections:
-        rows.append(((Span(section.title, BOLD),), None))
-        rows += zip(align([item.cells for item in section.items]), section.items, strict=True)
     height = ROW_SPACING * canvas.font.row
-    fit = max(area.height // height, 1)
-    selected = next(
-        (index for index, (_, item) in enumerate(rows) if item and item.number == menu.selected), 0
-    )
-    first = min(max(selected - fit // 2, 0), max(len(rows) - fit, 0))
-    for line, item in rows[first : first + fit]:
+    for line, item in menu.visible_rows(max(area.height // height, 1)):
         card = pygame.Rect(area.topleft, (area.width, height - 4))
         if item:
             _draw_item(canvas, item, line, card, item.number == menu.selected)
