@@ -13,6 +13,7 @@ local KINDS = {
     [20] = "HEARTBEAT", [21] = "LEAVE", [22] = "GOODBYE", [23] = "GOODBYE_ACK",
     [24] = "ASK_NAMES", [25] = "NAMES", [26] = "ASK_STATIC", [27] = "STATIC",
     [28] = "QUERY", [29] = "ANSWER", [30] = "PATH_CHALLENGE", [31] = "PATH_RESPONSE",
+    [32] = "TELLS",
 }
 local GRID_ACTIONS = { [0] = "up", "down", "left", "right", "fire" }
 
@@ -211,6 +212,14 @@ end
 function bodies.RECEIPT(read) return "received=" .. read.number("received", 4) end
 function bodies.HEARTBEAT(read) return "seen=" .. read.number("heartbeat", 4) end
 
+local function tells(read)
+    local info = ""
+    for _ = 1, read.number("tells", 1) do info = info .. " tell " .. numbered_text(read, "tell") end
+    return info
+end
+
+function bodies.TELLS(read) return tells(read):sub(2) end
+
 function bodies.SNAPSHOT(read, connection)
     local ack = read.number("ack", 4)
     local info = string.format("tick=%d ack=%d", read.number("tick", 4), ack)
@@ -221,7 +230,7 @@ function bodies.SNAPSHOT(read, connection)
         read.add("piece", read.left())
         return string.format("%s part=%d parts=%d", info, part, parts)
     end
-    for _ = 1, read.number("tells", 1) do info = info .. " tell " .. numbered_text(read, "tell") end
+    info = info .. tells(read)
     read.add("private", (read.number("length", 2)))
     local shared, item = read.add("shared", read.left())
     return info .. (shared and games[connection] == "grid" and grid_board(reader(shared, item)) or "")

@@ -9,6 +9,7 @@ from udpgame.games import Codec, Ended, Frontend, Game, Input, Moment, Refusal, 
 from udpgame.games.registry import find_game
 from udpgame.protocol.handshake import Request
 from udpgame.protocol.messages import Goodbye
+from udpgame.server.addresses import Address
 from udpgame.server.settings import Settings
 
 BAD_LINKS = {
@@ -21,7 +22,7 @@ BAD_LINKS = {
     "everything": "delay 60ms 50ms loss 15% duplicate 15% corrupt 5% outage 4s 1s every 7s",
 }
 SEEDS = range(6)
-STRANGER = (("203.0.113.9", 5000), None)
+STRANGER = Address(("203.0.113.9", 5000))
 DEAD = parse_two_way("loss 100%")
 
 
@@ -53,6 +54,8 @@ class ProbeRules(Rules):
                     self.log[player].append(int(args[0]))
                 elif name == "tell":
                     yield Tell(player, f"tell {int(args[0])}")
+                elif name == "tells":
+                    yield from (Tell(player, f"tell {number}") for number in range(int(args[0])))
                 elif name == "pad":
                     self.padding = int(args[0])
                 elif name == "map":
@@ -99,7 +102,7 @@ PROBE = Game(
     name="latest",
     summary="",
     period=0.1,
-    actions=("note N", "tell N", "pad N", "map N", "fail", "finish"),
+    actions=("note N", "tell N", "pad N", "tells N", "map N", "fail", "finish"),
     rules=ProbeRules,
     codec=ProbeCodec(),
     frontend=ProbeFrontend,
@@ -128,14 +131,14 @@ def attempt(net, *, link=None, ip="", secret=None, lockstep=False, **request):
 def join(net, **arguments):
     """A client that has its first view."""
     peer = attempt(net, **arguments)
-    assert peer.client.session, peer.events
-    assert arguments.get("role") == "browse" or net.run(70, until=lambda: peer.session.moment)
+    assert peer.client.welcomed, peer.events
+    assert arguments.get("role") == "browse" or net.run(70, until=lambda: peer.client.moment)
     return peer
 
 
 def refusal(net, **arguments):
     peer = attempt(net, **arguments)
-    assert not peer.client.session
+    assert not peer.client.welcomed
     return str(peer.events[0])
 
 
@@ -149,16 +152,16 @@ def moments(peer):
 
 def notes(peer, seen_by=None):
     """The numbers that the server has run for this player, in order."""
-    return (seen_by or peer).session.moment.view["log"][str(peer.session.welcome.id)]
+    return (seen_by or peer).client.moment.view["log"][str(peer.client.welcome.id)]
 
 
 def goodbye(net, peer, within=30) -> Goodbye:
-    assert net.run(within, until=lambda: peer.session.goodbye)
-    return peer.session.goodbye
+    assert net.run(within, until=lambda: peer.client.goodbye)
+    return peer.client.goodbye
 
 
 def fetch(net, peer, name, of=""):
-    id = peer.session.ask(name, of, peer.now)
+    id = peer.client.ask(name, of, peer.now)
     peer.flush()
     assert net.run(60, until=lambda: getattr(peer.events[-1], "query", None) == id)
     return list(peer.events[-1].rows)

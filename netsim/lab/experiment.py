@@ -17,10 +17,11 @@ from netsim.link.spec import TwoWaySpec
 from udpgame.client.events import ConnectError, Event
 from udpgame.games import Moment
 from udpgame.games.registry import DEFAULT_GAME, find_game
+from udpgame.protocol.delivery import Delivery
 from udpgame.protocol.handshake import Request
 from udpgame.protocol.messages import Goodbye, Welcome
-from udpgame.protocol.redundancy import Delivery
 from udpgame.protocol.trace import Direction
+from udpgame.protocol.wire import kind_of
 from udpgame.server.events import Departed, RoomFailed
 from udpgame.server.settings import Settings
 
@@ -130,7 +131,7 @@ class _Run:
         now = self.network.now
         player, meter = self.meters[node]
         meter.on_datagram(datagram, fates, now)
-        self._kinds[direction][datagram[0]] += 1
+        self._kinds[direction][kind_of(datagram)] += 1
         if direction == "down":
             self._bytes_delivered_down[player - 1] += sum(len(fate.data) for fate in fates if not fate.drop)
         if self._log:
@@ -152,7 +153,7 @@ class _Player:
 
     @property
     def waiting(self) -> bool:
-        commands = self._node.session.commands if self._node and self._playing else None
+        commands = self._node.client.commands if self._node and self._playing else None
         return bool(commands and commands.pending)
 
     def leave(self) -> None:
@@ -179,9 +180,9 @@ class _Player:
         )
 
     def _press(self, node: ClientNode) -> None:
-        if self._run.typing and not node.session.goodbye:
+        if self._run.typing and not node.client.goodbye:
             if action := self._keys.press():
-                self._meter.on_keystroke(node.session.act(action, node.now), self._network.now)
+                self._meter.on_keystroke(node.client.act(action, node.now), self._network.now)
                 node.flush()
             self._plan_keystroke()
 

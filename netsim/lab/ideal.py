@@ -9,9 +9,9 @@ from copy import copy
 from dataclasses import dataclass, field
 
 from netsim.lab.network import SERVER_CLOCK, ClientNode, Network
-from udpgame.protocol.channel import HEADER, Channel, connection_of
-from udpgame.protocol.snapshots import HEAD
-from udpgame.protocol.wire import FIRST_SEALED, TAG_SIZE, Kind
+from udpgame.protocol.channel import Channel, body_of, connection_of
+from udpgame.protocol.snapshots import decode_untrusted_head
+from udpgame.protocol.wire import Kind, is_signed, kind_of
 
 
 @dataclass
@@ -28,20 +28,20 @@ class IdealSender:
         self._sent = Counter[ClientNode]()
 
     def send(self, node: ClientNode, datagram: bytes) -> None:
-        if datagram[0] < FIRST_SEALED:
+        if not is_signed(datagram):
             self._network.transmit(node, "down", datagram, node.address)
             return
         if node not in self._channels:
             self._channels[node] = self._network.server.connections[connection_of(datagram)].channel
-        if datagram[0] == Kind.SNAPSHOT:
+        if kind_of(datagram) == Kind.SNAPSHOT:
             self._hold(node, datagram)
             return
-        if datagram[0] == Kind.GOODBYE:
+        if kind_of(datagram) == Kind.GOODBYE:
             self._release(node)  # The final snapshot must not arrive after the goodbye.
         self._transmit(node, datagram)
 
     def _hold(self, node: ClientNode, datagram: bytes) -> None:
-        _, tick, _, fragment, _ = HEAD.unpack_from(datagram, HEADER.size)
+        _, tick, _, fragment, _ = decode_untrusted_head(body_of(datagram))
         held = self._held.get(node)
         if held is None:
             # Scheduled, and not called, so that the snapshot's other fragments are collected first.
@@ -66,7 +66,5 @@ class IdealSender:
         channel = copy(self._channels[node])
         channel._sent = self._sent[node]
         self._sent[node] += 1
-        signed = channel.seal(
-            datagram[0], datagram[HEADER.size : -TAG_SIZE], self._network.now + SERVER_CLOCK
-        )
+        signed = channel.sign(kind_of(datagram), body_of(datagram), self._network.now + SERVER_CLOCK)
         self._network.transmit(node, "down", signed, node.address)

@@ -6,10 +6,10 @@ from typing import Any
 
 from netsim.link.model import Fate
 from udpgame.games import Input, Moment
-from udpgame.protocol.channel import HEADER
-from udpgame.protocol.messages import NUMBER, Goodbye
-from udpgame.protocol.snapshots import HEAD
-from udpgame.protocol.wire import Kind
+from udpgame.protocol.channel import body_of
+from udpgame.protocol.messages import Goodbye, decode_untrusted_command
+from udpgame.protocol.snapshots import decode_untrusted_head
+from udpgame.protocol.wire import Kind, kind_of
 
 _COMMAND, _SNAPSHOT = int(Kind.COMMAND), int(Kind.SNAPSHOT)
 
@@ -45,14 +45,14 @@ class Meter:
         self._tick_times: dict[int, float] = {}
 
     def on_datagram(self, datagram: bytes, fates: list[Fate], now: float) -> None:
-        if datagram[0] == _SNAPSHOT:
-            ack, tick, _, _, _ = HEAD.unpack_from(datagram, HEADER.size)
+        if kind_of(datagram) == _SNAPSHOT:
+            ack, tick, _, _, _ = decode_untrusted_head(body_of(datagram))
             self._ran.add(ack)
             self._tick_times.setdefault(tick, now)
-        elif datagram[0] == _COMMAND:
+        elif kind_of(datagram) == _COMMAND:
             for _, data, drop in fates:
                 if not drop and data == datagram:
-                    self._arrived.update(NUMBER.unpack_from(datagram, HEADER.size))
+                    self._arrived.add(decode_untrusted_command(body_of(datagram))[0])
 
     def on_welcome(self, now: float) -> None:
         self._samples.joins.append(now - self._started)

@@ -11,14 +11,13 @@ from netsim.link.model import Counters, Fate, Link
 from netsim.link.spec import TwoWaySpec
 from udpgame.client.core import Client
 from udpgame.client.events import Event
-from udpgame.client.session import Session
 from udpgame.games.game import AnyGame
 from udpgame.games.registry import find_game
 from udpgame.protocol.handshake import Request
 from udpgame.protocol.trace import Direction
+from udpgame.server.addresses import Address
 from udpgame.server.core import Server
 from udpgame.server.events import Event as ServerEvent
-from udpgame.server.hosts import Address
 from udpgame.server.settings import Settings
 
 SERVER_CLOCK = 7_654.321
@@ -184,18 +183,13 @@ class ClientNode:
         self._network = network
         self._clock = CLIENT_CLOCK * number
         self._wakes_at = math.inf
-        self.address: Address = ((ip, 40_000), None)
+        self.address = Address((ip, 40_000))
         network.routes[self.address] = self
         self.relink(link)
 
     @property
     def now(self) -> float:
         return self._network.now + self._clock
-
-    @property
-    def session(self) -> Session:
-        assert self.client.session, "the client has not been welcomed"
-        return self.client.session
 
     def relink(self, link: TwoWaySpec) -> None:
         network = self._network
@@ -205,17 +199,17 @@ class ClientNode:
     def roam(self, ip: str, port: int) -> None:
         """Take a new address. Whatever is sent to the old one is lost."""
         del self._network.routes[self.address]
-        self.address = ((ip, port), None)
+        self.address = Address((ip, port))
         self._network.routes[self.address] = self
 
     def act(self, words: str) -> int:
-        assert self.session.game
-        number = self.session.act(self.session.game.action_set.parse(words), self.now)
+        assert self.client.game
+        number = self.client.act(self.client.game.action_set.parse(words), self.now)
         self.flush()
         return number
 
     def leave(self) -> None:
-        self.session.leave(self.now)
+        self.client.leave(self.now)
         self.flush()
 
     def deliver(self, datagram: bytes, address: Address) -> None:

@@ -18,7 +18,7 @@ from tests.bench.abuse_traffic import GREEDY, UNPROVEN, Strangers
 from tests.bench.capacity import CORES, core_share, lateness_counts, megabytes, status
 from tests.real_server import real_server
 from udpgame.cli.load import moves, requests
-from udpgame.load.crowd import Crowd
+from udpgame.load.generator import LoadGenerator
 
 PLAYERS, ROOM_SIZE, PERIOD, MOVES_A_SECOND = 64, 8, 0.05, 5
 RATE, SECONDS, ON_TIME_SECONDS = 20_000, 5, 0.01
@@ -57,25 +57,25 @@ def none(port):
 def measure(kind):
     with (
         real_server(size=64, period=PERIOD, module="tests.bench.abuse_daemon") as server,
-        Crowd(socket.AF_INET, server.address, b"") as crowd,
+        LoadGenerator(socket.AF_INET, server.address, b"") as generator,
     ):
         for thread in os.listdir(f"/proc/{server.process.pid}/task"):
             os.sched_setaffinity(int(thread), {CORES[-1]})
-        crowd.join(requests(PLAYERS, ROOM_SIZE))
+        generator.join(requests(PLAYERS, ROOM_SIZE))
         pipe, far_end = multiprocessing.Pipe()
         abuser = multiprocessing.get_context("fork").Process(
             target=abuse, args=(kind, server.port, far_end), daemon=True
         )
         abuser.start()
         far_end.close()
-        crowd.play(moves(), MOVES_A_SECOND, 0.5)
+        generator.play(moves(), MOVES_A_SECOND, 0.5)
         while not pipe.poll():
-            crowd.play(moves(), MOVES_A_SECOND, 0.1)
+            generator.play(moves(), MOVES_A_SECOND, 0.1)
         pipe.recv()
         before, memory, lines = status(server), megabytes(server), server.log.count("\n")
         queued = seconds_queued(server)
         pipe.send("go")
-        seen = crowd.play(moves(), MOVES_A_SECOND, SECONDS)
+        seen = generator.play(moves(), MOVES_A_SECOND, SECONDS)
         after, queued = status(server), seconds_queued(server) - queued
         rate, sent, returned, gainers = pipe.recv()
         abuser.join()

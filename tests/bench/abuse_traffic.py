@@ -10,16 +10,17 @@ from itertools import count, cycle
 
 from tests.bench.abuse_daemon import ABUSER
 from udpgame import ConnectError
-from udpgame.client.joining import Joining
+from udpgame.client.handshake import Handshake
 from udpgame.games import Action
 from udpgame.games.actions import MAX_RESTATED
 from udpgame.games.registry import find_game
 from udpgame.protocol import handshake
 from udpgame.protocol.handshake import Request
-from udpgame.protocol.messages import MAX_NAMES_ASKED, NOTHING, NUMBER
+from udpgame.protocol.messages import NOTHING, NUMBER
+from udpgame.protocol.requests import MAX_NAMES_ASKED
 from udpgame.protocol.wire import MAX_DATAGRAM, VERSION, Kind, Rejected, encode_json
-from udpgame.server.roster import TALLY_KEPT
 from udpgame.server.settings import Limits
+from udpgame.server.tally import TALLY_KEPT
 
 VICTIMS = "load-1"
 ALLOWED = Limits()
@@ -31,29 +32,29 @@ class Line:
     def __init__(self, port, request):
         self.socket = open_socket(port)
         self.socket.settimeout(0.2)
-        self.joining = Joining(request, b"", time.monotonic())
+        self.handshake = Handshake(request, b"", time.monotonic())
         self.said = []
         self.welcome = None
 
     def speak(self):
-        self.said.append(self.joining.next_datagram(time.monotonic()))
+        self.said.append(self.handshake.next_datagram(time.monotonic()))
         self.socket.send(self.said[-1])
 
     def listen(self):
         """Returns whether the handshake has yet to end."""
         try:
-            self.welcome = self.joining.receive_untrusted(self.socket.recv(2048), time.monotonic())
+            self.welcome = self.handshake.receive_untrusted(self.socket.recv(2048), time.monotonic())
         except ConnectError:
             return False
         except (TimeoutError, Rejected):
             pass
         return not self.welcome
 
-    def seal(self, kind, body):
-        return self.joining.channel.seal(kind, body, time.monotonic())
+    def sign(self, kind, body):
+        return self.handshake.channel.sign(kind, body, time.monotonic())
 
     def send(self, kind, body):
-        self.socket.send(self.seal(kind, body))
+        self.socket.send(self.sign(kind, body))
 
 
 def open_socket(port):
@@ -108,10 +109,10 @@ class Strangers:
 def overheard(port):
     """What somebody on the path could copy: the handshake and the heartbeats of a connection that lives."""
     [line] = connect(port, [Request(role="browse")])
-    sealed = [line.seal(Kind.HEARTBEAT, NOTHING) for _ in range(4)]
-    for datagram in sealed:
+    signed = [line.sign(Kind.HEARTBEAT, NOTHING) for _ in range(4)]
+    for datagram in signed:
         line.socket.send(datagram)
-    return [*line.said, *sealed]
+    return [*line.said, *signed]
 
 
 def junk(port):
@@ -139,7 +140,11 @@ def replayed(port):
 def handshakes(port):
     nonces = [random.randbytes(handshake.NONCE_SIZE) for _ in range(60_000)]
     keys = handshake.Keys.derive(b"", b"", b"")
-    return [d for n in nonces for d in (handshake.hello(n), handshake.join(n, b"\xff" * 16, Request(), keys))]
+    return [
+        d
+        for n in nonces
+        for d in (handshake.Hello(n).encode(), handshake.Join(n, b"\xff" * 16, b"{}").signed(keys).encode())
+    ]
 
 
 def _flood(lines, kind, bodies):
@@ -203,7 +208,7 @@ def garbled(port):
     """A proven JOIN whose request is as slow to read as any, and then turns out not to be JSON."""
     sock, nonce = open_socket(port), random.randbytes(handshake.NONCE_SIZE)
     sock.settimeout(10)
-    sock.send(handshake.hello(nonce))
+    sock.send(handshake.Hello(nonce).encode())
     _, _, salt, cookie = handshake.CHALLENGE.unpack_from(sock.recv(2048))
     body = handshake.JOIN.pack(Kind.JOIN, VERSION, nonce, cookie) + b"[" + b"1," * 570
     join = handshake.tagged(handshake.tagged(body, handshake.Keys.derive(b"", nonce, salt).client))
@@ -216,7 +221,7 @@ def liar(port):
     lines = _all_allowed(port, room=VICTIMS)
     yield
     for line in cycle(lines):
-        line.joining.channel._loss_seen = 254
+        line.handshake.channel._loss_seen = 254
         line.send(Kind.HEARTBEAT, NOTHING)
         yield
 

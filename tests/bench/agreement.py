@@ -19,7 +19,7 @@ from netsim.link.grammar import parse_two_way
 from tests.bench.transports.process import command_line
 from tests.bench.transports.workload import PERIOD, SIZE
 from tests.real_server import real_server
-from udpgame.protocol.redundancy import Delivery
+from udpgame.protocol.delivery import Delivery
 
 TOLERANCE = 0.1
 PLAYERS = 12

@@ -18,7 +18,7 @@ from udpgame.daemon.descriptors import raise_open_file_limit
 from udpgame.daemon.pidfile import default_pid_file
 from udpgame.daemon.stats import Histogram
 from udpgame.daemon.status import read_status, status_socket_path
-from udpgame.load.crowd import Crowd
+from udpgame.load.generator import LoadGenerator
 from udpgame.protocol.handshake import COOKIE_SECONDS
 
 PERIOD, RATE, ROOM_SIZE, SECONDS, RUNS = 0.05, 5, 16, 10, 3
@@ -83,12 +83,12 @@ def bare_loop(count):
 
 
 def measure(players, room_size, **settings):
-    with daemon(**settings) as server, Crowd(socket.AF_INET, server.address, b"") as crowd:
+    with daemon(**settings) as server, LoadGenerator(socket.AF_INET, server.address, b"") as generator:
         empty = megabytes(server)
-        crowd.join(requests(players, room_size))
-        crowd.play(moves(), RATE, 2)
+        generator.join(requests(players, room_size))
+        generator.play(moves(), RATE, 2)
         before = status(server)
-        report = crowd.play(moves(), RATE, SECONDS)
+        report = generator.play(moves(), RATE, SECONDS)
         after = status(server)
         grown = megabytes(server) - empty
     core, counts = core_share(before, after), lateness_counts(before, after)
@@ -151,8 +151,8 @@ def churn():
     with daemon() as server:
         for done in range(batch, 100_001, batch):
             start = time.monotonic()
-            with Crowd(socket.AF_INET, server.address, b"") as crowd:
-                crowd.join(requests(batch, ROOM_SIZE))
+            with LoadGenerator(socket.AF_INET, server.address, b"") as generator:
+                generator.join(requests(batch, ROOM_SIZE))
             time.sleep(max(0, start + seconds_per_batch - time.monotonic()))
             if done == batch or done % 20_000 == 0:
                 print(f"{done:6}  {megabytes(server):4.1f}  {descriptors(server):11}")

@@ -30,15 +30,15 @@ class VirtualConnection:
 
     def __init__(self, peer):
         self._peer = peer
-        self.game, self.welcome = peer.session.game, peer.session.welcome
+        self.game, self.welcome = peer.client.game, peer.client.welcome
 
     @property
     def moment(self):
-        return self._peer.session.moment
+        return self._peer.client.moment
 
     @property
     def link(self):
-        return self._peer.session.link(self._peer.now)
+        return self._peer.client.link(self._peer.now)
 
 
 def frames(name, count=FRAMES, interval=FRAME_SECONDS, bots=None, options=None):
@@ -51,11 +51,11 @@ def frames(name, count=FRAMES, interval=FRAME_SECONDS, bots=None, options=None):
     terminal = Terminal(sent.extend, SIZE, TerminalOptions())
     while count:
         peer = network.join(Request(name="ada"))
-        network.run(5, until=lambda: peer.client.session)  # noqa: B023
+        network.run(5, until=lambda: peer.client.welcomed)  # noqa: B023
         page = GameSession(terminal, VirtualConnection(peer))
         page.now = lambda: network.now
         bot = game.bot(random.Random(count))
-        while count and not peer.session.goodbye:
+        while count and not peer.client.goodbye:
             network.run(max(interval, game.period))
             moments = [event for event in peer.events if isinstance(event, Moment)]
             peer.events.clear()
@@ -66,7 +66,7 @@ def frames(name, count=FRAMES, interval=FRAME_SECONDS, bots=None, options=None):
             terminal.draw(page)
             yield time.process_time() - started, len(sent)
             count -= 1
-            if moments and (action := bot(peer.session.moment)):
+            if moments and (action := bot(peer.client.moment)):
                 peer.act(action)
 
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from netsim.lab.experiment import Experiment
 from netsim.lab.parallel import parallel_map
 from netsim.link.grammar import LinkError, parse_two_way
-from udpgame.protocol.redundancy import Delivery
+from udpgame.protocol.delivery import Delivery
 
 DELAY = "delay 50ms"
 HEADROOM = 1.3

@@ -38,7 +38,7 @@ def frame_costs(window, game):
             if action := bot(event):
                 peer.act(action)
 
-    act(peer.session.moment)
+    act(peer.client.moment)
     peer.on_event = act
     for _ in range(FRAMES):
         net.run(FRAME_SECONDS)

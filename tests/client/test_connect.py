@@ -7,7 +7,7 @@ import pytest
 
 import udpgame
 from tests.real_server import real_server
-from udpgame.client import connection, joining, sockets
+from udpgame.client import connection, handshake, sockets
 
 
 @pytest.fixture
@@ -41,7 +41,7 @@ def test_a_slow_reader_skips_views_and_gets_the_newest(server, monkeypatch):
         async with udpgame.connect(*server.address) as game:
             while not game.moment or game.moment.tick < 20:
                 await asyncio.sleep(0.01)
-            assert len(game._news) == 4
+            assert len(game._updates) == 4
             return (await anext(aiter(game))).tick, game.moment.tick
 
     first, newest = run(play())
@@ -64,7 +64,7 @@ def test_every_address_of_a_host_is_tried(server, monkeypatch):
 
 
 def test_silence_is_reported_with_the_address(monkeypatch):
-    monkeypatch.setattr(joining, "SILENCE_SECONDS", 0.3)
+    monkeypatch.setattr(handshake, "SILENCE_SECONDS", 0.3)
 
     async def play(port):
         async with udpgame.connect("127.0.0.1", port):
@@ -136,13 +136,13 @@ def test_a_name_server_that_never_answers_does_not_keep_the_program_running(monk
 
 def test_a_reader_far_behind_gets_every_tell_and_the_last_view():
     async def read():
-        game = connection.Connection(None)
+        game = connection.Connection(None, None, None)
         views = [udpgame.Moment(None, tick, 0.1, 1) for tick in (1, 2)]
         tells = [udpgame.Told(str(number)) for number in range(2 * connection.BACKLOG)]
         ending = [views[1], udpgame.Named(), udpgame.Goodbye("finished", 1)]
         for event in [views[0], *tells, *ending]:
-            game._add_news(event)
-        assert list(game._news) == [*tells, *ending]
+            game._add_update(event)
+        assert list(game._updates) == [*tells, *ending]
 
     run(read())
 

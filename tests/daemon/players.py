@@ -6,7 +6,7 @@ import time
 from contextlib import suppress
 
 from tests.real_server import PATIENCE
-from udpgame.client.core import Client
+from udpgame.client.core import Client, State
 from udpgame.daemon.pidfile import default_pid_file
 from udpgame.daemon.status import read_status, status_socket_path
 from udpgame.protocol.handshake import Request
@@ -21,9 +21,8 @@ class Player:
         self.sock.connect((host, port))
         self.sock.settimeout(0.01)
         self.client = Client(Request(**request), time.monotonic(), secret=secret)
-        self.until(lambda: not self.client.joining)
-        self.session = self.client.session
-        self.refusal = None if self.session else str(self.client.events[-1])
+        self.until(lambda: self.client.state is not State.CONNECTING)
+        self.refusal = None if self.client.welcomed else str(self.client.events[-1])
 
     def __del__(self):
         self.sock.close()
@@ -42,19 +41,19 @@ class Player:
 
     def act(self, action="up"):
         """Returns once the server has run it."""
-        number = self.session.act(self.session.game.action_set.parse(action), time.monotonic())
-        self.until(lambda: self.session.moment and self.session.moment.ack >= number)
+        number = self.client.act(self.client.game.action_set.parse(action), time.monotonic())
+        self.until(lambda: self.client.moment and self.client.moment.ack >= number)
 
     def until_tick(self, tick):
-        self.until(lambda: self.session.moment and self.session.moment.tick >= tick)
+        self.until(lambda: self.client.moment and self.client.moment.tick >= tick)
 
     def goodbye(self):
-        goodbye = self.until(lambda: self.session.goodbye)
+        goodbye = self.until(lambda: self.client.goodbye)
         assert not goodbye.link_lost
         return goodbye
 
     def leave(self):
-        self.session.leave(time.monotonic())
+        self.client.leave(time.monotonic())
         return self.goodbye()
 
 

@@ -17,7 +17,7 @@ from udpgame.protocol.wire import MAX_DATAGRAM
 from udpgame.server.core import Server
 from udpgame.server.settings import Settings
 
-HELLO = handshake.hello(bytes(16))
+HELLO = handshake.Hello(bytes(16)).encode()
 
 
 @pytest.fixture

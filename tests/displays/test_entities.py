@@ -153,11 +153,11 @@ def test_under_loss_and_reordering_the_stream_always_shows_the_newest_scene(name
             if action := bot(event):
                 peer.act(action)
 
-    show(peer.session.moment)
+    show(peer.client.moment)
     peer.on_event = show
     net.run(40, until=lambda: len(lines) > 1000 or (lines and len(ticks) > 100))
 
-    assert lines and ticks == sorted(set(ticks)) and ticks[-1] == peer.session.moment.tick
+    assert lines and ticks == sorted(set(ticks)) and ticks[-1] == peer.client.moment.tick
     for event in entities.values():
         assert load_sprites(ASSETS / event.config_path)[event.object_type].image == ASSETS / event.path
 

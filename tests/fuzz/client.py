@@ -20,7 +20,7 @@ from udpgame.protocol.messages import Goodbye, Welcome
 from udpgame.protocol.trace import describe
 from udpgame.protocol.wire import MAX_DATAGRAM, TAG_SIZE, Kind
 
-RAW, CHECKED, CHALLENGE, SEALED, WAIT, ACT, ASK, LEAVE = range(8)
+RAW, CHECKED, CHALLENGE, SIGNED, WAIT, ACT, ASK, LEAVE = range(8)
 SALT = bytes(12)
 
 
@@ -34,28 +34,28 @@ class Visit:
         self.tick = 0
 
     def take(self, code, payload):
-        session = self.client.session
+        client = self.client if self.client.welcomed else None
         if code == RAW:
             self._send(payload)
         elif code == CHECKED:
             self._send(tagged(payload[:1] + self._nonce + payload[1:]))
         elif code == CHALLENGE:
-            self._send(handshake.challenge(self._nonce, SALT, bytes(16)))
-        elif code == SEALED:
-            self._send(self._forger.seal(payload))
+            self._send(handshake.Challenge(self._nonce, SALT, bytes(16)).encode())
+        elif code == SIGNED:
+            self._send(self._forger.sign(payload))
         elif code == WAIT:
             self._wait(sum(payload[:1]) ** 2 / 3000)
-        elif session and code == ACT and session.commands:
-            session.act(Action(session.game.actions[-1].split()[0], self._arguments(session)), self.now)
-        elif session and code == ASK:
-            session.ask("rooms", "", self.now)
-        elif session and code == LEAVE:
-            session.leave(self.now)
+        elif client and code == ACT and client.commands:
+            client.act(Action(client.game.actions[-1].split()[0], self._arguments(client)), self.now)
+        elif client and code == ASK:
+            client.ask("rooms", "", self.now)
+        elif client and code == LEAVE:
+            client.leave(self.now)
         self._check()
 
     @staticmethod
-    def _arguments(session):
-        return (1.0,) * session.game.actions[-1].count(" ")
+    def _arguments(client):
+        return (1.0,) * client.game.actions[-1].count(" ")
 
     def _send(self, datagram):
         describe(datagram)
@@ -71,8 +71,8 @@ class Visit:
 
     def _check(self):
         assert all(len(datagram) <= MAX_DATAGRAM for datagram in self.client.outbox)
-        if self.client.session:
-            self.client.session.link(self.now)
+        if self.client.welcomed:
+            self.client.link(self.now)
         for event in self.client.events:
             self._show(event)
         self.client.outbox.clear()
@@ -119,14 +119,14 @@ def run(data):
 
 def seeds():
     for name in GAMES:
-        challenge, *sealed = abridged(recording(name).down, each=4)
-        welcome, *rest = ((SEALED, Forger.payload_of(datagram)) for datagram in sealed)
+        challenge, *signed = abridged(recording(name).down, each=4)
+        welcome, *rest = ((SIGNED, Forger.payload_of(datagram)) for datagram in signed)
         opening = [(RAW, challenge), (CHALLENGE, b""), welcome, *[(ASK, b"")] * 3, (ACT, b"")]
         yield script([*opening, *rest[:-1], (WAIT, b"\x20"), (LEAVE, b""), rest[-1]])
-    for answer in (handshake.mismatch(b""), handshake.refused(bytes(16), "limit", "full")):
+    for answer in (handshake.Mismatch(b"").encode(), handshake.Refused(bytes(16), "limit", "full").encode()):
         yield script([(WAIT, b"\x30"), (CHECKED, answer[:1] + answer[17:-TAG_SIZE])])
     path_challenge = bytes([Kind.PATH_CHALLENGE, 1]) + bytes(9)
-    yield script([*opening, (SEALED, path_challenge), (WAIT, b"\xff")])
+    yield script([*opening, (SIGNED, path_challenge), (WAIT, b"\xff")])
 
 
 TARGETS = {"client": Target(run, seeds)}

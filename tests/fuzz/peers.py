@@ -16,6 +16,7 @@ from tests.fuzz.traffic import OPTIONS
 from tests.tcp.services import KEY, service_config
 from udpgame.gateways import maze, universe
 from udpgame.gateways.sexp import read_untrusted, write_string
+from udpgame.server.addresses import Address
 from udpgame.server.core import Server
 from udpgame.server.events import RoomFailed
 from udpgame.server.settings import Settings
@@ -57,7 +58,7 @@ class Host(asyncio.DatagramProtocol):
         self._transport = transport
 
     def datagram_received(self, data, address):
-        self.server.receive(data, (address, None), self._loop.time())
+        self.server.receive(data, Address(address), self._loop.time())
         self._advance()
 
     def _advance(self):

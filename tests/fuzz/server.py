@@ -3,30 +3,31 @@
 from hashlib import blake2s
 
 from tests.fuzz.steps import Target, script, steps_of
-from tests.fuzz.traffic import GAMES, OPTIONS, abridged, body_of, recording
+from tests.fuzz.traffic import GAMES, OPTIONS, abridged, recording
 from udpgame.protocol import handshake
-from udpgame.protocol.channel import HEADER, connection_of
+from udpgame.protocol.channel import HEADER, body_of, connection_of
 from udpgame.protocol.handshake import Keys, tagged
 from udpgame.protocol.trace import describe
 from udpgame.protocol.wire import MAX_DATAGRAM, TAG_SIZE, VERSION, Kind
+from udpgame.server.addresses import Address
 from udpgame.server.core import Server
 from udpgame.server.events import RoomFailed
 from udpgame.server.settings import Limits, Settings
 
-RAW, CHECKED, JOIN, SEALED, ROAMED, WAIT, SWITCH, SHUT_DOWN = range(8)
+RAW, CHECKED, JOIN, SIGNED, ROAMED, WAIT, SWITCH, SHUT_DOWN = range(8)
 SETTINGS = Settings(options=OPTIONS, timeout=1.0, limits=Limits(3, 4, 6, 5, 2))
-HOME, ELSEWHERE, STRANGER = (((f"192.0.2.{n}", 5000), None) for n in (1, 2, 3))
+HOME, ELSEWHERE, STRANGER = (Address((f"192.0.2.{n}", 5000)) for n in (1, 2, 3))
 REPORT_SIZE = 5
 """The header's stamp, transit and loss."""
 
 
 class Forger:
-    """Seals anything, under any counter and report."""
+    """Signs anything, under any counter and report."""
 
     def __init__(self, connection, key):
         self._connection, self._key, self._counter = connection, key, 0
 
-    def seal(self, payload):
+    def sign(self, payload):
         """`payload` is the kind, a signed change of the counter, the report and the body."""
         kind, step = payload.ljust(2, b"\1")[:2]
         self._counter = (self._counter + int.from_bytes([step], signed=True) ** 3) % 2**64
@@ -57,13 +58,13 @@ class Visit:
         elif self.forgers and code == SWITCH:
             self.forgers.append(self.forgers.pop(0))
         elif self.forgers and code == ROAMED:
-            self._send_unproven(self.forgers[-1].seal(payload), ELSEWHERE)
+            self._send_unproven(self.forgers[-1].sign(payload), ELSEWHERE)
         elif self.forgers:
-            self._send(self.forgers[-1].seal(payload), HOME)
+            self._send(self.forgers[-1].sign(payload), HOME)
 
     def _join(self, request):
         nonce = next(self._nonces)
-        [(challenge, _)] = self._send(handshake.hello(nonce), HOME)
+        [(challenge, _)] = self._send(handshake.Hello(nonce).encode(), HOME)
         _, _, salt, cookie = handshake.CHALLENGE.unpack_from(challenge)
         key = Keys.derive(b"", nonce, salt).client
         join = tagged(tagged(handshake.JOIN.pack(Kind.JOIN, VERSION, nonce, cookie) + request, key))
@@ -111,14 +112,14 @@ def run(data):
 
 def seeds():
     for name in GAMES:
-        hello, join, *sealed = abridged(recording(name).up)
+        hello, join, *signed = abridged(recording(name).up)
         request = join[handshake.JOIN.size : -2 * TAG_SIZE]
         steps = [(RAW, hello), (CHECKED, hello[:-TAG_SIZE]), (CHECKED, join[:-TAG_SIZE]), (JOIN, request)]
-        for datagram in sealed:
-            steps += [(SEALED, Forger.payload_of(datagram)), (WAIT, b"\x18")]
+        for datagram in signed:
+            steps += [(SIGNED, Forger.payload_of(datagram)), (WAIT, b"\x18")]
         yield script(steps)
         watcher = handshake.Request(role="watch", game=name, room="den", token="t", delivery="once").encode()
-        roamed = [(ROAMED, Forger.payload_of(datagram)) for datagram in sealed[:4]]
+        roamed = [(ROAMED, Forger.payload_of(datagram)) for datagram in signed[:4]]
         yield script(
             [(JOIN, request), (JOIN, watcher), *steps[4:16], (SWITCH, b""), *roamed, (SHUT_DOWN, b"")]
         )

@@ -9,8 +9,7 @@ from hypothesis import strategies as st
 
 from netsim.link.grammar import LinkError, parse_link
 from tests.fuzz.traffic import recording
-from udpgame.client import fetches
-from udpgame.client.events import Answer
+from udpgame.client import requests
 from udpgame.games.actions import MAX_RESTATED, ActionSet
 from udpgame.games.crash import codec as crash
 from udpgame.games.registry import find_game
@@ -34,12 +33,13 @@ def test_a_welcome_with_an_impossible_number_is_malformed(fault):
 
 
 def test_a_list_that_never_ends_is_cut(monkeypatch):
-    monkeypatch.setattr(fetches, "MOST_ROWS", 50)
-    queries = fetches.Queries()
+    monkeypatch.setattr(requests, "MOST_ROWS", 50)
+    queries = requests.Queries()
     id = queries.add("rooms", "")
     pages = (encode_json({"id": id, "after": n, "rows": [{}], "next": n + 1}) for n in range(100))
-    answers = [answer for answer in map(queries.receive_untrusted, pages) if isinstance(answer, Answer)]
-    assert [len(answer.rows) for answer in answers] == [50]
+    for page in pages:
+        queries.receive_untrusted(page)
+    assert [len(answer.rows) for answer in queries.answers] == [50]
 
 
 def test_a_healthy_car_without_speed_is_malformed():

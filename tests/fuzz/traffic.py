@@ -9,9 +9,9 @@ from netsim.link.grammar import parse_two_way
 from tests.virtual import fetch, goodbye, join
 from udpgame.games import Moment, Snapshot
 from udpgame.games.registry import find_game, game_names
-from udpgame.protocol.channel import HEADER
+from udpgame.protocol.channel import body_of
 from udpgame.protocol.snapshots import Assembler
-from udpgame.protocol.wire import TAG_SIZE, Kind
+from udpgame.protocol.wire import Kind
 from udpgame.server.events import Ticked
 from udpgame.server.settings import Settings
 
@@ -26,10 +26,6 @@ class Recording(NamedTuple):
     """One player's datagrams, from the first HELLO to the last GOODBYE_ACK."""
     played: list[Snapshot]
     watched: list[Snapshot]
-
-
-def body_of(datagram):
-    return datagram[HEADER.size : -TAG_SIZE]
 
 
 @cache

@@ -6,6 +6,7 @@ import socket
 from contextlib import asynccontextmanager, suppress
 
 from tests.tcp.services import KEY, service_config
+from udpgame.server.addresses import Address
 from udpgame.server.core import Server
 from udpgame.server.events import Departed
 from udpgame.server.settings import Limits, Settings
@@ -39,7 +40,7 @@ class Harness(asyncio.DatagramProtocol):
         self.writers = []
 
     def datagram_received(self, data, address):
-        self.server.receive(data, (address, None), self.loop.time())
+        self.server.receive(data, Address(address), self.loop.time())
 
     async def pump(self, transport):
         while True:

@@ -50,7 +50,7 @@ def test_numbers_wrap_round(game):
     player = join(net)
     start = 2**32 - 3
     (connection,) = net.server.connections.values()
-    commands = player.session.commands
+    commands = player.client.commands
     connection.received = connection.ran = commands.taken = commands.sent = commands.ack = start
     for number in range(6):
         player.act(f"note {number}")

@@ -16,7 +16,7 @@ def test_a_keystroke_survives(bad_networks):
         player = join(net)
         for number in range(15):
             player.act(f"note {number}")
-            assert net.run(8, until=lambda player=player: not player.session.commands.pending)
+            assert net.run(8, until=lambda player=player: not player.client.commands.pending)
         assert notes(player) == list(range(15))
 
 
@@ -27,7 +27,7 @@ def test_games_that_need_every_input_get_each_once(bad_networks, game):
         for number in range(30):
             player.act(f"note {number}")
             net.run(0.03)
-        assert net.run(60, until=lambda player=player: not player.session.commands.pending)
+        assert net.run(60, until=lambda player=player: not player.client.commands.pending)
         assert notes(player) == list(range(30))
 
 
@@ -84,7 +84,7 @@ def test_a_receipt_stops_the_repeats_long_before_a_slow_tick():
     player.act("note 1")
     net.run(20)
     assert 2 <= len(sent) <= 3
-    assert player.session.commands.pending
+    assert player.client.commands.pending
 
 
 def test_with_delivery_once_a_lost_keystroke_stays_lost():

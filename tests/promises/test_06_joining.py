@@ -12,7 +12,7 @@ def joins(net):
 
 def test_a_handshake_on_a_bad_link_makes_one_player(bad_networks):
     for net in bad_networks():
-        ids = [join(net).session.welcome.id for _ in range(4)]
+        ids = [join(net).client.welcome.id for _ in range(4)]
         net.run(2)
         assert ids == [1, 2, 3, 4]
         assert joins(net) == 4
@@ -22,7 +22,7 @@ def test_repeated_handshakes_draw_no_cell():
     def cells(lost_welcomes):
         net = network(game="grid", seed=3)
         drop(net, "down", Kind.WELCOME, times=lost_welcomes)
-        return [join(net).session.welcome.info for _ in range(3)]
+        return [join(net).client.welcome.info for _ in range(3)]
 
     assert cells(5) == cells(0)
 
@@ -62,5 +62,5 @@ def test_an_address_may_change_in_mid_handshake(lost):
     net.run(1, until=lambda: dropped)
     player.roam("10.5.5.5", 999)
     net.run(3)
-    assert player.session.moment.tick > 20
+    assert player.client.moment.tick > 20
     assert joins(net) == 1

@@ -12,7 +12,7 @@ def score_three(net):
     player = join(net)
     for number in range(3):
         player.act(f"note {number}")
-        assert net.run(9, until=lambda: not player.session.commands.pending)
+        assert net.run(9, until=lambda: not player.client.commands.pending)
     return player
 
 
@@ -86,7 +86,7 @@ def test_the_order_of_goodbyes_at_a_shutdown_earns_nobody_a_point(game):
     net = Network(Settings(game=game), parse_two_way())
     players = [join(net, name=name) for name in ("Ada", "Bo", "Cy")]
     net.run(8.5)
-    rules = net.server.rooms.get("main")._rules
-    scores = [rules.score(player.session.welcome.id) for player in players]
+    rules = net.server.rooms.get("main").simulation.rules
+    scores = [rules.score(player.client.welcome.id) for player in players]
     net.shut_down()
     assert [goodbye(net, player).score for player in players] == scores

@@ -8,7 +8,7 @@ def test_a_player_whose_address_changes_plays_on(bad_networks):
         for number, address in enumerate([("10.0.0.1", 41_000), ("2001:db8::5", 7), ("10.0.0.1", 40_000)]):
             player.roam(*address)
             player.act(f"note {number}")
-            assert net.run(9, until=lambda player=player: not player.session.commands.pending)
+            assert net.run(9, until=lambda player=player: not player.client.commands.pending)
         assert notes(player) == [0, 1, 2]
 
 

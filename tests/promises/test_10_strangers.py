@@ -17,6 +17,11 @@ def session_traffic(net):
     return player, [datagram for _, datagram in sent]
 
 
+def handshake_state(server):
+    admission = server._admission
+    return pickle.dumps((server._acceptor, admission._results, admission._joins_by_host, admission._parses))
+
+
 def test_an_unproven_address_costs_no_state_and_never_gets_more_than_it_sent():
     net = network()
     _, real = session_traffic(net)
@@ -24,14 +29,14 @@ def test_an_unproven_address_costs_no_state_and_never_gets_more_than_it_sent():
     cut = [datagram[:length] for datagram in real for length in range(len(datagram))]
     junk = [bytes([kind]) + generator.randbytes(size) for kind in range(40) for size in (0, 20, 70, 1300)]
     checksummed = [handshake.tagged(datagram) for datagram in cut + junk]
-    before = pickle.dumps(net.server._gate), len(net.server.connections)
+    before = handshake_state(net.server), len(net.server.connections)
     answered = 0
     for datagram in real + cut + junk + checksummed:
         answers = net.deliver(datagram, STRANGER)
         answered += len(answers)
         assert sum(len(answer) for answer, _ in answers) <= len(datagram)
     assert answered > 2
-    assert (pickle.dumps(net.server._gate), len(net.server.connections)) == before
+    assert (handshake_state(net.server), len(net.server.connections)) == before
 
 
 def test_a_cookie_expires():

@@ -3,18 +3,12 @@ from dataclasses import replace
 import pytest
 
 from tests.virtual import PROBE, ProbeCodec, network, refusal
-from udpgame.client import joining
-from udpgame.protocol import handshake
-from udpgame.protocol.wire import Kind
+from udpgame.client import handshake
 
 
 @pytest.mark.parametrize(("version", "advice"), [(2, "upgrade the server"), (0, "upgrade this client")])
 def test_another_protocol_version_is_told_which_side_to_upgrade(monkeypatch, version, advice):
-    def hello(nonce):
-        return handshake.tagged(handshake.HELLO.pack(Kind.HELLO, handshake.MAGIC, version, nonce))
-
-    monkeypatch.setattr(handshake, "hello", hello)
-    monkeypatch.setattr(joining, "VERSION", version)
+    monkeypatch.setattr(handshake, "VERSION", version)
     assert refusal(network()) == f"the server speaks protocol version 1 and this client {version}; {advice}"
 
 

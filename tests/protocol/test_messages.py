@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from udpgame.protocol import snapshots
 from udpgame.protocol.channel import MAX_BODY
 from udpgame.protocol.handshake import Request
-from udpgame.protocol.messages import Goodbye, decode_untrusted_names, encode_names
+from udpgame.protocol.messages import Goodbye
+from udpgame.protocol.requests import decode_untrusted_names, encode_names
 from udpgame.protocol.text import clean_name
 from udpgame.protocol.wire import Rejected
 
@@ -13,7 +14,7 @@ from udpgame.protocol.wire import Rejected
 @given(st.binary(max_size=300), st.integers(0, 6000), st.randoms(use_true_random=False))
 def test_parts_in_any_order_and_number_make_one_snapshot(private, size, generator):
     shared, tells = generator.randbytes(size), [(1, "é".encode()), (2, b"")]
-    parts = [bytes(4) + part for part in snapshots.split(9, 3, tells, private, shared)] * 2
+    parts = snapshots.fragment(9, 3, tells, private, shared).bodies(0) * 2
     generator.shuffle(parts)
     assembled = filter(None, map(snapshots.Assembler().add_untrusted, parts))
     assert list(assembled) == [(0, 9, 3, tells, private, shared)]

@@ -1,4 +1,4 @@
-"""Whatever a game hands the engine, one room pays for it and its players are told."""
+"""Whatever a game hands the engine, only its own room is closed, and its players are told."""
 
 import math
 from dataclasses import replace
@@ -10,6 +10,7 @@ from tests import virtual
 from tests.virtual import PROBE, ProbeCodec, ProbeRules, goodbye, join, moments, network, of_type, refusal
 from udpgame.games import Ended, Refusal, Result
 from udpgame.protocol.wire import MAX_DATAGRAM, Kind
+from udpgame.server.broadcaster import Broadcaster
 from udpgame.server.events import Departed, RoomFailed, Scored
 
 BAD_SCORES = [math.nan, math.inf, 10**400, Fraction(1, 3), None, "1"]
@@ -46,7 +47,18 @@ def test_a_score_that_cannot_be_sent_or_stored(faulty, source, score):
     assert (said.reason, said.score, said.tally, said.link_lost) == ("shutdown", 0, (), False)
     assert ["a score must be" in failure for failure in failures(net)] == [True]
     assert not of_type(net.server_events, Scored)
-    assert bystander.session.goodbye is None
+    assert bystander.client.goodbye is None
+
+
+def test_a_failure_says_whether_the_game_or_the_server_is_at_fault(monkeypatch):
+    net = network()
+    player = join(net)
+    player.act("fail")
+    assert goodbye(net, player).detail.startswith("the game failed")
+    player = join(net)
+    monkeypatch.setattr(Broadcaster, "send_to_players", lambda *_: 1 / 0)
+    assert goodbye(net, player).detail.startswith("the server failed")
+    assert [event.culprit for event in of_type(net.server_events, RoomFailed)] == ["game", "server"]
 
 
 def test_a_truth_value_is_a_score(faulty):
@@ -67,7 +79,7 @@ def test_a_reason_that_clients_do_not_know(faulty):
 
 
 @pytest.mark.parametrize("fact", ["x" * 2000, math.nan, object()], ids=["huge", "nan", "object"])
-def test_a_welcome_that_cannot_be_sent_fails_one_room_and_seats_nobody(faulty, fact):
+def test_a_welcome_that_cannot_be_sent_fails_one_room_and_admits_nobody(faulty, fact):
     def admit(self, player):
         if self.log and player.name != "odd":
             raise Refusal("full", try_elsewhere=True)
@@ -79,7 +91,7 @@ def test_a_welcome_that_cannot_be_sent_fails_one_room_and_seats_nobody(faulty, f
     first, second = join(net, game="faulty"), join(net, game="faulty")
     assert "failed; see the server's log" in refusal(net, game="faulty", name="odd")
     assert goodbye(net, first).reason == "shutdown"
-    assert second.session.goodbye is None
+    assert second.client.goodbye is None
     assert len(failures(net)) == len(of_type(net.server_events, Departed)) == 1
 
 

@@ -11,15 +11,17 @@ from udpgame.games import Action
 from udpgame.games.actions import MAX_RESTATED, ActionSet
 from udpgame.games.maze import rules as maze_rules
 from udpgame.protocol import handshake
+from udpgame.protocol.delivery import MAX_COPIES
 from udpgame.protocol.messages import NOTHING, NUMBER, Goodbye
-from udpgame.protocol.redundancy import MAX_COPIES
 from udpgame.protocol.wire import VERSION, Kind, encode_json
+from udpgame.server.acceptor import ATTEMPT_BURST, ATTEMPTS_PER_SECOND
+from udpgame.server.addresses import Address, HostBuckets
+from udpgame.server.admission import JOINS_PER_HOST
 from udpgame.server.connection import REPLIES_PER_SECOND, REPLY_BURST
-from udpgame.server.events import RoomWoke
-from udpgame.server.gate import ATTEMPT_BURST, ATTEMPTS_PER_SECOND, JOINS_PER_HOST
-from udpgame.server.hosts import HostPace
+from udpgame.server.events import RoomStarted
 from udpgame.server.replies import ANSWERS_PER_HOST
-from udpgame.server.roster import DEPARTED_KEPT, TALLY_KEPT
+from udpgame.server.tally import TALLY_KEPT
+from udpgame.simulation.roster import DEPARTED_KEPT
 
 GREEDY = "203.0.113.7"
 PORTS = count(1)
@@ -31,24 +33,24 @@ REQUESTS = pytest.mark.parametrize(
 def greedy(net, **request):
     """Another connection from the one greedy address, if it is let in."""
     peer = attempt(net, ip=GREEDY, **request)
-    if peer.client.session:
+    if peer.client.welcomed:
         peer.roam(GREEDY, next(PORTS))
         assert net.run(2, until=lambda: connection_of(net, peer).address == peer.address)
     return peer
 
 
 def connection_of(net, peer):
-    return net.server.connections[peer.session._channel.connection]
+    return net.server.connections[peer.client.transport.channel.connection]
 
 
 def push(net, peer, kind, body):
     """Past the client's own restraint. Returns the number of datagrams that the server sent in response."""
-    return len(net.deliver(peer.session._channel.seal(kind, body, peer.now), peer.address))
+    return len(net.deliver(peer.client.transport.channel.sign(kind, body, peer.now), peer.address))
 
 
 def come_and_go(net, **request):
     peer = attempt(net, ip=GREEDY, **request)
-    if peer.client.session:
+    if peer.client.welcomed:
         peer.leave()
         goodbye(net, peer)
         net.run(0)
@@ -94,18 +96,18 @@ def test_more_connections_buy_an_address_no_more_answers(kind, body):
     assert fetch(net, flooders[0], "rooms")
 
 
-def test_an_address_opens_rooms_at_a_walking_pace():
+def test_an_address_opens_rooms_at_a_limited_rate():
     net = network()
-    for number in range(100):
+    for number in range(90):
         come_and_go(net, room=f"room {number}")
         net.run(0.05)
-    assert 16 < len(of_type(net.server_events, RoomWoke)) <= 16 + net.now
+    assert 16 < len(of_type(net.server_events, RoomStarted)) <= 16 + net.now
     assert len(net.server.rooms.numbers) == 1 + net.server.settings.limits.rooms_per_address
     assert "too fast" in refusal(net, ip=GREEDY, room="one more")
     assert join(net, room="somebody else's")
-    assert attempt(net, ip=GREEDY, room="somebody else's").client.session
+    assert attempt(net, ip=GREEDY, room="somebody else's").client.welcomed
     net.run(1)
-    assert attempt(net, ip=GREEDY, room="one more").client.session
+    assert attempt(net, ip=GREEDY, room="one more").client.welcomed
 
 
 def test_rejoining_an_empty_maze_does_not_make_it_afresh(monkeypatch):
@@ -113,7 +115,7 @@ def test_rejoining_an_empty_maze_does_not_make_it_afresh(monkeypatch):
     monkeypatch.setattr(maze_rules, "generate", lambda *given: made.append(1) or generate(*given))
     maze_rules._generated.cache_clear()
     net = network()
-    assert all(come_and_go(net, game="maze").client.session for _ in range(30))
+    assert all(come_and_go(net, game="maze").client.welcomed for _ in range(30))
     assert len(made) == 1
 
 
@@ -127,10 +129,10 @@ def test_coming_and_going_is_capped_leaves_little_behind_and_spares_the_tally():
     stayer = join(net, room="den")
 
     visits = [come_and_go(net, name=f"n{number}", room="den") for number in range(JOINS_PER_HOST + 10)]
-    assert sum(bool(peer.client.session) for peer in visits) == JOINS_PER_HOST
+    assert sum(bool(peer.client.welcomed) for peer in visits) == JOINS_PER_HOST
     net.run(0.5)
     assert len(net.server.connections) == 1
-    assert len(net.server.rooms.get("den").roster.names) == DEPARTED_KEPT + 1
+    assert len(net.server.rooms.get("den").simulation.roster.names) == DEPARTED_KEPT + 1
     tally = fetch(net, stayer, "tally", "den")
     assert len(tally) == TALLY_KEPT
     assert tally[0] == {"name": "Ada", "score": 1, "rounds": 1}
@@ -139,8 +141,8 @@ def test_coming_and_going_is_capped_leaves_little_behind_and_spares_the_tally():
 
 
 def test_requests_that_cannot_be_read_count_as_joins_and_a_flood_of_them_is_not_answered():
-    net, address, nonce = network(), ((GREEDY, 1), None), bytes(16)
-    [(challenge, _)] = net.deliver(handshake.hello(nonce), address)
+    net, address, nonce = network(), Address((GREEDY, 1)), bytes(16)
+    [(challenge, _)] = net.deliver(handshake.Hello(nonce).encode(), address)
     _, _, salt, cookie = handshake.CHALLENGE.unpack_from(challenge)
     body = handshake.JOIN.pack(Kind.JOIN, VERSION, nonce, cookie) + b"[1,"
     garbled = handshake.tagged(handshake.tagged(body, handshake.Keys.derive(b"", nonce, salt).client))
@@ -161,7 +163,7 @@ def test_a_lie_about_loss_buys_a_few_copies_for_the_liar_alone():
     net = network(game="grid", period=0.1)
     honest, liar = join(net), greedy(net)
     liar.running = False
-    channel = liar.session._channel
+    channel = liar.client.transport.channel
     channel._loss_seen = 254
     snapshots = record(net, "down", Kind.SNAPSHOT)
     for _ in range(50):
@@ -170,7 +172,7 @@ def test_a_lie_about_loss_buys_a_few_copies_for_the_liar_alone():
     to_liar = sum(int.from_bytes(datagram[1:5]) == channel.connection for _, datagram in snapshots)
     assert 100 < to_liar <= 50 * (1 + MAX_COPIES)
     assert len(snapshots) - to_liar == 50
-    assert not honest.session.goodbye
+    assert not honest.client.goodbye
 
 
 def test_slow_datagrams_hold_a_tick_up_by_one_of_them_and_leave_no_time_to_nap(monkeypatch):
@@ -195,10 +197,10 @@ def test_slow_datagrams_hold_a_tick_up_by_one_of_them_and_leave_no_time_to_nap(m
     assert not naps
 
 
-def test_a_pace_forgets_the_hosts_that_have_rested():
-    pace = HostPace(per_second=1, burst=2)
-    assert [pace.admits("a", 0) for _ in range(3)] == [True, True, False]
-    assert all(pace.admits(str(number), 0) for number in range(100))
-    assert all(pace.admits(None, 0) for _ in range(100))
-    assert pace.admits("b", 2)
-    assert list(pace._full_at) == ["b"]
+def test_a_bucket_that_has_filled_up_is_forgotten():
+    buckets = HostBuckets(rate=1, burst=2)
+    assert [buckets.take("a", 0) for _ in range(3)] == [True, True, False]
+    assert all(buckets.take(str(number), 0) for number in range(100))
+    assert all(buckets.take(None, 0) for _ in range(100))
+    assert buckets.take("b", 2)
+    assert list(buckets._buckets) == ["b"]

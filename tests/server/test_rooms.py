@@ -1,16 +1,32 @@
 import math
+from dataclasses import replace
 
 import pytest
 
 from netsim.lab.network import Network
 from netsim.link.grammar import parse_two_way
-from tests.virtual import attempt, fetch, goodbye, join, moments, network, of_type, refusal
-from udpgame.server.events import RoomFailed, RoomSlept, RoomWoke, Scored, Ticked
+from tests.virtual import (
+    PROBE,
+    PROBES,
+    ProbeRules,
+    attempt,
+    fetch,
+    goodbye,
+    join,
+    moments,
+    network,
+    of_type,
+    refusal,
+)
+from udpgame.games import Refusal, Result, RoomFull
+from udpgame.protocol.handshake import forwarding_proof
+from udpgame.server.events import Joined, RoomFailed, RoomStarted, RoomStopped, Scored, Ticked
 from udpgame.server.settings import Limits, Settings
+from udpgame.server.tally import Tally
 
 
 def room_of(peer):
-    return peer.session.welcome.room
+    return peer.client.welcome.room
 
 
 def leave(net, *peers):
@@ -28,7 +44,7 @@ def test_a_name_joins_or_opens_a_room_in_any_case_or_spelling():
     first = join(net, room="Café", game="GRID")
     second = join(net, room=" CAFE\u0301 ")
     assert room_of(first) == room_of(second) == "Café"
-    assert second.session.welcome.game == "grid"
+    assert second.client.welcome.game == "grid"
     assert room_of(join(net)) == room_of(join(net, room="MAIN")) == "main"
     assert "plays grid, not every" in refusal(net, room="café", game="every")
 
@@ -44,7 +60,7 @@ def test_a_game_finds_a_room_with_space_or_opens_one():
 def test_each_room_has_its_own_period_and_generator():
     def start(room, seed):
         net = Network(Settings(seed=seed, options={"grid": {"size": 1000}}), parse_two_way())
-        return join(net, room=room).session.welcome.info
+        return join(net, room=room).client.welcome.info
 
     assert start("a", "1") == start("A", "1") != start("b", "1") != start("b", "2")
     net = network(period=0.5)
@@ -142,7 +158,7 @@ def test_a_limit_refuses_by_name_until_there_is_space(limits, request_, cause):
     assert cause in refusal(net, **request_(3))
     leave(net, first)
     net.run(0.1)
-    assert attempt(net, **request_(4)).client.session
+    assert attempt(net, **request_(4)).client.welcomed
 
 
 def test_loopback_and_other_subnets_are_not_held_to_an_address_s_limit():
@@ -166,15 +182,15 @@ def test_a_spectator_has_no_player_and_cannot_act():
     join(net, name="Ada")
     watcher = join(net, role="watch")
     net.run(1)
-    moment = watcher.session.moment
+    moment = watcher.client.moment
     assert (moment.me, moment.spectator, len(moment.view.players), moment.names) == (0, True, 1, {1: "Ada"})
     with pytest.raises(ValueError, match="only a player"):
         watcher.act("up")
 
 
-def test_fillers_come_after_the_first_person_return_when_killed_and_earn_no_scores():
+def test_the_servers_bots_come_after_the_first_person_return_when_killed_and_earn_no_scores():
     net = network(game="grid", size=6, bots=3)
-    assert join(net, name="Ada").session.welcome.id == 1
+    assert join(net, name="Ada").client.welcome.id == 1
     watcher = join(net, role="watch")
     net.run(90)
     assert len({player.id for moment in moments(watcher) for player in moment.view.players}) > 8
@@ -182,7 +198,7 @@ def test_fillers_come_after_the_first_person_return_when_killed_and_earn_no_scor
     assert [scored.name for scored in of_type(net.server_events, Scored)] == ["Ada"]
 
 
-def test_fillers_never_keep_a_person_out():
+def test_the_servers_bots_never_keep_a_person_out():
     net = network(game="grid", size=2, bots=8, period=0.05)
     assert len([join(net) for _ in range(4)]) == len(net.server.rooms.get("main").players)
 
@@ -193,17 +209,63 @@ def test_a_recording_server_reports_what_a_spectator_sees():
     player.act("fire")
     net.run(1)
     leave(net, player, watcher)
-    decode = watcher.session.game.codec.decode
+    decode = watcher.client.game.codec.decode
     ticked = of_type(net.server_events, Ticked)
     assert [decode(event.snapshot) for event in ticked] == [moment.view for moment in moments(watcher)]
     assert ticked[-1].names == {1: "Ada"}
-    assert len(of_type(net.server_events, RoomWoke)) == len(of_type(net.server_events, RoomSlept)) == 1
+    assert len(of_type(net.server_events, RoomStarted)) == len(of_type(net.server_events, RoomStopped)) == 1
 
 
 def test_friends_who_have_all_left_may_change_their_room_s_game():
     net = network()
     leave(net, join(net, room="ours"))
     assert "plays latest, not grid" in refusal(net, room="ours", game="grid", role="watch")
-    assert join(net, room="ours", game="grid").session.welcome.game == "grid"
+    assert join(net, room="ours", game="grid").client.welcome.game == "grid"
     net.run(70)
     assert room_names(net) == ["main", "ours"]
+
+
+@pytest.mark.parametrize(
+    ("raised", "for_the_game", "for_nothing"),
+    [
+        (Refusal("no"), "no", "no"),
+        (Refusal("no", try_elsewhere=True), "picky-1", "picky-1"),
+        (RoomFull("no"), "picky-1", "no"),
+    ],
+)
+def test_a_refusal_decides_whether_another_room_is_tried(monkeypatch, raised, for_the_game, for_nothing):
+    class TakesOne(ProbeRules):
+        def admit(self, player):
+            if self.log:
+                raise raised
+            super().admit(player)
+
+    monkeypatch.setitem(PROBES, "picky", replace(PROBE, name="picky", rules=TakesOne))
+    for request, expected in (({"game": "picky"}, for_the_game), ({}, for_nothing), ({"room": "main"}, "no")):
+        net = network(game="picky")
+        join(net)
+        second = attempt(net, **request)
+        assert (room_of(second) if second.client.welcomed else str(second.events[0])) == expected
+
+
+def test_a_challenge_counts_once_in_the_tally_and_fractions_add_up_as_written():
+    tally = Tally()
+    for _ in range(3):
+        tally.add("ada", Result(1, 0.2, "challenge 1"))
+        tally.add("bo", Result(2, 0.2))
+    tally.add("ada", Result(1, 0.1, "challenge 2"))
+    tally.add("cy", Result(3, 0.2, "challenge 1"))
+    assert [tuple(row.values()) for row in tally.rows()] == [("bo", 0.6, 3), ("ada", 0.3, 2), ("cy", 0.2, 1)]
+
+
+def test_only_a_holder_of_the_forwarding_key_may_name_another_address():
+    net = network(forwarding_key=b"key", limits=Limits(connections_per_address=1))
+
+    def forwarded(ip, key):
+        return attempt(net, ip="127.0.0.1", forwarded_for=ip, forwarding_proof=forwarding_proof(key, ip))
+
+    assert forwarded("192.0.2.1", b"key").client.welcomed
+    assert of_type(net.server_events, Joined)[0].ip == "192.0.2.1"
+    assert "your address" in refusal(net, ip="192.0.2.1")
+    assert not forwarded("192.0.2.2", b"guess").client.welcomed
+    assert not forwarded("192.0.2.2", b"").client.welcomed

@@ -18,7 +18,9 @@ def test_rooms_are_spread_over_their_period():
     net = network()
     for number in range(2 * PHASES):
         join(net, room=f"r{number}")
-    deadlines = {round(room.deadline * 1e6) % 100_000 for room in net.server.rooms.numbers if not room.empty}
+    deadlines = {
+        round(room.ticker.deadline * 1e6) % 100_000 for room in net.server.rooms.numbers if not room.empty
+    }
     assert len(deadlines) == PHASES
 
 

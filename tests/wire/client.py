@@ -55,13 +55,13 @@ class Client:
         self.sent.append(data)
         self.socket.send(data)
 
-    def sealed(self, body, **header):
+    def signed(self, body, **header):
         self.counter += 1
         header = {"connection": self.connection, "counter": self.counter, **header}
-        return wire.seal(self.key, wire.Sealed(**header) / body)
+        return wire.sign(self.key, wire.Signed(**header) / body)
 
     def say(self, body):
-        self.send(self.sealed(body))
+        self.send(self.signed(body))
 
     def until(self, *kinds, where=bool, repeat=lambda: None):
         """Call `repeat` every 0.2 s until a datagram of one of these kinds comes, and return its body."""
@@ -74,7 +74,7 @@ class Client:
                 packet = wire.parse(self.socket.recv(2048), self.server_key)
             except TimeoutError:
                 continue
-            if isinstance(packet, wire.Sealed):
+            if isinstance(packet, wire.Signed):
                 self.connection = packet.connection
             if isinstance(packet.payload, kinds) and where(packet.payload):
                 return packet.payload
@@ -91,7 +91,7 @@ class Client:
         return self.until(*kinds, where=where, repeat=lambda: self.say(body))
 
     def hello(self, version=1):
-        hello = wire.seal(b"", wire.Handshake() / wire.Hello(version=version, nonce=self.nonce))
+        hello = wire.sign(b"", wire.Handshake() / wire.Hello(version=version, nonce=self.nonce))
         answer = self.until(
             wire.Challenge,
             wire.Mismatch,
@@ -106,7 +106,7 @@ class Client:
     def join_datagram(self, text=b"{}", **fields):
         fields = {"nonce": self.nonce, "cookie": self.cookie, "text": text, **fields}
         unproven = bytes(wire.Handshake() / wire.Join(**fields))[: -wire.TAG]
-        return wire.seal(b"", wire.seal(self.key, unproven))
+        return wire.sign(b"", wire.sign(self.key, unproven))
 
     def join(self, **request):
         """Return the JSON of the WELCOME, or of the refusal."""

@@ -1,7 +1,7 @@
 """The protocol as scapy layers, written from docs/protocol.md and docs/games/grid.md.
 
 Nothing here may import udpgame: these layers are the check that those two pages are enough, and true.
-Every datagram ends in an 8-byte tag. `seal` adds it, and `parse` checks it and takes it off.
+Every datagram ends in an 8-byte tag. `sign` adds it, and `parse` checks it and takes it off.
 """
 
 import hashlib
@@ -27,7 +27,7 @@ from scapy.packet import Packet, Raw, bind_layers
 
 TAG = 8
 LARGEST = 1200
-FIRST_SEALED = 16
+FIRST_SIGNED = 16
 GRID_ACTIONS = ["up", "down", "left", "right", "fire"]
 FACINGS = GRID_ACTIONS[:4]
 
@@ -43,17 +43,17 @@ def derive_keys(secret, nonce, salt):
     return [hashlib.blake2s(nonce + salt + side, key=root).digest() for side in (b"client", b"server")]
 
 
-def seal(key, packet):
+def sign(key, packet):
     return bytes(packet) + tag(key, bytes(packet))
 
 
 def parse(data, key):
     """Read a datagram whose sender has `key`. scapy is lenient, so the page's rules are asserted here."""
     assert len(data) <= LARGEST
-    sealed = data[0] >= FIRST_SEALED
-    assert data[-TAG:] == tag(key if sealed else b"", data[:-TAG])
-    assert not sealed or len(data) >= 18 + 4 + TAG
-    return exactly(Sealed if sealed else Handshake, data[:-TAG])
+    signed = data[0] >= FIRST_SIGNED
+    assert data[-TAG:] == tag(key if signed else b"", data[:-TAG])
+    assert not signed or len(data) >= 18 + 4 + TAG
+    return exactly(Signed if signed else Handshake, data[:-TAG])
 
 
 def exactly(layer, data):
@@ -123,7 +123,7 @@ class Refused(Json):
     fields_desc = (octets("nonce", 16), StrField("text", b"{}"))
 
 
-class Sealed(Packet):
+class Signed(Packet):
     fields_desc = (
         ByteField("kind", 0),
         IntField("connection", 0),
@@ -225,6 +225,13 @@ class PathChallenge(Packet):
     fields_desc = (octets("token", 4),)
 
 
+class Tells(Packet):
+    fields_desc = (
+        FieldLenField("tell_count", None, count_of="tells", fmt="B"),
+        PacketListField("tells", [], NumberedText, count_from=lambda body: body.tell_count),
+    )
+
+
 class PathResponse(Packet):
     fields_desc = (octets("token", 4),)
 
@@ -233,10 +240,10 @@ KINDS = {
     **dict(enumerate([Hello, Challenge, Mismatch, Join, Refused], start=1)),
     **dict(enumerate([Welcome, Command, Receipt, Snapshot, Heartbeat, Leave, Goodbye, GoodbyeAck], start=16)),
     **dict(enumerate([AskNames, Names, AskStatic, Static, Query, Answer], start=24)),
-    **dict(enumerate([PathChallenge, PathResponse], start=30)),
+    **dict(enumerate([PathChallenge, PathResponse, Tells], start=30)),
 }
 for number, body in KINDS.items():
-    bind_layers(Sealed if number >= FIRST_SEALED else Handshake, body, kind=number)
+    bind_layers(Signed if number >= FIRST_SIGNED else Handshake, body, kind=number)
 
 
 class Content(Packet):

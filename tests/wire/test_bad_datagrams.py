@@ -62,7 +62,7 @@ def hello(**fields):
 
 
 def test_a_damaged_command_is_ignored_and_the_whole_one_still_runs(ada):
-    fire = ada.sealed(ada.command("fire"))
+    fire = ada.signed(ada.command("fire"))
     assert_ignored([*cut(fire), *flipped(fire), fire + b"\0"], ada, ada)
     ada.send(fire)
     assert ada.tick(lambda tick: tick.ack == 2).grid.shots
@@ -71,14 +71,14 @@ def test_a_damaged_command_is_ignored_and_the_whole_one_still_runs(ada):
 def test_a_damaged_handshake_gets_no_answer(ada, server, dial):
     bo = dial(server)
     bo.hello()
-    good, join = wire.seal(b"", hello()), bo.join_datagram()
+    good, join = wire.sign(b"", hello()), bo.join_datagram()
     state(ada), bo.waiting()
-    checked = [wire.seal(b"", short) for short in [*cut(good[: -wire.TAG]), *cut(join[:35])]]
+    checked = [wire.sign(b"", short) for short in [*cut(good[: -wire.TAG]), *cut(join[:35])]]
     requests = [b"", b"[]", b"{", b"\xff", b'{"name":5}', b'{"name":null}', b'{"bots":true}', b"[" * 1100]
     bad = [*cut(good), *flipped(good), *cut(join), *flipped(join), *checked, *map(bo.join_datagram, requests)]
-    bad += [wire.seal(b"", hello(magic=b"HTTP")), bo.join_datagram(version=2)]
+    bad += [wire.sign(b"", hello(magic=b"HTTP")), bo.join_datagram(version=2)]
     bad += [
-        wire.seal(b"", wire.Handshake() / body()) for body in (wire.Challenge, wire.Mismatch, wire.Refused)
+        wire.sign(b"", wire.Handshake() / body()) for body in (wire.Challenge, wire.Mismatch, wire.Refused)
     ]
     assert_ignored(bad, bo, ada)
     assert bo.until(wire.Welcome, repeat=lambda: bo.send(join)).json["room"] == "main"
@@ -86,7 +86,7 @@ def test_a_damaged_handshake_gets_no_answer(ada, server, dial):
 
 def test_a_datagram_of_1200_bytes_is_read_and_a_longer_one_is_not(ada):
     def leave(size):
-        return ada.sealed(wire.Leave() / bytes(size - 30))
+        return ada.signed(wire.Leave() / bytes(size - 30))
 
     assert_ignored([leave(1201), leave(1200) + b"\0", leave(1500), leave(9000)], ada, ada)
     ada.send(leave(1200))
@@ -97,10 +97,10 @@ def test_only_the_clients_own_key_speaks_for_it(ada, server, dial):
     bo = dial(server)
     bo.hello()
     state(ada), bo.waiting()
-    header = wire.Sealed(connection=ada.connection, counter=1 << 40)
+    header = wire.Signed(connection=ada.connection, counter=1 << 40)
     bodies = [wire.Leave(), wire.Command(number=9, actions=[wire.Action(action="fire")]), wire.PathResponse()]
-    forged = [wire.seal(key, header / body) for key in (b"", bo.key, ada.server_key) for body in bodies]
-    forged.append(ada.sealed(wire.Leave(), connection=ada.connection ^ 1))
+    forged = [wire.sign(key, header / body) for key in (b"", bo.key, ada.server_key) for body in bodies]
+    forged.append(ada.signed(wire.Leave(), connection=ada.connection ^ 1))
     dice = random.Random(1)
     forged += [bytes([kind]) + dice.randbytes(dice.randrange(80)) for kind in range(40)]
     assert_ignored(forged, bo, ada)
@@ -124,7 +124,7 @@ def test_replays_move_nothing_and_bring_back_nobody(ada, server, dial):
     bo.act("right")
     bo.leave()
     ada.act("up")
-    assert_ignored([data for data in ada.sent + bo.sent if data[0] >= wire.FIRST_SEALED], eavesdropper, ada)
+    assert_ignored([data for data in ada.sent + bo.sent if data[0] >= wire.FIRST_SIGNED], eavesdropper, ada)
     before = state(ada)
     for sender in (bo, eavesdropper):
         for data in bo.sent[:]:
@@ -135,13 +135,13 @@ def test_replays_move_nothing_and_bring_back_nobody(ada, server, dial):
 
 def test_a_used_counter_or_an_old_one_or_an_old_number_is_dropped(ada):
     used = ada.counter
-    old_number = ada.sealed(wire.Command(number=1, actions=[wire.Action(action="fire")]))
-    assert_ignored([ada.sealed(wire.Leave(), counter=used), old_number], ada, ada)
+    old_number = ada.signed(wire.Command(number=1, actions=[wire.Action(action="fire")]))
+    assert_ignored([ada.signed(wire.Leave(), counter=used), old_number], ada, ada)
 
     ada.counter = 999
     ada.say(wire.Heartbeat())
-    ada.send(ada.sealed(wire.Leave(), counter=1000 - 256))
-    ada.send(ada.sealed(ada.command("up"), counter=1000 - 255))
+    ada.send(ada.signed(wire.Leave(), counter=1000 - 256))
+    ada.send(ada.signed(ada.command("up"), counter=1000 - 255))
     assert ada.tick(lambda tick: tick.ack == 2).grid.players
 
 
@@ -150,6 +150,6 @@ def test_nonsense_under_a_good_tag_is_dropped(ada):
     bodies += [wire.Query(text=text) for text in (b"[1,2]", b'{"id":"x"}', b"[" * 1100, b"\xff\xfe\xfd\xfc")]
     bodies += [wire.AskStatic(version=7, part=65535), wire.AskNames() / b"12345", wire.GoodbyeAck()]
     bodies += [wire.Welcome.of(id=1), wire.Goodbye.of(score=9), wire.Snapshot(), wire.PathChallenge()]
-    nonsense = [ada.sealed(body) for body in bodies]
-    nonsense += [ada.sealed(bytes(4), kind=32), ada.sealed(bytes(3), kind=21)]
+    nonsense = [ada.signed(body) for body in bodies]
+    nonsense += [ada.signed(bytes(4), kind=32), ada.signed(bytes(3), kind=21)]
     assert_ignored(nonsense, ada, ada)

@@ -57,8 +57,8 @@ def test_it_reads_a_real_game_as_the_proxy_recorded_it(serve, tmp_path):
 
     for row, (_, data) in zip(rows, datagrams(capture, port), strict=True):
         assert int(row["kind"]) == data[0]
-        packet = wire.Sealed(data[: -wire.TAG])
-        if packet.kind >= wire.FIRST_SEALED:
+        packet = wire.Signed(data[: -wire.TAG])
+        if packet.kind >= wire.FIRST_SIGNED:
             assert [int(row[name], 0) for name in header] == [getattr(packet, name) for name in header]
         if packet.kind == 19:
             assert row["info"].startswith(f"SNAPSHOT #{packet.counter} tick={packet.tick} ack={packet.ack}")
@@ -101,11 +101,12 @@ def test_it_reads_every_kind_and_survives_every_truncation(tmp_path):
         (wire.Query.of(id=1), 'QUERY #1 {"id": 1}'),
         (wire.Answer.of(id=1), 'ANSWER #1 {"id": 1}'),
         (wire.PathChallenge(token=b"\xab\0\0\1"), "PATH_CHALLENGE #1 ab000001"),
+        (wire.Tells(tells=[tell]), "TELLS #1 tell 4=a???gem"),
         (wire.PathResponse(token=b"\xab\0\0\1"), "PATH_RESPONSE #1 ab000001"),
     ]
-    handshake = [wire.KINDS[kind] for kind in wire.KINDS if kind < wire.FIRST_SEALED]
+    handshake = [wire.KINDS[kind] for kind in wire.KINDS if kind < wire.FIRST_SIGNED]
     whole = [
-        wire.seal(b"", (wire.Handshake() if type(body) in handshake else wire.Sealed(connection=5)) / body)
+        wire.sign(b"", (wire.Handshake() if type(body) in handshake else wire.Signed(connection=5)) / body)
         for body, _ in samples
     ]
     foreign = [bytes([19]) + bytes(40), b"\x01" + b"a line of text from some other program" * 2]

@@ -25,8 +25,8 @@ def test_the_layers_read_all_of_a_real_clients_traffic(serve, tmp_path):
         return [packet.payload for packet in packets if isinstance(packet.payload, kind)]
 
     for direction in (False, True):
-        sealed = [wire.Sealed(data) for down, data in traffic if down == direction and data[0] >= 16]
-        assert [packet.counter for packet in sealed] == list(range(1, len(sealed) + 1))
+        signed = [wire.Signed(data) for down, data in traffic if down == direction and data[0] >= 16]
+        assert [packet.counter for packet in signed] == list(range(1, len(signed) + 1))
 
     join = every(wire.Join)[0]
     assert join.proof == wire.tag(keys[0], bytes(join.underlayer)[: -wire.TAG])

@@ -6,7 +6,7 @@ from shlex import quote
 
 from udpgame.cli.command import Parser, checked, path, port
 from udpgame.games.registry import find_game, game_names
-from udpgame.protocol.redundancy import Delivery
+from udpgame.protocol.delivery import Delivery
 from udpgame.protocol.text import clean_name
 
 PROGRAM = "gameclient379"

@@ -18,7 +18,7 @@ from udpgame.client.events import ConnectError
 from udpgame.daemon.descriptors import raise_open_file_limit
 from udpgame.games import Action, real, whole
 from udpgame.games.registry import find_game
-from udpgame.load.crowd import Crowd
+from udpgame.load.generator import LoadGenerator
 from udpgame.protocol.handshake import Request
 
 GAME = "grid"
@@ -57,10 +57,10 @@ def _run(arguments: argparse.Namespace) -> int:
     try:
         found = socket.getaddrinfo(arguments.host, arguments.port, type=socket.SOCK_DGRAM)
         family, _, _, _, address = min(found, key=lambda entry: entry[0] != socket.AF_INET)
-        with Crowd(family, address, secret) as crowd:
-            crowd.join(requests(arguments.players, arguments.room_size))
-            crowd.play(moves(), arguments.rate, min(WARM_UP_SECONDS, arguments.seconds))
-            report = crowd.play(moves(), arguments.rate, arguments.seconds)
+        with LoadGenerator(family, address, secret) as generator:
+            generator.join(requests(arguments.players, arguments.room_size))
+            generator.play(moves(), arguments.rate, min(WARM_UP_SECONDS, arguments.seconds))
+            report = generator.play(moves(), arguments.rate, arguments.seconds)
     except (ValueError, ConnectError, OSError) as error:
         raise CommandError(f"cannot join {arguments.players} players to {where}: {error}") from None
     print(json.dumps(report) if arguments.json else _format_report(report))

@@ -11,7 +11,7 @@ from udpgame.daemon.sockets import EVERYWHERE, LOOPBACK
 from udpgame.games import real, whole
 from udpgame.games.grid.rules import SIZE
 from udpgame.games.registry import DEFAULT_GAME, find_game, game_names, parse_options, parse_period
-from udpgame.protocol.redundancy import Delivery
+from udpgame.protocol.delivery import Delivery
 from udpgame.server.settings import Limits, Settings
 
 MAX_BOTS = 255

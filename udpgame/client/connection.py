@@ -6,23 +6,22 @@ import socket
 import unicodedata
 from collections import deque
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, closing, suppress
 from hashlib import blake2s
 from typing import Any, Literal
 
-from udpgame.client.core import Client
+from udpgame.client.core import Client, State
 from udpgame.client.events import Answer, ConnectError, LinkReport, Named, Told
-from udpgame.client.session import Session
 from udpgame.client.sockets import Sockets
 from udpgame.games import Moment
 from udpgame.games.game import AnyGame
+from udpgame.protocol.delivery import Delivery
 from udpgame.protocol.handshake import Request
 from udpgame.protocol.messages import Goodbye, Row, Welcome
-from udpgame.protocol.redundancy import Delivery
 from udpgame.protocol.text import clean_name
 from udpgame.protocol.trace import Direction, Trace
 
-News = Moment[Any] | Told | Named | Goodbye
+Update = Moment[Any] | Told | Named | Goodbye
 
 BACKLOG = 64
 """Past this many unread events each view displaces the oldest: a slow reader skips, and stays connected."""
@@ -46,8 +45,8 @@ async def connect(
 ) -> AsyncIterator["Connection"]:
     """Join a server, or raise ConnectError. Leaving the `async with` leaves the game.
 
-    `name` may be `name#secret`, of which only a hash is sent. `bots` asks for fillers in a room that
-    this join opens. `trace` is given a line of CSV for each datagram.
+    `name` may be `name#secret`, of which only a hash is sent. `bots` asks for the server's bots in a
+    room that this join opens. `trace` is given a line of CSV for each datagram.
     """
     request = make_request(name, game, room, role, bots, delivery)
     async with open_connection(host, port, request, secret, lockstep, trace) as connection:
@@ -81,139 +80,129 @@ async def open_connection(
     lockstep: bool = False,
     trace: Callable[[str], object] | None = None,
 ) -> AsyncIterator["Connection"]:
-    connection = Connection(Trace(trace) if trace else None)
-    try:
-        await connection._open(host, port, request, secret, lockstep)
-        yield connection
-    finally:
-        await connection._close()
+    if not 0 < port < 65536:
+        raise ConnectError(f"a port is from 1 to 65535, not {port}", "host")
+    with closing(Sockets()) as sockets:
+        await sockets.open(host, port)
+        client = Client(request, asyncio.get_running_loop().time(), secret=secret, lockstep=lockstep)
+        connection = Connection(client, sockets, Trace(trace) if trace else None)
+        try:
+            await connection._wait_for_welcome(f"{host} port {port}")
+            yield connection
+        finally:
+            await connection._close()
 
 
 class Connection:
     """`async for moment in connection` gives the newest view each time, until the goodbye."""
 
-    def __init__(self, trace: Trace | None) -> None:
+    def __init__(self, client: Client, sockets: Sockets, trace: Trace | None) -> None:
+        self._client = client
         self._trace = trace
         self._loop = asyncio.get_running_loop()
         self._started = self._loop.time()
-        self._sockets = Sockets(self._receive)
-        self._client: Client | None = None
+        self._sockets = sockets
         self._timer: asyncio.TimerHandle | None = None
         self._changed = asyncio.Event()
-        self._news: deque[News] = deque()
+        self._updates: deque[Update] = deque()
         self._answers: dict[int, tuple[Row, ...]] = {}
         self._failure: ConnectError | None = None
 
     @property
     def welcome(self) -> Welcome:
-        return self._session.welcome
+        return self._client.welcome
 
     @property
     def game(self) -> AnyGame:
-        if self._session.game is None:
+        if self._client.game is None:
             raise ValueError("a browsing connection is in no game")
-        return self._session.game
+        return self._client.game
 
     @property
     def moment(self) -> Moment[Any] | None:
         """The newest view, with the actions that are pending now. None until the first has come."""
-        return self._session.moment
+        return self._client.moment
 
     @property
     def link(self) -> LinkReport:
-        return self._session.link(self._loop.time())
+        return self._client.link(self._loop.time())
 
     @property
     def goodbye(self) -> Goodbye | None:
-        return self._session.goodbye
+        return self._client.goodbye
 
     def send(self, action: str) -> int:
         """Put an action, such as "fire", on the wire before returning. Returns its number.
 
         ValueError says what is wrong with the words. After the goodbye, it does nothing.
         """
-        number = self._session.act(self.game.action_set.parse(action), self._loop.time())
+        number = self._client.act(self.game.action_set.parse(action), self._loop.time())
         self._flush()
         return number
 
     async def drain(self) -> None:
         """Wait until no action is held back for earlier ones, as in lockstep, or until the goodbye."""
-        commands = self._session.commands
-        await self._until(lambda: not commands or commands.sent == commands.taken)
+        await self._until(lambda: self._client.all_sent)
 
     async def acknowledged(self) -> None:
         """Wait until the last action sent has run, or until the goodbye."""
-        commands = self._session.commands
-        await self._until(lambda: not commands or commands.ack == commands.taken)
+        await self._until(lambda: self._client.all_acknowledged)
 
     async def leave(self, patience: float | None = None) -> Goodbye:
         """Ask for the score. After `patience` seconds, or the timeout, settle for the last one seen."""
-        session = self._session
-        session.leave(self._loop.time())
+        self._client.leave(self._loop.time())
         self._flush()
         with suppress(TimeoutError):
             async with asyncio.timeout(patience):
-                await self._until(lambda: session.goodbye is not None)
-        session.give_up()
+                await self._until(lambda: self._client.goodbye is not None)
+        self._client.give_up()
         self._flush()
-        assert session.goodbye
-        return session.goodbye
+        assert self._client.goodbye
+        return self._client.goodbye
 
     async def fetch(
         self, name: Literal["rooms", "games", "scores", "tally"], of: str = ""
     ) -> tuple[Row, ...]:
         """One of the server's lists, whole: the scores `of` a game, or the tally `of` a room."""
-        id = self._session.ask(name, of, self._loop.time())
+        id = self._client.ask(name, of, self._loop.time())
         self._flush()
         try:
             await self._until(lambda: id in self._answers)
         finally:
-            self._session.queries.cancel(id)
+            self._client.cancel(id)
         if id not in self._answers:
             raise ConnectError("the connection ended before the server had answered", "silence")
         return self._answers.pop(id)
 
-    async def events(self) -> AsyncIterator[News]:
+    async def events(self) -> AsyncIterator[Update]:
         """Every view, tell and arrival of names, in order, and last the goodbye. For one reader."""
-        while self._news or not self.goodbye:
-            await self._until(lambda: bool(self._news))
-            if self._news:
-                yield self._news.popleft()
+        while self._updates or not self.goodbye:
+            await self._until(lambda: bool(self._updates))
+            if self._updates:
+                yield self._updates.popleft()
 
     async def __aiter__(self) -> AsyncIterator[Moment[Any]]:
         async for event in self.events():
             if isinstance(event, Moment) and (newest := self.moment) and newest.tick == event.tick:
                 yield newest
 
-    @property
-    def _session(self) -> Session:
-        assert self._client and self._client.session
-        return self._client.session
-
-    async def _open(self, host: str, port: int, request: Request, secret: bytes, lockstep: bool) -> None:
-        if not 0 < port < 65536:
-            raise ConnectError(f"a port is from 1 to 65535, not {port}", "host")
-        await self._sockets.open(host, port)
-        self._client = client = Client(request, self._loop.time(), secret=secret, lockstep=lockstep)
+    async def _wait_for_welcome(self, server: str) -> None:
+        self._sockets.listen(self._receive)
         self._flush()
-        while client.joining:
-            self._changed.clear()
-            await self._changed.wait()
+        await self._until(lambda: self._client.state is not State.CONNECTING)
         if self._failure and self._failure.code == "silence":
             advice = "is the server running, and is that UDP port open?"
-            raise ConnectError(f"no answer from {host} port {port}; {advice}", "silence")
+            raise ConnectError(f"no answer from {server}; {advice}", "silence")
         if self._failure:
             raise self._failure
 
     async def _close(self) -> None:
         try:
-            if self._client and self._client.session:
+            if self._client.welcomed:
                 await self.leave(CLOSE_SECONDS)
         finally:
-            if self._client and self._client.session:  # If that was cancelled, other tasks still need an end.
-                self._session.give_up()
-                self._flush()
-            self._sockets.close()
+            self._client.give_up()  # If the leave was cancelled, other tasks still need an end.
+            self._flush()
             if self._timer:
                 self._timer.cancel()
 
@@ -224,13 +213,12 @@ class Connection:
             await self._changed.wait()
 
     def _receive(self, datagram: bytes, sock: socket.socket) -> None:
-        if client := self._client:
-            self._record("down", datagram)
-            joining = client.joining
-            client.receive(datagram, self._loop.time())
-            if joining and joining.challenged:
-                self._sockets.close(keep=sock)
-            self._flush()
+        self._record("down", datagram)
+        challenged = self._client.handshake.challenged
+        self._client.receive(datagram, self._loop.time())
+        if self._client.handshake.challenged and not challenged:
+            self._sockets.close(keep=sock)
+        self._flush()
 
     def _wake(self) -> None:
         self._timer = None
@@ -239,7 +227,6 @@ class Connection:
     def _flush(self) -> None:
         """Do what is due, send what the core has made, pass on its events, and set the timer."""
         client = self._client
-        assert client
         if client.deadline <= (now := self._loop.time()):
             client.advance(now)
         for datagram in client.outbox:
@@ -253,7 +240,7 @@ class Connection:
             elif isinstance(event, Answer):
                 self._answers[event.query] = event.rows
             elif not isinstance(event, Welcome):
-                self._add_news(event)
+                self._add_update(event)
             self._changed.set()
         client.events.clear()
 
@@ -263,13 +250,13 @@ class Connection:
                 self._timer.cancel()
             self._timer = self._loop.call_at(deadline, self._wake)
 
-    def _add_news(self, event: News) -> None:
-        if len(self._news) >= BACKLOG and isinstance(event, Moment):
-            stale = next((i for i, old in enumerate(self._news) if isinstance(old, Moment)), None)
+    def _add_update(self, event: Update) -> None:
+        if len(self._updates) >= BACKLOG and isinstance(event, Moment):
+            stale = next((i for i, old in enumerate(self._updates) if isinstance(old, Moment)), None)
             if stale is not None:
-                del self._news[stale]
-        if not (isinstance(event, Named) and event in self._news):
-            self._news.append(event)
+                del self._updates[stale]
+        if not (isinstance(event, Named) and event in self._updates):
+            self._updates.append(event)
 
     def _record(self, direction: Direction, datagram: bytes) -> None:
         if self._trace:

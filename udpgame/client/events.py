@@ -42,7 +42,7 @@ class LinkReport:
     silence: float
     """Seconds since anything came from the server."""
     stalled: bool
-    """Snapshots, or on a slow game heartbeats, are overdue."""
+    """Views, or on a slow game heartbeats, are overdue."""
 
 
 Event = Welcome | Moment[Any] | Told | Named | Answer | Goodbye | ConnectError

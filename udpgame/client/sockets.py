@@ -14,12 +14,13 @@ from udpgame.protocol.wire import MAX_DATAGRAM
 RESOLVE_SECONDS = 5.0
 READS_AT_ONCE = 256
 
+Receiver = Callable[[bytes, socket.socket], None]
+
 
 class Sockets:
     """One socket for each address. They are left unconnected, so that the client's own address may change."""
 
-    def __init__(self, receive: Callable[[bytes, socket.socket], None]) -> None:
-        self._receive = receive
+    def __init__(self) -> None:
         self._loop = asyncio.get_running_loop()
         self._peers: dict[socket.socket, tuple[Any, ...]] = {}
 
@@ -40,9 +41,12 @@ class Sockets:
                 continue
             sock.setblocking(False)
             self._peers[sock] = peer
-            self._loop.add_reader(sock, self._read, sock)
         if not self._peers:
             raise ConnectError(f"cannot open a socket: {failure.strerror}", "host")
+
+    def listen(self, receive: Receiver) -> None:
+        for sock in self._peers:
+            self._loop.add_reader(sock, self._read, sock, receive)
 
     def send(self, datagram: bytes) -> None:
         for sock, peer in self._peers.items():
@@ -55,11 +59,11 @@ class Sockets:
             self._loop.remove_reader(sock)
             sock.close()
 
-    def _read(self, sock: socket.socket) -> None:
+    def _read(self, sock: socket.socket, receive: Receiver) -> None:
         for _ in range(READS_AT_ONCE):
             try:
                 # One byte extra, so that an oversize datagram cannot be cut down to a plausible one.
                 datagram = sock.recv(MAX_DATAGRAM + 1)
             except OSError:
                 return
-            self._receive(datagram, sock)
+            receive(datagram, sock)

@@ -1,53 +1,101 @@
-"""From a snapshot's parts to a view of the game, which is never older than the one before."""
+"""From snapshots to views of the game, each newer than the one before."""
 
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
 from udpgame.client.events import Told
-from udpgame.client.fetches import Names, Static
+from udpgame.client.requests import Message, Names, Static
 from udpgame.games import Action, Moment, Snapshot
 from udpgame.games.game import AnyGame
-from udpgame.protocol.messages import Welcome
+from udpgame.protocol.messages import GoodbyeMessage, Welcome
 from udpgame.protocol.serial import ahead_by
-from udpgame.protocol.snapshots import Assembled
+from udpgame.protocol.snapshots import Assembled, Assembler, NumberedTell
 from udpgame.protocol.text import printable
 from udpgame.protocol.wire import Rejected
 
+STATIC_TRIES = 2
+"""After this many unanswered requests the server may have dropped that version, so the newest is fetched."""
+
+
+class _Held(NamedTuple):
+    """A snapshot that is not yet decoded, and the state of the player's commands when it came."""
+
+    snapshot: Assembled
+    ack: int
+    pending: tuple[Action, ...]
+
 
 class Views:
-    def __init__(self, game: AnyGame, welcome: Welcome) -> None:
+    """A snapshot waits for its version of the static data.
+
+    A fetch is finished even if newer snapshots need another version. Otherwise data that changes faster
+    than the round trip would never arrive, and there would be no view at all.
+    """
+
+    def __init__(self, game: AnyGame, welcome: Welcome, now: float) -> None:
         self._game = game
         self._welcome = welcome
-        self._undecoded: Assembled | None = None
+        self._held: _Held | None = None
+        """The newest for the version in `static`."""
+        self._next: _Held | None = None
+        """A newer one, for another version."""
+        self.assembler = Assembler()
         self.names = Names()
-        self.static = Static()
+        self.static = Static(0)
         self.newest: Moment[Any] | None = None
+        self.newest_at = now
         self.score: float = 0
         self.tells_seen = 0
 
-    def add(self, snapshot: Assembled) -> list[Told]:
-        """Hold it for `decode`, and return those of its tells that are new."""
-        self._undecoded = snapshot
-        self.static.need(snapshot.static_version)
-        told = []
-        for number, text in snapshot.tells:
+    def new_tells(self, tells: Iterable[NumberedTell]) -> Iterator[Told]:
+        for number, text in tells:
             if ahead_by(number, self.tells_seen) == 1:
                 self.tells_seen = number
-                told.append(Told(printable(text.decode(errors="replace"))))
-        return told
+                yield Told(printable(text.decode(errors="replace")))
 
-    def decode(self, ack: int, pending: tuple[Action, ...]) -> Moment[Any] | None:
+    def add(self, snapshot: Assembled, ack: int, pending: tuple[Action, ...]) -> None:
+        self._next = _Held(snapshot, ack, pending)
+        if not self._held or snapshot.static_version in (0, self.static.version):
+            self._hold_next()
+
+    def take_ready(self, now: float) -> Moment[Any] | None:
         """The view of the snapshot that is held, unless it still waits for its static data."""
-        if self._undecoded is None or self.static.data is None:
+        held, static = self._held, self.static.data
+        if held is None or static is None:
             return None
-        held, self._undecoded = self._undecoded, None
-        me, period = self._welcome.id, self._welcome.period
+        self._hold_next()
+        assembled, me = held.snapshot, self._welcome.id
         try:
-            snapshot = Snapshot(held.tick, held.shared, held.private, self.static.data, spectator=not me)
+            snapshot = Snapshot(assembled.tick, assembled.shared, assembled.private, static, spectator=not me)
             view = self._game.decode_untrusted(snapshot)
         except ValueError:
             raise Rejected("malformed") from None
         scores = self._game.codec.scores(view, me)
         self.score = scores.get(me, self.score)
         self.names.need(scores)
-        self.newest = Moment(view, held.tick, period, me, ack, pending, self.names.known, spectator=not me)
+        period, names = self._welcome.period, self.names.known
+        self.newest = Moment(view, snapshot.tick, period, me, held.ack, held.pending, names, spectator=not me)
+        self.newest_at = now
         return self.newest
+
+    def lacks(self, ending: GoodbyeMessage) -> bool:
+        """Whether the last snapshot or the last tell has yet to come."""
+        tick = self.assembler.tick
+        if ending.final_tick and (not tick or ahead_by(ending.final_tick, tick) > 0):
+            return True
+        return bool(ending.final_tell) and ahead_by(ending.final_tell, self.tells_seen) > 0
+
+    @property
+    def incomplete(self) -> bool:
+        return bool(self.names.unknown) or self.static.data is None
+
+    def requests(self) -> Iterator[Message]:
+        if self._next and self.static.unanswered >= STATIC_TRIES:
+            self._hold_next()
+        yield from self.names.requests()
+        yield from self.static.requests()
+
+    def _hold_next(self) -> None:
+        self._held, self._next = self._next, None
+        if self._held and (version := self._held.snapshot.static_version) != self.static.version:
+            self.static = Static(version)

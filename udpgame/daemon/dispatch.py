@@ -1,7 +1,16 @@
 """Sends each of the server's events to the log, the score table or a replay."""
 
 from udpgame.daemon.log import log
-from udpgame.server.events import Departed, Event, Joined, RoomFailed, RoomSlept, RoomWoke, Scored, Ticked
+from udpgame.server.events import (
+    Departed,
+    Event,
+    Joined,
+    RoomFailed,
+    RoomStarted,
+    RoomStopped,
+    Scored,
+    Ticked,
+)
 from udpgame.storage.recorder import Recorder
 from udpgame.storage.scorekeeper import Scorekeeper
 
@@ -10,9 +19,9 @@ def dispatch_event(scorekeeper: Scorekeeper | None, recorder: Recorder | None, e
     match event:
         case Ticked() if recorder:
             recorder.add(event.room, event.snapshot, event.names)
-        case RoomWoke() if recorder:
+        case RoomStarted() if recorder:
             recorder.start(event.room, event.game, event.codec, event.period)
-        case RoomSlept() if recorder:
+        case RoomStopped() if recorder:
             recorder.stop(event.room)
         case Scored() if scorekeeper:
             scorekeeper.add(event.game, event.name, event.score, event.challenge)
@@ -23,7 +32,12 @@ def dispatch_event(scorekeeper: Scorekeeper | None, recorder: Recorder | None, e
                 "%r, %s, is out of %r: %s, score %s", name, _role(player), room, goodbye.reason, goodbye.score
             )
         case RoomFailed():
-            log.error("the game in %r failed, and that room is closed", event.room, exc_info=event.error)
+            log.error(
+                "the %s failed in %r, and that room is closed",
+                event.culprit,
+                event.room,
+                exc_info=event.error,
+            )
 
 
 def _role(player: int) -> str:

@@ -9,6 +9,7 @@ from time import monotonic, sleep
 from udpgame.daemon.sockets import ANCILLARY_BYTES, Ancillary, reply_source
 from udpgame.daemon.stats import LoopStats
 from udpgame.protocol.wire import MAX_DATAGRAM
+from udpgame.server.addresses import Address
 from udpgame.server.core import Server
 from udpgame.server.events import Event
 
@@ -75,7 +76,7 @@ class Loop:
             except OSError:  # Nothing is waiting, or the system is reporting one peer as unreachable.
                 return False
             stats.received += 1
-            receive(datagram, (peer, _reply_route(sock, *ancillary) if ancillary else plain), now)
+            receive(datagram, Address(peer, _reply_route(sock, *ancillary) if ancillary else plain), now)
         return True
 
     def _tick(self) -> None:

@@ -44,7 +44,7 @@ def describe(
         "connections": len(server.connections),
         "players": sum(len(room.players) for room in rooms),
         "spectators": sum(len(room.spectators) for room in rooms),
-        "bots": sum(len(room.fillers.players) for room in rooms),
+        "bots": sum(len(room.simulation.bots.players) for room in rooms),
         "rooms": len(rooms),
         "joins": counters.joins,
         "evictions": counters.evictions,

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from udpgame.client.connection import Connection, News
+from udpgame.client.connection import Connection, Update
 from udpgame.client.events import Told
 from udpgame.displays import lines
 from udpgame.games import Moment
@@ -32,7 +32,7 @@ class _Renderer:
         self._codec = game.codec
         self._names: dict[int, str] = {}
 
-    def __call__(self, event: News) -> str:
+    def __call__(self, event: Update) -> str:
         if isinstance(event, Moment):
             facts = {"tick": event.tick, "ack": event.ack, **self._codec.to_json(event.view)}
             if event.names != self._names:

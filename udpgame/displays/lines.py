@@ -12,8 +12,8 @@ from functools import partial
 from select import select
 
 from udpgame.client.blocking import in_daemon_thread
-from udpgame.client.connection import CLOSE_SECONDS, Connection, News
-from udpgame.client.session import GRACE_SECONDS
+from udpgame.client.connection import CLOSE_SECONDS, Connection, Update
+from udpgame.client.transport import GRACE_SECONDS
 from udpgame.protocol.messages import Goodbye
 
 LEAVE_WORDS = ("quit", "close")
@@ -26,8 +26,8 @@ STDIN, STDOUT, STDERR = range(3)
 async def play(
     connection: Connection,
     first: str,
-    render: Callable[[News], str],
-    message: Callable[[News], str] = lambda event: "",
+    render: Callable[[Update], str],
+    message: Callable[[Update], str] = lambda event: "",
 ) -> Goodbye:
     """Print `first`, then each event as rendered, while sending the actions that are read.
 

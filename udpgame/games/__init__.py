@@ -7,7 +7,7 @@ from udpgame.games.directions import ARROW_KEYS, ROTATIONS, STEPS
 from udpgame.games.frontend import Bot, Frontend, Moment
 from udpgame.games.game import Game
 from udpgame.games.options import Option, real, switch, whole
-from udpgame.games.rules import Ended, Outcome, Player, Refusal, Result, Rules, Setup, Tell
+from udpgame.games.rules import Ended, Outcome, Player, Refusal, Result, RoomFull, Rules, Setup, Tell
 from udpgame.games.scene import Color, Entity, Line, Panel, Scene, Span, Style, Viewport, player_style
 from udpgame.games.sprites import Sprite, load_sprites
 
@@ -33,6 +33,7 @@ __all__ = [
     "Player",
     "Refusal",
     "Result",
+    "RoomFull",
     "Rules",
     "Scene",
     "Setup",

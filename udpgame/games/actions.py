@@ -41,8 +41,11 @@ class ActionSet:
     """The actions of one game, declared as their usage: ("up", "down", "goto X Y")."""
 
     def __init__(self, usages: Sequence[str]) -> None:
+        if not all(usage.strip() for usage in usages):
+            raise ValueError("an action needs a name")
         self._usages = tuple(usages)
         self._names = [usage.split()[0] for usage in usages]
+        self._by_lower_case = {name.lower(): name for name in sorted(self._names)}
         self._layouts = [struct.Struct(f">B{len(usage.split()) - 1}d") for usage in usages]
         self._arities = [len(usage.split()) - 1 for usage in usages]
         if max(self._arities, default=0) > 2:
@@ -59,9 +62,10 @@ class ActionSet:
         }
 
     def parse(self, words: str) -> Action:
-        """Read an action as a person or a bot writes it. ValueError says what is wrong."""
-        name, *texts = words.lower().split() or [""]
-        if name not in self._names:
+        """Read an action as a person or a bot writes it, in any case. ValueError says what is wrong."""
+        typed, *texts = words.split() or [""]
+        name = typed if typed in self._names else self._by_lower_case.get(typed.lower())
+        if name is None:
             raise ValueError(f"unknown action {words.strip()[:40]!r}; use one of: {', '.join(self._usages)}")
         index = self._names.index(name)
         try:

@@ -60,6 +60,13 @@ class Refusal(Exception):
         """Whether a player who asked for no particular room should be found another."""
 
 
+class RoomFull(Refusal):
+    """A refusal for lack of space. A player who asked for any room of this game is found another.
+
+    One who asked for no game, and so came to the room `main`, is found another only with `try_elsewhere`.
+    """
+
+
 @dataclass(frozen=True)
 class Ended:
     """The rules have removed this player, who gets this tick's snapshot and then a goodbye."""

@@ -71,7 +71,7 @@ def _sprite(table: TomlTable, folder: Path) -> Sprite:
     art = _pictures(table, "art", frames)
     plain = _pictures(table, "ascii", frames) or art
     if not all(row.isascii() for picture in plain for row in picture):
-        table.refuse("ascii", "give pictures that use only ASCII, for terminals that cannot show the art")
+        table.refuse("ascii", "give pictures in ASCII, for terminals that cannot show the art")
     return Sprite(
         image=folder / name,
         frame_size=(width // frames, height),

@@ -1,4 +1,4 @@
-"""Sealed datagrams: everything after the handshake, in both directions.
+"""Signed datagrams: everything after the handshake, in both directions.
 
     kind u8 | connection u32 | counter u64 | stamp u16 | transit u16 | loss u8 | body | tag 8
 
@@ -19,7 +19,7 @@ from udpgame.protocol.wire import MAX_DATAGRAM, TAG_SIZE, Rejected
 
 HEADER = struct.Struct(">BIQHHB")
 MAX_BODY = MAX_DATAGRAM - HEADER.size - TAG_SIZE
-MIN_SEALED = HEADER.size + 4 + TAG_SIZE
+MIN_SIGNED = HEADER.size + 4 + TAG_SIZE
 """Every body has four bytes or more, so that no datagram is smaller than the path challenge it may cause."""
 
 WINDOW = 256
@@ -33,16 +33,16 @@ _NOTHING_HEARD = 255
 
 
 class Channel:
-    """One end of a connection's sealed traffic."""
+    """One end of a connection's signed traffic."""
 
     __slots__ = (
         "_gap_at",
         "_gaps",
         "_highest",
         "_loss_seen",
-        "_opener",
-        "_sealer",
         "_sent",
+        "_signer",
+        "_verifier",
         "connection",
         "in_order",
         "loss_in",
@@ -53,8 +53,8 @@ class Channel:
 
     def __init__(self, connection: int, send_key: bytes, receive_key: bytes) -> None:
         self.connection = connection
-        self._sealer = blake2s(key=send_key, digest_size=TAG_SIZE)
-        self._opener = blake2s(key=receive_key, digest_size=TAG_SIZE)
+        self._signer = blake2s(key=send_key, digest_size=TAG_SIZE)
+        self._verifier = blake2s(key=receive_key, digest_size=TAG_SIZE)
         self._sent = 0
         self._highest = 0
         self._gaps = 0  # Bit n is set while counter `_highest - n` has not come.
@@ -65,28 +65,28 @@ class Channel:
         self.loss_out = 0.0
         """The share of ours that did not, as the peer tells it."""
         self.in_order = False
-        """Whether the datagram last opened was the newest so far."""
+        """Whether the datagram last verified was the newest so far."""
         self.transit_in = 0
         self.transit_out: int | None = None
 
-    def seal(self, kind: int, body: bytes, now: float) -> bytes:
+    def sign(self, kind: int, body: bytes, now: float) -> bytes:
         self._sent = counter = self._sent + 1
         stamp = int(now * 1000) & 0xFFFF
         data = HEADER.pack(kind, self.connection, counter, stamp, self.transit_in, self._loss_seen) + body
-        tag = self._sealer.copy()
+        tag = self._signer.copy()
         tag.update(data)
         return data + tag.digest()
 
-    def open_untrusted(self, datagram: bytes, now: float) -> bytes:
-        """The body of an authentic datagram not seen before. Any other is Rejected, and changes nothing."""
-        if not MIN_SEALED <= len(datagram) <= MAX_DATAGRAM:
+    def verify_untrusted(self, datagram: bytes, now: float) -> tuple[int, bytes]:
+        """The kind and body of a new, authentic datagram. Any other is Rejected, and changes nothing."""
+        if not MIN_SIGNED <= len(datagram) <= MAX_DATAGRAM:
             raise Rejected("size")
         data = datagram[:-TAG_SIZE]
-        tag = self._opener.copy()
+        tag = self._verifier.copy()
         tag.update(data)
         if not compare_digest(tag.digest(), datagram[-TAG_SIZE:]):
             raise Rejected("tag")
-        _, _, counter, stamp, transit, loss = HEADER.unpack_from(data)
+        kind, _, counter, stamp, transit, loss = HEADER.unpack_from(data)
 
         step = counter - self._highest
         if step > 0:
@@ -106,7 +106,7 @@ class Channel:
         self.in_order = step > 0
         self._loss_seen = self._measure_loss(now) if self._gaps else 0
         self.loss_in = self._loss_seen / 256
-        return data[HEADER.size :]
+        return kind, data[HEADER.size :]
 
     def _measure_loss(self, now: float) -> int:
         in_doubt = _IN_FLIGHT if now - self._gap_at < _REORDER_SECONDS else 0
@@ -126,5 +126,15 @@ def milliseconds_between(later: int, earlier: int) -> int:
 
 
 def connection_of(datagram: bytes) -> int:
-    """Whose keys to try. Nothing is authentic until those keys have opened it."""
+    """Whose keys to try. Nothing is authentic until those keys have verified it."""
     return int.from_bytes(datagram[1:5])
+
+
+def counter_of(datagram: bytes) -> int:
+    """Unverified, for an observer that has no keys."""
+    return int(HEADER.unpack_from(datagram)[2])
+
+
+def body_of(datagram: bytes) -> bytes:
+    """Unverified, for an observer that has no keys."""
+    return datagram[HEADER.size : -TAG_SIZE]

@@ -12,7 +12,7 @@ FLOOR_DRIFT = 2.0
 """Milliseconds a second by which the least delay is forgotten, since clocks drift and routes change."""
 
 
-class QueueGauge:
+class CongestionDetector:
     """All its measures are in milliseconds."""
 
     __slots__ = ("_change", "_changed_at", "_excess", "_height", "_jitter", "_swings", "_transit")

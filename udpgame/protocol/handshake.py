@@ -5,7 +5,7 @@
            <-  CHALLENGE  kind, nonce, salt 12, cookie 16
            <-  or MISMATCH  kind, nonce, oldest version u16, newest version u16
     JOIN       kind, version, nonce, cookie, request, proof  ->  the address is now proven
-           <-  WELCOME, the first sealed datagram
+           <-  WELCOME, the first signed datagram
            <-  or REFUSED  kind, nonce, JSON
 
 Each ends in an unkeyed tag, which is only a checksum. No HELLO or JOIN is smaller than the answer
@@ -14,12 +14,22 @@ that an unproven address gets, so whoever forges a source address gains nothing 
 
 import struct
 from dataclasses import asdict, dataclass
+from enum import StrEnum
 from hashlib import blake2s
 from hmac import compare_digest
 from typing import NamedTuple
 
 from udpgame.protocol.text import printable
-from udpgame.protocol.wire import TAG_SIZE, VERSION, Kind, Rejected, decode_untrusted_json, encode_json, field
+from udpgame.protocol.wire import (
+    MAX_DATAGRAM,
+    TAG_SIZE,
+    VERSION,
+    Kind,
+    Rejected,
+    decode_untrusted_json,
+    encode_json,
+    field,
+)
 
 MAGIC = b"UDPG"
 NONCE_SIZE = 16
@@ -35,6 +45,15 @@ MAIN_ROOM = "main"
 """Where a request that names neither a room nor a game goes."""
 MAX_BOTS = 8
 """The most that a request may ask for."""
+REVISION = 1
+"""Counts additions to version 1 of the protocol. The server sends a client only what its revision has."""
+
+
+class Role(StrEnum):
+    PLAY = "play"
+    WATCH = "watch"
+    BROWSE = "browse"
+    """Joins no room, and only asks for lists."""
 
 
 @dataclass(frozen=True)
@@ -46,10 +65,11 @@ class Request:
     game: str = ""
     room: str = ""
     role: str = "play"
-    """play; watch; or browse, which joins no room and only asks questions."""
+    """A `Role`, once the server has checked it."""
     bots: int = -1
-    """Fillers for a room that this join opens. Negative leaves it to the server."""
+    """The server's bots for a room that this join opens. Negative leaves it to the server."""
     delivery: str = "adaptive"
+    revision: int = 0
     forwarded_for: str = ""
     """From the server's own child processes only: the IP address of the TCP peer for whom they join."""
     forwarding_proof: str = ""
@@ -93,23 +113,88 @@ def untagged(datagram: bytes, key: bytes = b"") -> bytes:
     return data
 
 
-def hello(nonce: bytes) -> bytes:
-    return tagged(HELLO.pack(Kind.HELLO, MAGIC, VERSION, nonce))
+class Hello(NamedTuple):
+    nonce: bytes
+    version: int = VERSION
+
+    def encode(self) -> bytes:
+        return tagged(HELLO.pack(Kind.HELLO, MAGIC, self.version, self.nonce))
 
 
-def challenge(nonce: bytes, salt: bytes, cookie: bytes) -> bytes:
-    return tagged(CHALLENGE.pack(Kind.CHALLENGE, nonce, salt, cookie))
+class Challenge(NamedTuple):
+    nonce: bytes
+    salt: bytes
+    cookie: bytes
+
+    def encode(self) -> bytes:
+        return tagged(CHALLENGE.pack(Kind.CHALLENGE, *self))
 
 
-def mismatch(nonce: bytes) -> bytes:
-    return tagged(MISMATCH.pack(Kind.MISMATCH, nonce, VERSION, VERSION))
+class Mismatch(NamedTuple):
+    nonce: bytes
+    oldest: int = VERSION
+    newest: int = VERSION
+
+    def encode(self) -> bytes:
+        return tagged(MISMATCH.pack(Kind.MISMATCH, *self))
 
 
-def join(nonce: bytes, cookie: bytes, request: Request, keys: Keys) -> bytes:
-    """Tagged twice, so that the server can tell a wrong secret from a damaged datagram."""
-    return tagged(tagged(JOIN.pack(Kind.JOIN, VERSION, nonce, cookie) + request.encode(), keys.client))
+class Join(NamedTuple):
+    nonce: bytes
+    cookie: bytes
+    request: bytes
+    proof: bytes = b""
+    """A tag under the client's key, by which the server tells a wrong secret from a damaged datagram."""
+
+    def signed(self, keys: Keys) -> "Join":
+        return self._replace(proof=tagged(self._before_proof(), keys.client)[-TAG_SIZE:])
+
+    def is_signed_with(self, keys: Keys) -> bool:
+        return compare_digest(self.signed(keys).proof, self.proof)
+
+    def encode(self) -> bytes:
+        return tagged(self._before_proof() + self.proof)
+
+    def _before_proof(self) -> bytes:
+        return JOIN.pack(Kind.JOIN, VERSION, self.nonce, self.cookie) + self.request
 
 
-def refused(nonce: bytes, code: str, message: str) -> bytes:
-    refusal = {"code": code, "message": printable(message)[:250]}  # At four bytes each, these still fit.
-    return tagged(REFUSED.pack(Kind.REFUSED, nonce) + encode_json(refusal))
+class Refused(NamedTuple):
+    nonce: bytes
+    code: str
+    message: str
+
+    def encode(self) -> bytes:
+        text = printable(self.message)[:250]  # At four bytes each, these still fit.
+        return tagged(
+            REFUSED.pack(Kind.REFUSED, self.nonce) + encode_json({"code": self.code, "message": text})
+        )
+
+
+def decode_untrusted_from_client(datagram: bytes) -> Hello | Join:
+    if len(datagram) > MAX_DATAGRAM:
+        raise Rejected("size")
+    data = untagged(datagram)
+    if data[:5] == Kind.HELLO.to_bytes() + MAGIC:
+        _, _, version, nonce = HELLO.unpack_from(data)
+        return Hello(nonce, version)
+    kind, version, nonce, cookie = JOIN.unpack_from(data)
+    if kind != Kind.JOIN or version != VERSION:
+        raise Rejected("malformed")
+    rest = data[JOIN.size :]
+    return Join(nonce, cookie, rest[:-TAG_SIZE], rest[-TAG_SIZE:])
+
+
+def decode_untrusted_from_server(datagram: bytes, nonce: bytes) -> Challenge | Mismatch | Refused:
+    """The answer to the HELLO or JOIN that carried this nonce."""
+    data = untagged(datagram)
+    if data[1 : 1 + NONCE_SIZE] != nonce:
+        raise Rejected("stranger")
+    if data[0] == Kind.CHALLENGE:
+        return Challenge(*CHALLENGE.unpack_from(data)[1:])
+    if data[0] == Kind.MISMATCH:
+        return Mismatch(*MISMATCH.unpack_from(data)[1:])
+    if data[0] != Kind.REFUSED:
+        raise Rejected("kind")
+    refusal = decode_untrusted_json(data[REFUSED.size :])
+    return Refused(nonce, field(refusal, "code", ""), printable(field(refusal, "message", "refused")))

@@ -1,41 +1,51 @@
-"""The bodies of sealed datagrams, but for snapshots, which have snapshots.py.
+"""The bodies of signed datagrams, apart from those in snapshots.py and requests.py.
 
     client to server                              server to client
     COMMAND        number u32, actions            RECEIPT         highest command received u32
     HEARTBEAT      tells seen u32                 HEARTBEAT       highest command received u32
     LEAVE          four zeros                     WELCOME         JSON
     GOODBYE_ACK    four zeros                     GOODBYE         JSON
-    ASK_NAMES      player ids, u32 each           NAMES           each: id u32, length u8, UTF-8
-    ASK_STATIC     version u16, part u16          STATIC          version u16, part u16, parts u16, piece
-    QUERY          JSON                           ANSWER          JSON
     PATH_RESPONSE  token 4                        PATH_CHALLENGE  token 4
 
-A body that is too short raises struct.error, which both cores count as a malformed datagram.
+A body that is too short raises struct.error, which both ends count as a malformed datagram.
 """
 
 import struct
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, get_args
+from decimal import Decimal
+from typing import Any, Literal, NamedTuple, get_args
 
 from udpgame.protocol.channel import MAX_BODY
+from udpgame.protocol.serial import MASK
 from udpgame.protocol.text import printable
 from udpgame.protocol.wire import Rejected, decode_untrusted_json, encode_json, field
 
 NUMBER = struct.Struct(">I")
 NOTHING = bytes(4)
-ASK_STATIC = struct.Struct(">HH")
-STATIC = struct.Struct(">HHH")
-STATIC_PIECE_SIZE = MAX_BODY - STATIC.size
-MAX_STATIC_PARTS = 4096
-MAX_STATIC = MAX_STATIC_PARTS * STATIC_PIECE_SIZE
-MAX_NAMES_ASKED = 64
-_NAME = struct.Struct(">IB")
+PATH_TOKEN_SIZE = 4
 _DETAIL_LENGTH = 200
 
 Reason = Literal["left", "killed", "finished", "shutdown", "timeout"]
 Row = Mapping[str, Any]
 """One line of a list that the server keeps: a room, a game, a high score, a line of a tally."""
+
+
+def encode_command(number: int, actions: bytes) -> bytes:
+    return NUMBER.pack(number & MASK) + actions
+
+
+def decode_untrusted_command(body: bytes) -> tuple[int, bytes]:
+    return NUMBER.unpack_from(body)[0], body[NUMBER.size :]
+
+
+def encode_number(number: int) -> bytes:
+    """The body of a RECEIPT or a HEARTBEAT."""
+    return NUMBER.pack(number & MASK)
+
+
+def decode_untrusted_number(body: bytes) -> int:
+    return int(NUMBER.unpack_from(body)[0])
 
 
 @dataclass(frozen=True)
@@ -83,19 +93,42 @@ class Goodbye:
     """The server was not heard to say this. The score is the last that the client saw."""
 
     def encode(self, final_tick: int) -> bytes:
-        """A client that has yet to see `final_tick` waits for it. With 0 it waits for nothing."""
-        detail = printable(self.detail)[:_DETAIL_LENGTH]
-        message = {"reason": self.reason, "score": self.score, "detail": detail, "tick": final_tick}
-        return encode_json({**message, "tally": rows_that_fit(self.tally, len(encode_json(message)))})
+        return GoodbyeMessage(self, final_tick).encode()
 
     @classmethod
     def decode_untrusted(cls, body: bytes) -> tuple["Goodbye", int]:
+        message = GoodbyeMessage.decode_untrusted(body)
+        return message.goodbye, message.final_tick
+
+
+class GoodbyeMessage(NamedTuple):
+    """A goodbye, and the tick and the tell that the client must have before it ends. 0 stands for none."""
+
+    goodbye: Goodbye
+    final_tick: int = 0
+    final_tell: int = 0
+
+    def encode(self) -> bytes:
+        goodbye = self.goodbye
+        detail = printable(goodbye.detail)[:_DETAIL_LENGTH]
+        message = {
+            "reason": goodbye.reason,
+            "score": goodbye.score,
+            "detail": detail,
+            "tick": self.final_tick,
+        }
+        message |= {"tell": self.final_tell} if self.final_tell else {}
+        return encode_json({**message, "tally": rows_that_fit(goodbye.tally, len(encode_json(message)))})
+
+    @classmethod
+    def decode_untrusted(cls, body: bytes) -> "GoodbyeMessage":
         message = decode_untrusted_json(body)
         if (reason := message.get("reason")) not in get_args(Reason):
             raise Rejected("malformed")
         assert reason is not None
         score, detail = field(message, "score", 0.0), printable(field(message, "detail", ""))
-        return cls(reason, score, detail, untrusted_rows(message, "tally")), field(message, "tick", 0)
+        goodbye = Goodbye(reason, score, detail, untrusted_rows(message, "tally"))
+        return cls(goodbye, field(message, "tick", 0), field(message, "tell", 0))
 
 
 def rows_that_fit(rows: Iterable[Row], used: int = 0) -> list[Row]:
@@ -116,20 +149,7 @@ def untrusted_rows(message: Mapping[str, Any], key: str) -> tuple[Row, ...]:
     return tuple({k: printable(v) if isinstance(v, str) else v for k, v in row.items()} for row in rows)
 
 
-def encode_names(names: Iterable[tuple[int, str]]) -> bytes:
-    """As many as fit. The client asks again for the rest."""
-    body = b""
-    for player, name in names:
-        text = name.encode()
-        if len(body) + _NAME.size + len(text) > MAX_BODY:
-            break
-        body += _NAME.pack(player, len(text)) + text
-    return body
-
-
-def decode_untrusted_names(body: bytes) -> Iterator[tuple[int, str]]:
-    at = 0
-    while at < len(body):
-        player, length = _NAME.unpack_from(body, at)
-        at += _NAME.size + length
-        yield player, printable(body[at - length : at].decode(errors="replace"))
+def add_scores(first: float, second: float) -> float:
+    """Their sum as people write it: 0.3 for 0.1 and 0.2, which in binary add up to 0.30000000000000004."""
+    total = first + second
+    return total if isinstance(total, int) else float(Decimal(str(first)) + Decimal(str(second)))

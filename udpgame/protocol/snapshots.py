@@ -1,10 +1,13 @@
 """A SNAPSHOT's body: one tick for one connection, in as many parts as it takes.
 
     each part   ack u32 | tick u32 | static version u16 | part u8 | parts u8 | a piece of the content
-    content     tells u8 | each: number u32, length u8, UTF-8 | private length u16 | private | shared
+    content     tells | private length u16 | private | shared
+    tells       count u8 | each: number u32, length u8, UTF-8
 
 `ack` is the number of the last command that has run. The content is fixed when the tick runs, so
 pieces from an original and from its copies fit together.
+
+A TELLS datagram has only `tells` as its body. It carries those that are left after the last snapshot.
 """
 
 import struct
@@ -21,6 +24,7 @@ _TELL = struct.Struct(">IB")
 PIECE_SIZE = MAX_BODY - HEAD.size
 MAX_PARTS = 255
 MAX_TELL_SIZE = 255
+MAX_TELLS = 255
 _TICKS_ASSEMBLED = 4
 """Reordering interleaves the parts of neighbouring ticks, so a few are assembled side by side."""
 
@@ -36,24 +40,34 @@ class Assembled(NamedTuple):
     shared: bytes
 
 
-def split(
+class Fragmented(NamedTuple):
+    """A snapshot whose parts still lack their ack, so that one of these can serve a whole room."""
+
+    tick: int
+    parts: list[bytes]
+
+    def bodies(self, ack: int) -> list[bytes]:
+        return [ack.to_bytes(4) + part for part in self.parts]
+
+
+def fragment(
     tick: int, static_version: int, tells: Sequence[NumberedTell], private: bytes, shared: bytes
-) -> list[bytes]:
-    """The parts, each lacking its ack, so that one list can serve a whole room."""
-    told = b"".join(_TELL.pack(number & MASK, len(text)) + text for number, text in tells) if tells else b""
-    content = b"".join((len(tells).to_bytes(), told, len(private).to_bytes(2), private, shared))
+) -> Fragmented:
+    content = b"".join((encode_tells(tells), len(private).to_bytes(2), private, shared))
     starts = range(0, len(content), PIECE_SIZE)
     if len(starts) > MAX_PARTS:
         raise ValueError(f"a snapshot of {len(content)} bytes is over the limit of {MAX_PARTS * PIECE_SIZE}")
-    return [
+    parts = [
         _HEAD_AFTER_ACK.pack(tick & MASK, static_version, part, len(starts)) + content[at : at + PIECE_SIZE]
         for part, at in enumerate(starts)
     ]
+    return Fragmented(tick & MASK, parts)
 
 
-def tick_of(part: bytes) -> int:
-    """Of a part as `split` made it."""
-    return int.from_bytes(part[:4])
+def decode_untrusted_head(body: bytes) -> tuple[int, int, int, int, int]:
+    """A part's ack, tick, static version, part and parts."""
+    ack, tick, static_version, part, parts = HEAD.unpack_from(body)
+    return ack, tick, static_version, part, parts
 
 
 class Assembler:
@@ -81,21 +95,34 @@ class Assembler:
                     del self._pieces[min(self._pieces)]
                 return None
             content = b"".join(pieces[index] for index in range(parts))
-        assembled = Assembled(ack, tick, static_version, *_read_content(content))
+        tells, at = decode_untrusted_tells(content)
+        shared_at = at + 2 + int.from_bytes(content[at : at + 2])
+        if shared_at > len(content):
+            raise Rejected("malformed")
         self.tick = tick
         if self._pieces:
             self._pieces = {key: pieces for key, pieces in self._pieces.items() if key[0] > tick}
-        return assembled
+        return Assembled(ack, tick, static_version, tells, content[at + 2 : shared_at], content[shared_at:])
 
 
-def _read_content(content: bytes) -> tuple[list[NumberedTell], bytes, bytes]:
+def tell_size(tell: NumberedTell) -> int:
+    return _TELL.size + len(tell[1])
+
+
+def encode_tells(tells: Sequence[NumberedTell]) -> bytes:
+    if not tells:
+        return b"\0"
+    return len(tells).to_bytes() + b"".join(_TELL.pack(n & MASK, len(text)) + text for n, text in tells)
+
+
+def decode_untrusted_tells(data: bytes) -> tuple[list[NumberedTell], int]:
+    """The tells at the start of `data`, and the offset at which they end."""
     tells = []
     at = 1
-    for _ in range(int.from_bytes(content[:1])):
-        number, length = _TELL.unpack_from(content, at)
+    for _ in range(int.from_bytes(data[:1])):
+        number, length = _TELL.unpack_from(data, at)
         at += _TELL.size + length
-        tells.append((number, content[at - length : at]))
-    shared_at = at + 2 + int.from_bytes(content[at : at + 2])
-    if shared_at > len(content):
+        tells.append((number, data[at - length : at]))
+    if at > len(data):
         raise Rejected("malformed")
-    return tells, content[at + 2 : shared_at], content[shared_at:]
+    return tells, at

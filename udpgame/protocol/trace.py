@@ -5,10 +5,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Literal
 
-from udpgame.protocol.channel import HEADER
-from udpgame.protocol.messages import NUMBER
-from udpgame.protocol.snapshots import HEAD
-from udpgame.protocol.wire import FIRST_SEALED, Kind
+from udpgame.protocol.channel import body_of, counter_of
+from udpgame.protocol.messages import decode_untrusted_number
+from udpgame.protocol.snapshots import decode_untrusted_head
+from udpgame.protocol.wire import Kind, is_signed, kind_of
 
 Direction = Literal["up", "down"]
 COLUMNS = ("time", "client", "direction", "kind", "bytes", "counter", "command", "tick", "part", "fate")
@@ -17,15 +17,15 @@ COLUMNS = ("time", "client", "direction", "kind", "bytes", "counter", "command",
 def describe(datagram: bytes) -> dict[str, object]:
     """Its kind and numbers. `command` is the one that it carries, reports received or acknowledges."""
     facts: dict[str, object] = {"kind": "unknown", "bytes": len(datagram)}
-    with suppress(IndexError, ValueError, struct.error):
-        kind = Kind(datagram[0])
+    with suppress(ValueError, struct.error):
+        kind = Kind(kind_of(datagram))
         facts["kind"] = kind.name.lower()
-        if kind >= FIRST_SEALED:
-            facts["counter"] = HEADER.unpack_from(datagram)[2]
+        if is_signed(datagram):
+            facts["counter"] = counter_of(datagram)
         if kind in (Kind.COMMAND, Kind.RECEIPT):
-            (facts["command"],) = NUMBER.unpack_from(datagram, HEADER.size)
+            facts["command"] = decode_untrusted_number(body_of(datagram))
         elif kind is Kind.SNAPSHOT:
-            facts["command"], facts["tick"], _, part, parts = HEAD.unpack_from(datagram, HEADER.size)
+            facts["command"], facts["tick"], _, part, parts = decode_untrusted_head(body_of(datagram))
             facts["part"] = f"{part + 1} of {parts}"
     return facts
 

@@ -24,7 +24,7 @@ class Kind(IntEnum):
     MISMATCH = 3
     JOIN = 4
     REFUSED = 5
-    # Sealed under the connection's keys: see channel.py and messages.py.
+    # Signed with the connection's keys: see channel.py, messages.py, snapshots.py and requests.py.
     WELCOME = 16
     COMMAND = 17
     RECEIPT = 18
@@ -41,9 +41,20 @@ class Kind(IntEnum):
     ANSWER = 29
     PATH_CHALLENGE = 30
     PATH_RESPONSE = 31
+    TELLS = 32
 
 
-FIRST_SEALED = int(Kind.WELCOME)
+_FIRST_SIGNED = int(Kind.WELCOME)
+
+
+def kind_of(datagram: bytes) -> int:
+    """A `Kind`, if it is a known one. An empty datagram's is 0."""
+    return datagram[0] if datagram else 0
+
+
+def is_signed(datagram: bytes) -> bool:
+    """Whether it claims to belong to a connection, and not to a handshake."""
+    return bool(datagram) and datagram[0] >= _FIRST_SIGNED
 
 
 class Rejected(Exception):

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 
 from udpgame.games import Snapshot
 from udpgame.protocol.messages import Goodbye
@@ -37,7 +38,7 @@ class Scored:
 
 
 @dataclass(frozen=True)
-class RoomWoke:
+class RoomStarted:
     """It has its first connection, and starts to tick."""
 
     room: str
@@ -56,7 +57,7 @@ class Ticked:
 
 
 @dataclass(frozen=True)
-class RoomSlept:
+class RoomStopped:
     """Its last connection has gone."""
 
     room: str
@@ -64,13 +65,14 @@ class RoomSlept:
 
 @dataclass(frozen=True)
 class RoomFailed:
-    """Its game raised an exception. The room is closed, and no other."""
+    """An exception has closed this room, and no other."""
 
     room: str
     error: Exception
+    culprit: Literal["game", "server"]
 
 
-Event = Joined | Departed | Scored | RoomWoke | Ticked | RoomSlept | RoomFailed
+Event = Joined | Departed | Scored | RoomStarted | Ticked | RoomStopped | RoomFailed
 
 
 @dataclass

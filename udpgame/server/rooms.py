@@ -1,31 +1,24 @@
 """All the rooms: finding one for a newcomer, opening and closing them, and keeping a failure to one."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from itertools import count
 from typing import cast
 
-from udpgame.games import Refusal, Setup
+from udpgame.games import Refusal, RoomFull, Setup
 from udpgame.games.game import AnyGame
-from udpgame.protocol.handshake import MAIN_ROOM, MAX_BOTS, Request
-from udpgame.protocol.messages import Reason
+from udpgame.protocol.handshake import MAIN_ROOM, Request, Role
+from udpgame.protocol.messages import Goodbye, Reason, Welcome
+from udpgame.server.addresses import Host, HostBuckets
 from udpgame.server.connection import Connection
-from udpgame.server.events import Counters, Event, RoomFailed, RoomSlept, RoomWoke
-from udpgame.server.hosts import HostPace
+from udpgame.server.events import Counters, Event, RoomFailed, RoomStarted, RoomStopped
 from udpgame.server.room import Room
-from udpgame.server.schedule import Schedule
+from udpgame.server.schedule import Schedule, Ticker
 from udpgame.server.settings import Settings
+from udpgame.simulation import GameError, Simulation
 
-MAIN = MAIN_ROOM
-MAX_BOTS_ASKED = MAX_BOTS
 LINGER_SECONDS = 60
 """An empty room that somebody named is kept this long, with its tally, for the rematch."""
-TOO_MANY_OPENINGS = "your address is opening rooms too fast; wait a few seconds"
-
-
-def pace_of_openings(rooms_per_address: int) -> HostPace:
-    """A new name is a new seed, from which a game may build a world while every other room waits."""
-    return HostPace(per_second=rooms_per_address / 4, burst=4 * rooms_per_address)
 
 
 class Rooms:
@@ -44,57 +37,55 @@ class Rooms:
         self._settings = settings
         self._events = events
         self._by_name: dict[str, Room] = {}
-        self._openers: dict[Room, str] = {}
+        self._by_connection: dict[Connection, Room] = {}
+        self._running: dict[Ticker, Room] = {}
         self._lingering: dict[Room, float] = {}
-        self._openings = pace_of_openings(settings.limits.rooms_per_address)
+        self._openers: dict[Room, str] = {}
+        # A new name is a new seed, from which a game may build a world while every other room waits.
+        most = settings.limits.rooms_per_address
+        self._openings = HostBuckets(rate=most / 4, burst=4 * most)
         self._counter = count(1)
-        self._create(MAIN, find_game(settings.game), settings.bots, named=False)
+        self._create(MAIN_ROOM, find_game(settings.game), settings.bots, named=False)
 
     def get(self, name: str) -> Room | None:
         return self._by_name.get(name.casefold())
 
+    def room_of(self, connection: Connection) -> Room | None:
+        """The room that it joined. While it is closing, it may still ask about that room's last snapshot."""
+        return self._by_connection.get(connection)
+
     def place(self, connection: Connection, request: Request, now: float) -> None:
-        """Seat a newcomer where they asked, or raise Refusal; or ValueError, if no other room would do."""
+        """Put a newcomer where they asked, or raise Refusal or ValueError with the reason."""
+        if request.role == Role.BROWSE:
+            return connection.accept(Welcome(0, "", "", 1.0, self._settings.timeout, 0, {}).encode())
         game = self.find_game(request.game) if request.game else None
         if request.room or not game:
-            name = request.room or MAIN
-            if game and request.role == "play":
-                self._give_way_to(game, name)
-            room = self.get(name) or self._open(name, game, connection, request, now)
-            if game and game is not room.game:
-                raise Refusal(f"the room {room.name} plays {room.game.name}, not {game.name}")
+            room = self._find_or_open(request.room or MAIN_ROOM, game, connection.host, request, now)
             try:
                 return self._admit(room, connection, request, now)
             except Refusal as refusal:
                 if request.room or not refusal.try_elsewhere:
                     raise
                 game = room.game
+        return self._place_in_any_room(game, connection, request, now)
 
-        watch = request.role == "watch"
-        candidates = [room for room in self.numbers if room.game is game and not room.setup.named]
-        refused = Refusal(f"nobody is playing {game.name} just now")
-        # A spectator wants the liveliest room; a player fills the oldest first.
-        for room in sorted(candidates, key=lambda room: -len(room.players)) if watch else candidates:
-            try:
-                return self._admit(room, connection, request, now)
-            except Refusal as refusal:
-                refused = refusal
-        if watch:
-            raise refused
-        name = next(name for n in count(1) if not self.get(name := f"{game.name[:18]}-{n}"))
-        return self._admit(self._open(name, game, connection, request, now), connection, request, now)
+    def remove(self, connection: Connection, reason: Reason, now: float, detail: str = "") -> None:
+        if room := self.room_of(connection):
+            with self._contained(room, now):
+                room.remove(connection, reason, now, detail)
+        else:
+            connection.close(Goodbye(reason, 0, detail), now)
+
+    def release(self, connection: Connection) -> None:
+        self._by_connection.pop(connection, None)
 
     def tick_due(self, now: float) -> list[float]:
         deadlines = []
-        for room, deadline in self.schedule.due(now):
+        for ticker, deadline in self.schedule.due(now):
             deadlines.append(deadline)
-            with self.contained(room, now):
+            with self._contained(room := self._running[ticker], now):
                 room.tick(now)
         return deadlines
-
-    def remove(self, room: Room, connection: Connection, reason: Reason, now: float, detail: str) -> None:
-        with self.contained(room, now):
-            room.remove(connection, reason, now, detail)
 
     def close_expired(self, now: float) -> None:
         while self._lingering and self._lingering[room := next(iter(self._lingering))] <= now:
@@ -104,62 +95,84 @@ class Rooms:
     def any_lingering(self) -> bool:
         return bool(self._lingering)
 
-    @contextmanager
-    def contained(self, room: Room, now: float) -> Iterator[None]:
-        """Every call into a game goes through here, so that its exception closes one room and no more."""
-        try:
-            yield
-            if room.empty and room in self.schedule:
-                room.dismiss_fillers(now)
-                self._put_to_sleep(room, now)
-        except Exception as error:
-            self._events.append(RoomFailed(room.name, error))
-            room.abandon(now)
-            if room in self.schedule:
-                self._put_to_sleep(room, now)
+    def _find_or_open(
+        self, name: str, game: AnyGame | None, host: Host, request: Request, now: float
+    ) -> Room:
+        room = self.get(name)
+        # An empty room that is kept for a rematch must not stop friends from playing something else.
+        if room and room in self._lingering and request.role == Role.PLAY and game and game is not room.game:
             self._close(room)
+        room = self.get(name) or self._open(name, game, host, request, now)
+        if game and game is not room.game:
+            raise Refusal(f"the room {room.name} plays {room.game.name}, not {game.name}")
+        return room
+
+    def _place_in_any_room(self, game: AnyGame, connection: Connection, request: Request, now: float) -> None:
+        watch = request.role == Role.WATCH
+        candidates = [room for room in self.numbers if room.game is game and not room.named]
+        refused = Refusal(f"nobody is playing {game.name} just now")
+        # A spectator wants the busiest room; a player fills the oldest first.
+        for room in sorted(candidates, key=lambda room: -len(room.players)) if watch else candidates:
+            try:
+                return self._admit(room, connection, request, now)
+            except Refusal as refusal:
+                if not (refusal.try_elsewhere or isinstance(refusal, RoomFull)):
+                    raise
+                refused = refusal
+        if watch:
+            raise refused
+        name = next(name for n in count(1) if not self.get(name := f"{game.name[:18]}-{n}"))
+        return self._admit(self._open(name, game, connection.host, request, now), connection, request, now)
 
     def _admit(self, room: Room, connection: Connection, request: Request, now: float) -> None:
-        # Not a Refusal, or a newcomer who breaks the game would be taken on to break its other rooms.
-        refusal: Exception = ValueError(f"the game in the room {room.name} failed; see the server's log")
-        with self.contained(room, now):
+        refusal = Refusal(f"the game in the room {room.name} failed; see the server's log")
+        with self._contained(room, now):
             try:
-                room.admit(connection, request.token, watch=request.role == "watch")
+                room.admit(connection, request)
             except Refusal as raised:
                 refusal = raised
             else:
-                if room not in self.schedule:
-                    self._wake(room, now)
-                return
-        if room.empty and room.name != MAIN and room not in self._lingering:
+                self._by_connection[connection] = room
+                return self._start(room, now)
+        if room.empty and room.name != MAIN_ROOM and room not in self._lingering:
             self._close(room)
         raise refusal
 
-    def _open(
-        self, name: str, game: AnyGame | None, connection: Connection, request: Request, now: float
-    ) -> Room:
+    @contextmanager
+    def _contained(self, room: Room, now: float) -> Iterator[None]:
+        """An exception closes this room and no other. A room that is left empty stops ticking."""
+        try:
+            yield
+            if room.empty and room.ticker in self._running:
+                room.simulation.remove_bots()
+                self._stop(room, now)
+        except Exception as error:
+            self._events.append(failure := _failure(room.name, error))
+            room.abandon(f"the {failure.culprit} failed; see the server's log", now)
+            if room.ticker in self._running:
+                self._stop(room, now)
+            self._close(room)
+
+    def _open(self, name: str, game: AnyGame | None, host: Host, request: Request, now: float) -> Room:
         settings = self._settings
-        if name.casefold() == MAIN:  # Only after it has failed.
-            return self._create_or_refuse(MAIN, self.find_game(settings.game), settings.bots, named=False)
-        if request.role == "watch":
+        if name.casefold() == MAIN_ROOM:  # Only after it has failed.
+            return self._create_or_refuse(
+                MAIN_ROOM, self.find_game(settings.game), settings.bots, named=False
+            )
+        if request.role == Role.WATCH:
             raise Refusal(f"there is no room called {name}")
-        if request.room and not self._openings.admits(connection.host, now):
-            raise Refusal(TOO_MANY_OPENINGS)
-        opened = [room for room, host in self._openers.items() if host == connection.host]
+        if request.room and not self._openings.take(host, now):
+            raise Refusal("your address is opening rooms too fast; wait a few seconds")
+        opened = [room for room, opener in self._openers.items() if opener == host]
         if len(opened) >= (limit := settings.limits.rooms_per_address):
             self._make_space(opened, f"your address has reached its limit of {limit} open rooms")
         if len(self.numbers) >= (limit := settings.limits.rooms):
             self._make_space(list(self._lingering), f"the server is at its limit of {limit} rooms")
         bots = settings.bots if request.bots < 0 else request.bots
         room = self._create_or_refuse(name, game or self.find_game(settings.game), bots, bool(request.room))
-        if connection.host is not None:
-            self._openers[room] = connection.host
+        if host is not None:
+            self._openers[room] = host
         return room
-
-    def _give_way_to(self, game: AnyGame, name: str) -> None:
-        """An empty room that is kept for a rematch must not stop friends from playing something else."""
-        if (room := self.get(name)) and room in self._lingering and room.game is not game:
-            self._close(room)
 
     def _make_space(self, rooms: list[Room], otherwise: str) -> None:
         unused = next((room for room in rooms if room.empty), None)
@@ -170,34 +183,44 @@ class Rooms:
     def _create_or_refuse(self, name: str, game: AnyGame, bots: int, named: bool) -> Room:
         try:
             return self._create(name, game, bots, named)
-        except Exception as error:
-            self._events.append(RoomFailed(name, error))
+        except GameError as error:
+            self._events.append(_failure(name, error))
             raise Refusal(f"{game.name} failed to start; see the server's log") from error
 
     def _create(self, name: str, game: AnyGame, bots: int, named: bool) -> Room:
         options = self._settings.options.get(game.name, {})
         period = cast(float, options.get("period", game.period))
         setup = Setup(f"{self._settings.seed}/{name.casefold()}", period, options, named)
-        room = self._by_name[name.casefold()] = Room(name, game, setup, bots, self._settings, self._events)
+        room = Room(name, Simulation(game, setup, bots), self._settings, self._events)
+        self._by_name[name.casefold()] = room
         self.numbers[room] = next(self._counter)
         return room
 
-    def _wake(self, room: Room, now: float) -> None:
-        self._lingering.pop(room, None)
-        self.schedule.start(room, now)
-        self._events.append(RoomWoke(room.name, room.game.name, room.game.codec.version, room.setup.period))
+    def _start(self, room: Room, now: float) -> None:
+        if room.ticker not in self._running:
+            self._lingering.pop(room, None)
+            self._running[room.ticker] = room
+            self.schedule.start(room.ticker, now)
+            game = room.game
+            self._events.append(RoomStarted(room.name, game.name, game.codec.version, room.ticker.period))
 
-    def _put_to_sleep(self, room: Room, now: float) -> None:
-        self.schedule.stop(room)
-        self._events.append(RoomSlept(room.name))
-        if room.setup.named:
+    def _stop(self, room: Room, now: float) -> None:
+        del self._running[room.ticker]
+        self.schedule.stop(room.ticker)
+        self._events.append(RoomStopped(room.name))
+        if room.named:
             self._lingering[room] = now + LINGER_SECONDS
-        elif room.name != MAIN:
+        elif room.name != MAIN_ROOM:
             self._close(room)
 
     def _close(self, room: Room) -> None:
-        with suppress(KeyError):  # A failed room may be closed on two counts.
-            del self.numbers[room]
+        if self.numbers.pop(room, None):  # A room that has failed may be closed twice.
             del self._by_name[room.name.casefold()]
         self._openers.pop(room, None)
         self._lingering.pop(room, None)
+
+
+def _failure(room: str, error: Exception) -> RoomFailed:
+    if isinstance(error, GameError) and isinstance(error.__cause__, Exception):
+        return RoomFailed(room, error.__cause__, "game")
+    return RoomFailed(room, error, "server")

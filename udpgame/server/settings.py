@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from udpgame.games.registry import DEFAULT_GAME
-from udpgame.protocol.redundancy import Delivery
+from udpgame.protocol.delivery import Delivery
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Settings:
     forwarding_key: bytes = field(default=b"", repr=False)
     """Up to 32 bytes. A JOIN that proves this key may name the address to which limits are applied."""
     bots: int = 0
-    """Fillers for each room, unless whoever opens it asks for another number."""
+    """The server's bots for each room, unless whoever opens it asks for another number."""
     delivery: Delivery = Delivery.ADAPTIVE
     back_off: bool = True
     """Off only in the lab, to show what copies do to a congested link."""

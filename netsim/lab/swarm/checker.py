@@ -11,10 +11,10 @@ from typing import Any
 from netsim.lab.network import ClientNode, Network
 from netsim.lab.swarm.recorder import RecordedView, Recorder
 from udpgame.games import Action, Input, Moment
-from udpgame.protocol.channel import HEADER, WINDOW
-from udpgame.protocol.messages import NUMBER, Goodbye
-from udpgame.protocol.redundancy import heartbeat_seconds
-from udpgame.protocol.wire import TAG_SIZE, Kind
+from udpgame.protocol.channel import WINDOW, body_of, counter_of
+from udpgame.protocol.delivery import heartbeat_seconds
+from udpgame.protocol.messages import Goodbye, decode_untrusted_command
+from udpgame.protocol.wire import Kind, kind_of
 from udpgame.server.core import SHUTDOWN_SECONDS
 
 SLACK_SECONDS = 0.35
@@ -31,7 +31,7 @@ class _Arrivals:
         self._highest = 0
 
     def is_fresh(self, datagram: bytes) -> bool:
-        counter = HEADER.unpack_from(datagram)[2]
+        counter = counter_of(datagram)
         if counter in self._counters or counter <= self._highest - WINDOW:
             return False
         self._counters.add(counter)
@@ -87,8 +87,8 @@ class Checker:
         silence = uptime - self._server_heard_at
         if silence > self._timeout + SLACK_SECONDS:
             self._fail("liveness", f"not evicted after {silence:.2f} s of silence")
-        if datagram[0] == _GOODBYE:
-            self.goodbye, self._final_tick = Goodbye.decode_untrusted(datagram[HEADER.size : -TAG_SIZE])
+        if kind_of(datagram) == _GOODBYE:
+            self.goodbye, self._final_tick = Goodbye.decode_untrusted(body_of(datagram))
             self._ended_at = uptime
             if self.goodbye.reason == "timeout" and silence < self._timeout - SLACK_SECONDS:
                 self._fail("liveness", f"evicted after only {silence:.2f} s of silence")
@@ -103,16 +103,16 @@ class Checker:
         if self._network.server_paused or not self._at_server.is_fresh(datagram):
             return
         self._server_heard_at = self._network.server_uptime
-        if datagram[0] == _COMMAND:
-            self._highest_command = max(self._highest_command, *NUMBER.unpack_from(datagram, HEADER.size))
-        elif datagram[0] == _GOODBYE_ACK:
+        if kind_of(datagram) == _COMMAND:
+            self._highest_command = max(self._highest_command, decode_untrusted_command(body_of(datagram))[0])
+        elif kind_of(datagram) == _GOODBYE_ACK:
             self._goodbye_acknowledged = True
 
     def reached_client(self, datagram: bytes) -> None:
         client = self._node.client
-        if self._at_client.is_fresh(datagram) and client.session and not client.session.goodbye:
+        if self._at_client.is_fresh(datagram) and client.welcomed and not client.goodbye:
             self._client_heard_at = self._network.now
-            self._goodbye_came |= datagram[0] == _GOODBYE
+            self._goodbye_came |= kind_of(datagram) == _GOODBYE
 
     def _ran(self, tick: int, actions: Sequence[Action]) -> None:
         new = self.actions[self._last_run : self._highest_command]
@@ -164,7 +164,7 @@ class Checker:
                 return "consistent snapshots", f"it never showed tick {tick} or any later"
             if self._told < tells:
                 return "brief events survive", f"it was told {self._told} tells of {tells}"
-            game = self._node.session.game
+            game = self._node.client.game
             in_view = game.codec.scores(self._shown.view, self._player) if game else ()
             if unknown := names.intersection(in_view).difference(self._shown.names):
                 return "rarely changing data", f"it never learned the name of player {min(unknown)}"

@@ -17,11 +17,11 @@ from udpgame.games.game import AnyGame
 from udpgame.protocol.channel import connection_of
 from udpgame.protocol.messages import Goodbye, Welcome
 from udpgame.protocol.trace import Direction
-from udpgame.protocol.wire import FIRST_SEALED, MAX_DATAGRAM, Kind
-from udpgame.server.connection import Connection
-from udpgame.server.hosts import Address
+from udpgame.protocol.wire import MAX_DATAGRAM, Kind, is_signed, kind_of
+from udpgame.server.addresses import Address
+from udpgame.server.connection import Connection, State
 
-ATTACKER: Address = (("192.0.2.66", 6666), None)
+ATTACKER = Address(("192.0.2.66", 6666))
 KEYSTROKE_SECONDS = (0.002, 0.02, 0.1, 0.3, 0.6, 1.0)
 """Often several to a tick, so that commands overtake one another."""
 LOCKSTEP_BACKLOG = 3
@@ -58,13 +58,13 @@ class ScriptedClient:
 
     @property
     def _in_game(self) -> bool:
-        return bool(self.node.client.session) and not (self.crashed or self.ended or self.leaving)
+        return self.node.client.welcomed and not (self.crashed or self.ended or self.leaving)
 
     @property
     def live_connection(self) -> Connection | None:
         """The server's end, as long as both ends are still playing."""
         found = self._network.server.connections.get(self._connection or 0)
-        return found if found and self._in_game and not found.goodbye else None
+        return found if found and self._in_game and found.state is State.OPEN else None
 
     def fail(self, promise: str, evidence: str) -> None:
         self._report(promise, f"{self.request.name}: {evidence}")
@@ -77,13 +77,13 @@ class ScriptedClient:
 
     def leave(self) -> None:
         self.leaving = True
-        if self.node.client.session and self.node.running:
+        if self.node.client.welcomed and self.node.running:
             self.node.leave()
 
     def replay_handshake(self) -> None:
         """Deliver its handshake datagrams again, long after it has left."""
         for datagram, address in self._sent:
-            if self.checker and datagram[0] < FIRST_SEALED:
+            if self.checker and not is_signed(datagram):
                 self._network.deliver(datagram, address)
 
     def tap(self, direction: Direction, datagram: bytes, fates: list[Fate]) -> None:
@@ -98,7 +98,7 @@ class ScriptedClient:
                 # Either an old datagram, or this one, racing the original.
                 copy = self._random.choice((datagram, self._random.choice(self._sent)[0]))
                 network.at(network.now, self._replay_from_attacker, copy)
-        if datagram[0] < FIRST_SEALED:
+        if not is_signed(datagram):
             return
         checker = self.checker = self.checker or self._start_checker(datagram)
         if up:
@@ -115,9 +115,8 @@ class ScriptedClient:
     def _start_checker(self, welcome: bytes) -> Checker:
         self._connection = connection_of(welcome)
         connection = self._network.server.connections[self._connection]
-        recorder = next(
-            found for found in self._recorders if connection.room and found.setup is connection.room.setup
-        )
+        room = self._network.server.rooms.room_of(connection)
+        recorder = next(found for found in self._recorders if room and found is room.simulation.rules)
         return Checker(self._network, self.node, recorder, connection.player, self._game.input, self.fail)
 
     def _on_arrival(self, datagram: bytes) -> None:
@@ -145,14 +144,16 @@ class ScriptedClient:
                 self._press(checker)
 
     def _press(self, checker: Checker) -> None:
-        if not (self._active and self._in_game and (commands := self.node.session.commands)):
+        if not (self._active and self._in_game and (commands := self.node.client.commands)):
             return
         backlog = self._lockstep and len(commands.pending) >= LOCKSTEP_BACKLOG
         if self.node.running and not backlog and (action := self._keys.press()):
             checker.actions.append(action)
-            self.node.session.act(action, self.node.now)
+            self.node.client.act(action, self.node.now)
             may_wait = self._lockstep or len(commands.pending) > MAX_RESTATED
-            if not (may_wait or any(datagram[0] == Kind.COMMAND for datagram in self.node.client.outbox)):
+            if not (
+                may_wait or any(kind_of(datagram) == Kind.COMMAND for datagram in self.node.client.outbox)
+            ):
                 self.fail("a keystroke survives", f"{action} was not sent at once")
             self.node.flush()
         self._network.at(self._network.now + self._random.choice(KEYSTROKE_SECONDS), self._press, checker)
@@ -168,8 +169,8 @@ class ScriptedClient:
                 self.crashed, node.running = True, False
             case "roams":
                 old = node.address
-                ip = self._random.choice((old[0][0], f"10.1.{self._random.randrange(256)}.{node.number}"))
-                node.roam(ip, old[0][1] + 1)
+                ip = self._random.choice((old.ip, f"10.1.{self._random.randrange(256)}.{node.number}"))
+                node.roam(ip, old.peer[1] + 1)
                 network.routes[old] = node  # Datagrams to it are still lost, but the checker sees them.
             case "is cut off":
                 self._cut_off_until = network.now + fault.seconds
@@ -182,14 +183,14 @@ class ScriptedClient:
     def _resume(self) -> None:
         if not (self.crashed or self.node.running):
             self.node.running = True
-            if self.checker and self.node.client.session:
+            if self.checker and self.node.client.welcomed:
                 self.checker.client_busy_at = self._network.now
             self.node.flush()
             if self.leaving:
                 self.leave()
 
     def _replay_from_attacker(self, datagram: bytes) -> None:
-        if self.checker and datagram[0] >= FIRST_SEALED:
+        if self.checker and is_signed(datagram):
             self.checker.reached_server(datagram)
         sent = self._network.deliver(datagram, ATTACKER)
         if (size := sum(len(reply) for reply, address in sent if address == ATTACKER)) > len(datagram):

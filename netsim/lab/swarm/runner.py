@@ -19,8 +19,8 @@ from netsim.link.grammar import parse_two_way
 from netsim.link.model import Fate
 from udpgame.games.game import AnyGame
 from udpgame.games.registry import find_game
+from udpgame.protocol.delivery import Delivery
 from udpgame.protocol.handshake import COOKIE_SECONDS
-from udpgame.protocol.redundancy import Delivery
 from udpgame.protocol.trace import Direction
 from udpgame.server.events import Departed, Joined, RoomFailed
 
@@ -141,7 +141,7 @@ class _Runner:
         def lacking(client: ScriptedClient) -> tuple[str, str] | None:
             if not client.live_connection:
                 return None
-            commands = client.node.session.commands
+            commands = client.node.client.commands
             if commands and commands.pending and client.request.delivery != Delivery.ONCE:
                 return "a keystroke survives", f"command {commands.sent} was never acknowledged"
             return checks[client]()

@@ -9,8 +9,8 @@ from netsim.link.grammar import parse_two_way
 from netsim.link.presets import PRESETS
 from netsim.link.spec import TwoWaySpec
 from udpgame.games.registry import find_game
+from udpgame.protocol.delivery import Delivery
 from udpgame.protocol.handshake import Request
-from udpgame.protocol.redundancy import Delivery
 from udpgame.protocol.wire import MAX_DATAGRAM
 from udpgame.server.settings import Settings
 

@@ -133,7 +133,7 @@ def test_every_game_is_drawn_at_any_size(driver, name):
                     if action := bot(event):
                         peer.act(action)
 
-            act(peer.session.moment)
+            act(peer.client.moment)
             peer.on_event = act
             for size in [SMALLEST, (1920, 400), (500, 1000), (1120, 672)]:
                 net.run(min(2, 50 * game.period))

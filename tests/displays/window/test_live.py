@@ -126,7 +126,7 @@ def test_without_a_screen_it_says_so(changes):
 def test_a_games_message_is_shown(driver):
     async def script():
         await driver.until("Players (1)")
-        driver.connections[0]._add_news(Told("mind the gap"))
+        driver.connections[0]._add_update(Told("mind the gap"))
         await driver.until("mind the")
         driver.press("x")
 

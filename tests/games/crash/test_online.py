@@ -11,13 +11,13 @@ from udpgame.server.events import RoomFailed
 
 
 def phase(peer):
-    return peer.session.moment.view.phase
+    return peer.client.moment.view.phase
 
 
 def test_players_are_grouped_into_rounds_of_five_with_different_names():
     net = network(game="grid")
     peers = [join(net, name=name, game="crash") for name in "abacdef"]
-    assert [peer.session.welcome.room[-1] for peer in peers] == list("1121112")
+    assert [peer.client.welcome.room[-1] for peer in peers] == list("1121112")
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -25,11 +25,11 @@ def test_a_turn_and_a_bomb_in_one_tick_both_happen_once_on_a_lossy_link(seed):
     net = network(BAD_LINKS["loss"], seed, game="grid")
     peer = join(net, game="crash")
     assert net.run(20, until=lambda: phase(peer) == "driving")
-    turn = "up" if peer.session.moment.view.car(1).box.y > 10 else "down"
+    turn = "up" if peer.client.moment.view.car(1).box.y > 10 else "down"
     peer.act(turn)
     peer.act("bomb")
-    assert net.run(2, until=lambda: not peer.session.moment.pending)
-    car = peer.session.moment.view.car(1)
+    assert net.run(2, until=lambda: not peer.client.moment.pending)
+    car = peer.client.moment.view.car(1)
     assert (car.heading, car.bombs) == (turn, 0)
 
 
@@ -43,8 +43,8 @@ def test_a_bot_plays_a_round_against_the_servers_and_asks_for_another_round():
 
     peer.on_event = drive
     assert net.run(200, until=lambda: phase(peer) == "over")
-    last = peer.session.moment
+    last = peer.client.moment
     assert all(last.name(car.id).endswith("-bot") for car in last.view.cars if not car.human)
     assert net.run(20, until=lambda: phase(peer) == "driving")
-    assert [car.health for car in peer.session.moment.view.cars] == [100] * 5
+    assert [car.health for car in peer.client.moment.view.cars] == [100] * 5
     assert not of_type(net.server_events, RoomFailed)

@@ -13,11 +13,11 @@ def network(link="", **options):
 
 
 def view(peer):
-    return peer.client.session and peer.session.moment and peer.session.moment.view
+    return peer.client.welcomed and peer.client.moment and peer.client.moment.view
 
 
 def playing(peer):
-    return view(peer) and view(peer).eater(peer.session.welcome.id)
+    return view(peer) and view(peer).eater(peer.client.welcome.id)
 
 
 def test_no_click_is_lost_or_doubled_on_a_bad_link_and_the_33rd_is_refused_once():

@@ -29,7 +29,7 @@ def of(kind, events):
 def drive(peer, bot):
     def on_event(event):
         peer.events.append(event)
-        if isinstance(event, Moment) and (move := bot(peer.session.moment)):
+        if isinstance(event, Moment) and (move := bot(peer.client.moment)):
             peer.act(move)
 
     peer.on_event = on_event
@@ -72,17 +72,17 @@ def test_gems_and_messages_arrive_exactly_once_on_a_bad_link(link):
     )
     net.run(2)
     peers[0].leave()
-    assert net.run(10, until=lambda: peers[0].session.goodbye)
+    assert net.run(10, until=lambda: peers[0].client.goodbye)
 
     gems = [moment.view.gems for moment in of(Moment, peers[0].events)]
-    assert gems == sorted(gems) and set(gems) == set(range(int(peers[0].session.goodbye.score) + 1))
+    assert gems == sorted(gems) and set(gems) == set(range(int(peers[0].client.goodbye.score) + 1))
     assert [told.text[:11] for told in of(Told, peers[0].events)] == [
         "Welcome, ad",
         "Challenge 1",
         "Challenge 2",
     ]
     moves = [moment.view.moves for moment in of(Moment, peers[0].events)]
-    assert set(moves) == set(range(peers[0].session.commands.taken + 1))
+    assert set(moves) == set(range(peers[0].client.commands.taken + 1))
     assert net.down.measured_loss > 0.25
 
 

@@ -121,4 +121,4 @@ def test_humans_replace_bots_and_a_fifth_gets_another_room():
     assert {ship.id for ship in views(others[-1])[-1].ships} == {1, 5, 6, 7}
     fifth = net.join(Request(name="e", game="shooter"))
     assert net.run(5, until=lambda: views(fifth))
-    assert fifth.session.welcome.room != first.session.welcome.room
+    assert fifth.client.welcome.room != first.client.welcome.room

@@ -6,14 +6,14 @@ import pytest
 from netsim.cli import main
 from netsim.lab.swarm.runner import run_scenario
 from netsim.lab.swarm.scenario import draw_scenario
-from udpgame.client.session import Session
+from udpgame.client.commands import Commands
 from udpgame.client.views import Views
 from udpgame.games.grid.rules import GridRules
 from udpgame.games.registry import game_names
 from udpgame.protocol import snapshots
 from udpgame.server import core
+from udpgame.server.admission import Admission
 from udpgame.server.connection import Connection
-from udpgame.server.gate import Gate
 
 SEEDS_EACH = 60
 
@@ -41,8 +41,8 @@ def accept_any_other_number(self, number, actions):
     return new
 
 
-def migrate_at_once(self, connection, kind, body, address, now):
-    connection.address = address
+def migrate_at_once(self, kind, body, address, now):
+    self.address = address
 
 
 def forget_the_tick_of_each_part(self, body, add=snapshots.Assembler.add_untrusted):
@@ -51,14 +51,14 @@ def forget_the_tick_of_each_part(self, body, add=snapshots.Assembler.add_untrust
     return add(self, body)
 
 
-def tell_again(self, snapshot, add=Views.add):
+def tell_again(self, tells, new=Views.new_tells):
     self.tells_seen = 0
-    return add(self, snapshot)
+    return new(self, tells)
 
 
-def send_once(self, commands, now, send=Session._send_command):
-    send(self, commands, now)
-    commands.repeat_at = float("inf")
+def send_once(self, now, send=Commands.repeat):
+    send(self, now)
+    self.repeat_at = float("inf")
 
 
 def nothing(*_):
@@ -66,15 +66,15 @@ def nothing(*_):
 
 
 PLANTED_FAULTS = {
-    "the sequence check": (Connection, "accept_command", accept_any_other_number, "at most once, in order"),
+    "the sequence check": (Connection, "keep_command", accept_any_other_number, "at most once, in order"),
     "the goodbye repeat": (Connection, "repeat_goodbye", nothing, "the score arrives"),
-    "the command repeat": (Session, "_send_command", send_once, "a keystroke survives"),
+    "the command repeat": (Commands, "repeat", send_once, "a keystroke survives"),
     "assembly": (snapshots.Assembler, "add_untrusted", forget_the_tick_of_each_part, "consistent snapshots"),
-    "tells": (Views, "add", tell_again, "brief events survive"),
-    "recognising a repeated join": (Gate, "remember", nothing, "joining is idempotent"),
+    "tells": (Views, "new_tells", tell_again, "brief events survive"),
+    "the memory of joins": (Admission, "_remember", nothing, "joining is idempotent"),
     "allowing for a pause": (core, "PAUSE_SECONDS", 1e9, "liveness"),
-    "the path challenge": (core.Server, "_follow", migrate_at_once, "roaming"),
-    "migration": (core.Server, "_follow", nothing, "roaming"),
+    "the path challenge": (Connection, "_migrate", migrate_at_once, "roaming"),
+    "migration": (Connection, "_migrate", nothing, "roaming"),
     "a game": (GridRules, "_fire", lambda *_: 1 / 0, "no exceptions"),
 }
 

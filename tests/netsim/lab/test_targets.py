@@ -53,30 +53,30 @@ def test_a_cellular_stall_evicts_nobody(tmp_path):
     assert missed(tuning.check_trace(report)) == []
 
 
-def redundancy_of(net):
+def delivery_of(net):
     join(net)
     (connection,) = net.server.connections.values()
-    return connection.redundancy
+    return connection.delivery
 
 
 def test_copies_begin_within_a_new_connections_first_second():
     began = 0
     for seed in range(40):
-        redundancy = redundancy_of(net := network("delay 50ms loss 10%", seed))
+        delivery = delivery_of(net := network("delay 50ms loss 10%", seed))
         net.run(0.8)
-        began += redundancy.copies > 0
+        began += delivery.copies > 0
     assert began >= 34
 
 
 @pytest.mark.parametrize("jitter", ["40ms", "20ms distribution normal"])
 def test_jitter_is_seldom_taken_for_a_queue(jitter):
-    redundancy = redundancy_of(net := network(f"delay 50ms {jitter} loss 10%"))
-    copying = [net.run(1) or redundancy.copies > 0 for _ in range(100)]
+    delivery = delivery_of(net := network(f"delay 50ms {jitter} loss 10%"))
+    copying = [net.run(1) or delivery.copies > 0 for _ in range(100)]
     assert sum(copying) >= 90
 
 
 def test_copies_stop_behind_a_queue_come_back_after_it_and_stop_with_the_loss():
-    redundancy = redundancy_of(net := network("delay 50ms loss 30%"))
+    delivery = delivery_of(net := network("delay 50ms loss 30%"))
     for link, seconds, copies in (
         ("delay 50ms loss 30%", 15, 3),
         ("delay 50ms loss 30% rate 8kbit", 3, 0),
@@ -85,12 +85,12 @@ def test_copies_stop_behind_a_queue_come_back_after_it_and_stop_with_the_loss():
     ):
         net.nodes[0].relink(parse_two_way(link))
         net.run(seconds)
-        assert redundancy.copies == copies, link
+        assert delivery.copies == copies, link
 
 
 def test_loss_on_the_way_up_causes_no_copies_on_the_way_down():
     net = network("delay 50ms")
     net.link = parse_two_way("delay 50ms", up="delay 50ms loss 30%")
-    redundancy = redundancy_of(net)
+    delivery = delivery_of(net)
     net.run(5)
-    assert redundancy.copies == 0
+    assert delivery.copies == 0

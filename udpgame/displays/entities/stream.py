@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from udpgame.app.page import DisplayError
-from udpgame.client.connection import Connection, News
+from udpgame.client.connection import Connection, Update
 from udpgame.client.events import Told
 from udpgame.displays import lines
 from udpgame.displays.entities.differ import Differ
@@ -35,13 +35,13 @@ class Writer:
 async def play(connection: Connection) -> Goodbye:
     writer = Writer(connection.game)
 
-    def render(event: News) -> str:
+    def render(event: Update) -> str:
         return writer.lines(event, time.monotonic()) if isinstance(event, Moment) else ""
 
     return await lines.play(connection, "", render, _words)
 
 
-def _words(event: News) -> str:
+def _words(event: Update) -> str:
     match event:
         case Told(text=words) | Goodbye(reason="killed" | "finished", detail=words):
             return words

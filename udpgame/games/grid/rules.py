@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from udpgame.games import STEPS, Action, Ended, Option, Outcome, Player, Refusal, Result, Rules, Setup, whole
+from udpgame.games import STEPS, Action, Ended, Option, Outcome, Player, Result, RoomFull, Rules, Setup, whole
 from udpgame.games.grid.board import Cell, ahead, line_of_fire, on_board
 
 SIZE = Option("size", 16, whole(1, 1024), "cells along each side of the board")
@@ -40,7 +40,7 @@ class GridRules(Rules):
 
     def admit(self, player: Player) -> dict[str, object]:
         if len(self.fighters) == self.size**2:
-            raise Refusal(f"the {self.size}x{self.size} board is full; try again when somebody leaves")
+            raise RoomFull(f"the {self.size}x{self.size} board is full; try again when somebody leaves")
         # Each join has its own generator, so that one player's retries do not change the next player's cell.
         generator = self.setup.generator(f"join {player.id}")
         while (cell := (generator.randrange(self.size), generator.randrange(self.size))) in self._occupants:

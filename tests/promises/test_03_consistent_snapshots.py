@@ -24,7 +24,7 @@ def test_all_who_show_a_tick_show_the_same_state_even_in_parts(bad_networks):
 def test_a_slow_game_s_lost_snapshot_is_made_good_before_the_next_tick():
     net = network(period=60)
     drop(net, "down", Kind.SNAPSHOT, times=1)
-    assert join(net).session.moment.tick == 1
+    assert join(net).client.moment.tick == 1
 
 
 def test_a_lockstep_game_repeats_itself_only_ten_times_a_second_but_answers_at_the_next_tick():
@@ -34,12 +34,12 @@ def test_a_lockstep_game_repeats_itself_only_ten_times_a_second_but_answers_at_t
     assert 18 <= len(moments(player)) <= 21
     for number in range(1, 6):
         player.act("note 1")
-        assert net.run(0.011, until=lambda number=number: player.session.moment.ack == number)
+        assert net.run(0.011, until=lambda number=number: player.client.moment.ack == number)
 
 
 def test_ticks_go_on_rising_when_their_number_wraps():
     net = network("delay 50ms 45ms")
-    net.server.rooms.get("main").ticks = 2**32 - 10
+    net.server.rooms.get("main").simulation.tick = 2**32 - 10
     player = join(net)
     net.run(3)
     ticks = [moment.tick for moment in moments(player)]
@@ -53,8 +53,8 @@ def test_a_full_board_plays_in_datagrams_that_fit_a_tunnel():
     first = join(net)
     peers = [first, *(net.join(Request(name=f"player {number}")) for number in range(255))]
     net.run(5.5)
-    assert all(len(peer.session.moment.view.players) == 256 for peer in peers)
-    assert len(first.session.moment.names) == 256
+    assert all(len(peer.client.moment.view.players) == 256 for peer in peers)
+    assert len(first.client.moment.names) == 256
     assert max(len(datagram) for _, datagram in sent) == MAX_DATAGRAM
     assert "board is full" in refusal(net)
 

@@ -9,10 +9,10 @@ from udpgame.games.game import AnyGame
 
 NAMES = ("Cog", "Rivet", "Bolt", "Gizmo", "Diode", "Servo", "Relay", "Pixel")
 RESPAWN_SECONDS = 2.0
-"""Long enough for a kill to feel like one."""
+"""A bot that is killed stays away this long, so that players see the effect of the kill."""
 
 
-class Fillers:
+class ServerBots:
     def __init__(self, game: AnyGame, setup: Setup, asked: int) -> None:
         self.asked = asked
         self.players: dict[int, Player] = {}
@@ -23,7 +23,7 @@ class Fillers:
         self._bots: dict[int, Bot[Any]] = {}
         self._respawns: deque[int] = deque()
 
-    def missing(self, wanted: int, tick: int) -> int:
+    def vacancies(self, wanted: int, tick: int) -> int:
         while self._respawns and self._respawns[0] <= tick:
             self._respawns.popleft()
         return wanted - len(self.players) - len(self._respawns)
@@ -44,7 +44,7 @@ class Fillers:
         if ended_in is not None:
             self._respawns.append(ended_in + self._setup.ticks(RESPAWN_SECONDS))
 
-    def think(self, snapshots: Mapping[int, Snapshot], names: Mapping[int, str]) -> None:
+    def choose_commands(self, snapshots: Mapping[int, Snapshot], names: Mapping[int, str]) -> None:
         views = {snapshot: self._game.codec.decode(snapshot) for snapshot in set(snapshots.values())}
         self.commands = {}
         for id, snapshot in snapshots.items():

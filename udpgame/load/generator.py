@@ -12,12 +12,12 @@ from typing import Any, Self
 from udpgame.client.events import ConnectError
 from udpgame.load.measures import Measures, RoomClock, percentiles
 from udpgame.load.player import LoadPlayer
+from udpgame.protocol.delivery import heartbeat_seconds
 from udpgame.protocol.handshake import Request
 from udpgame.protocol.messages import NOTHING
-from udpgame.protocol.redundancy import heartbeat_seconds
 from udpgame.protocol.wire import Kind
 
-NAP_SECONDS = 0.0005
+SLEEP_SECONDS = 0.0005
 """Between polls. A process that waits on its sockets instead makes the server pay to wake it."""
 JOINING_AT_ONCE = 32
 UPKEEP_SECONDS = 0.1
@@ -26,7 +26,7 @@ CATCH_UP_SECONDS = 0.1
 LEAVE_SECONDS = 3.0
 
 
-class Crowd:
+class LoadGenerator:
     def __init__(self, family: int, address: tuple[Any, ...], secret: bytes) -> None:
         self._family, self._address, self._secret = family, address, secret
         self._selector = selectors.DefaultSelector()
@@ -111,7 +111,7 @@ class Crowd:
             self._upkeep_at = now + UPKEEP_SECONDS
             self._send_heartbeats(now)
         if len(ready) < JOINING_AT_ONCE:
-            sleep(NAP_SECONDS)
+            sleep(SLEEP_SECONDS)
 
     def _send_heartbeats(self, now: float) -> None:
         if self._players and (welcome := self._players[0].welcome):

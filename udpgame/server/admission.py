@@ -1,0 +1,137 @@
+"""From a proven JOIN to a connection in a room, or to a refusal. The limits on joining are enforced here."""
+
+import secrets
+from collections import deque
+from dataclasses import replace
+from typing import NamedTuple
+
+from udpgame.games import Refusal
+from udpgame.protocol.channel import Channel
+from udpgame.protocol.handshake import COOKIE_SECONDS, MAX_BOTS, Refused, Request, Role, forwarding_proof
+from udpgame.protocol.hosts import host_of
+from udpgame.protocol.text import clean_name
+from udpgame.protocol.wire import Rejected
+from udpgame.server.acceptor import JoinRequest
+from udpgame.server.addresses import Host, HostBuckets, HostCounts
+from udpgame.server.connection import Connection, Transmitter
+from udpgame.server.events import Counters
+from udpgame.server.rooms import Rooms
+from udpgame.server.settings import Settings
+
+MEMORY_SECONDS = 2 * COOKIE_SECONDS
+"""A join's result is kept this long, since its client may fetch a second cookie during the handshake."""
+JOINS_PER_HOST = 1024
+JOINS_IN_ALL = 250_000
+"""Caps on the joins that are remembered at one time."""
+
+
+class _Result(NamedTuple):
+    """What a repeated JOIN gets: this refusal, or else the welcome of this connection, if it still exists."""
+
+    refusal: bytes = b""
+    connection: int = -1
+
+
+class Admission:
+    def __init__(
+        self, settings: Settings, rooms: Rooms, transmitter: Transmitter, counters: Counters
+    ) -> None:
+        self.connections: dict[int, Connection] = {}
+        self.accepting = True
+        self._settings = settings
+        self._rooms = rooms
+        self._transmitter = transmitter
+        self._counters = counters
+        self._connections_by_host = HostCounts()
+        self._results: dict[bytes, _Result] = {}
+        self._expiries: deque[tuple[float, bytes, Host]] = deque()
+        self._joins_by_host = HostCounts()
+        # A malformed request is not remembered, but is as expensive to parse. Good ones stay under this.
+        self._parses = HostBuckets(JOINS_PER_HOST / MEMORY_SECONDS, JOINS_PER_HOST)
+
+    def receive_untrusted(self, join: JoinRequest, now: float) -> None:
+        """A repeated JOIN gets the same answer as the first, and creates no second player."""
+        result = self._results.get(join.nonce) or self._decide(join, now)
+        if result.refusal:
+            self._transmitter.outbox.append((result.refusal, join.address))
+        elif connection := self.connections.get(result.connection):
+            connection.send_welcome(join.address, now)
+
+    def release(self, connection: Connection) -> None:
+        """Forget a connection that has closed."""
+        del self.connections[connection.id]
+        self._connections_by_host.remove(connection.host)
+        self._rooms.release(connection)
+
+    def forget_expired(self, now: float) -> None:
+        while self._expiries and self._expiries[0][0] <= now:
+            _, nonce, host = self._expiries.popleft()
+            del self._results[nonce]
+            self._joins_by_host.remove(host)
+
+    @property
+    def remembers_any(self) -> bool:
+        return bool(self._expiries)
+
+    def _decide(self, join: JoinRequest, now: float) -> _Result:
+        if len(self._results) >= JOINS_IN_ALL or not self._parses.take(host_of(join.address.ip), now):
+            return _too_many_joins(join)
+        request = Request.decode_untrusted(join.request)
+        ip = self._forwarded_ip(request) if request.forwarded_for else join.address.ip
+        if self._joins_by_host[host := host_of(ip)] >= JOINS_PER_HOST:
+            return _too_many_joins(join)
+        try:
+            result = _Result(connection=self._connect(join, _checked(request), ip, now).id)
+        except (Refusal, ValueError) as refusal:
+            self._counters.rejections["refused"] += 1
+            result = _Result(refusal=Refused(join.nonce, "refused", str(refusal)).encode())
+        self._remember(join.nonce, result, host, now)
+        return result
+
+    def _remember(self, nonce: bytes, result: _Result, host: Host, now: float) -> None:
+        self._results[nonce] = result
+        self._expiries.append((now + MEMORY_SECONDS, nonce, host))
+        self._joins_by_host.add(host)
+
+    def _forwarded_ip(self, request: Request) -> str:
+        key = self._settings.forwarding_key
+        expected = forwarding_proof(key, request.forwarded_for).encode()
+        if not (key and secrets.compare_digest(expected, request.forwarding_proof.encode(errors="replace"))):
+            raise Rejected("tag")
+        return request.forwarded_for
+
+    def _connect(self, join: JoinRequest, request: Request, ip: str, now: float) -> Connection:
+        limits, host = self._settings.limits, host_of(ip)
+        if not self.accepting:
+            raise Refusal("the server is shutting down")
+        if len(self.connections) >= limits.connections:
+            raise Refusal(f"the server is at its limit of {limits.connections} connections; try again later")
+        if self._connections_by_host[host] >= limits.connections_per_address:
+            raise Refusal(
+                f"your address has reached its limit of {limits.connections_per_address} connections"
+            )
+
+        while (id := secrets.randbits(32)) in self.connections:
+            pass
+        channel = Channel(id, join.keys.server, join.keys.client)
+        connection = Connection(
+            channel, request, ip, host, join.address, self._settings, self._transmitter, now
+        )
+        self._rooms.place(connection, request, now)
+        self.connections[id] = connection
+        self._connections_by_host.add(host)
+        self._counters.joins += 1
+        return connection
+
+
+def _too_many_joins(join: JoinRequest) -> _Result:
+    return _Result(Refused(join.nonce, "limit", "too many joins in a short time; wait a minute").encode())
+
+
+def _checked(request: Request) -> Request:
+    if request.role not in tuple(Role):
+        raise ValueError("the role must be play, watch or browse")
+    if request.bots > MAX_BOTS:
+        raise ValueError(f"a room can ask for at most {MAX_BOTS} bots")
+    room = request.room and clean_name(request.room, "room's name")
+    return replace(request, name=clean_name(request.name), room=room)

@@ -1,0 +1,183 @@
+"""A game's rules, codec and bots, driven together. Every call into a game's server half is made here."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import wraps
+from typing import NamedTuple, ParamSpec, TypeVar
+
+from udpgame.games import Action, Ended, Outcome, Player, Refusal, Result, Setup, Snapshot, Tell
+from udpgame.games.game import AnyGame
+from udpgame.simulation.bots import ServerBots
+from udpgame.simulation.roster import Roster
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+MAX_SCORE = 2**53
+"""Up to here a whole number is exact in JSON, whatever language reads it."""
+
+
+class GameError(Exception):
+    """The game, and not the engine, is at fault. `__cause__` is what it raised or got wrong."""
+
+
+def _blames_game(*allowed: type[Exception]) -> Callable[[Callable[P, T]], Callable[P, T]]:
+    """Any exception from the decorated method, except those allowed, becomes a GameError."""
+    passed_on: tuple[type[Exception], ...] = (GameError, *allowed)
+
+    def decorate(method: Callable[P, T]) -> Callable[P, T]:
+        @wraps(method)
+        def call(*args: P.args, **kwargs: P.kwargs) -> T:
+            try:
+                return method(*args, **kwargs)
+            except passed_on:
+                raise
+            except Exception as error:
+                raise GameError(repr(error)) from error
+
+        return call
+
+    return decorate
+
+
+class Step(NamedTuple):
+    """What one tick produced."""
+
+    tick: int
+    static_version: int
+    shared: bytes
+    private: Mapping[int, bytes]
+    """For each player who joined and is owed this tick, which includes those whom it ended."""
+    outcomes: list[Outcome]
+
+
+class Simulation:
+    """`bots` is how many of the server's bots are asked for. After a GameError, only `score` may be tried."""
+
+    @_blames_game()
+    def __init__(self, game: AnyGame, setup: Setup, bots: int = 0) -> None:
+        self.game = game
+        self.setup = setup
+        self.rules = game.rules(setup)
+        self.tick = 0
+        self.players: dict[int, Player] = {}
+        """Those who joined. The server's bots are in `bots`."""
+        self.bots = ServerBots(game, setup, bots)
+        self.roster = Roster()
+        self._static: dict[tuple[int, bool], bytes] = {}
+
+    @_blames_game(Refusal)
+    def join(self, name: str, token: str = "") -> tuple[int, Mapping[str, object]]:
+        """The new player's id, and what the game tells them. The game may raise Refusal."""
+        player = Player(self.roster.next_id, name, token)
+        info = self.rules.admit(player) or {}
+        self.roster.add(name)
+        self.players[player.id] = player
+        return player.id, info
+
+    @_blames_game(Refusal)
+    def admit_spectator(self) -> None:
+        self.rules.admit_spectator()
+
+    @_blames_game()
+    def score(self, player: int) -> float:
+        return _checked_score(self.rules.score(player))
+
+    @_blames_game()
+    def leave(self, player: int) -> list[Outcome]:
+        outcomes = list(map(_checked, self.rules.leave(player)))
+        self._remove(player, respawn=False)
+        self._remove_ended(outcomes)
+        return outcomes
+
+    @_blames_game()
+    def step(self, commands: Mapping[int, Sequence[Action]]) -> Step:
+        """Run one tick, with these players' actions and those of the server's bots."""
+        codec, rules = self.game.codec, self.rules
+        earlier = self._adjust_bots()
+        if earlier:  # A bot that left may have ended a player.
+            commands = {player: actions for player, actions in commands.items() if player in self.players}
+        self.tick += 1
+        outcomes = list(map(_checked, rules.step(self.tick, {**self.bots.commands, **commands})))
+
+        version, shared = self._static_version(), codec.encode(rules)
+        private = {player: codec.encode_private(rules, player) for player in self.players}
+        self._remove_ended(outcomes)
+        if self.bots.players:
+            static = self.static(spectator=False)[1]
+            seen = {
+                id: Snapshot(self.tick, shared, codec.encode_private(rules, id), static)
+                for id in self.bots.players
+            }
+            self.bots.choose_commands(seen, self.roster.names)
+        return Step(self.tick, version, shared, private, earlier + outcomes)
+
+    @_blames_game()
+    def snapshot(self, step: Step, player: int = 0) -> Snapshot:
+        """The newest step as that player sees it, or by default as a spectator does."""
+        private = step.private[player] if player else self.game.codec.encode_spectator(self.rules)
+        return Snapshot(step.tick, step.shared, private, self.static(not player)[1], spectator=not player)
+
+    @_blames_game()
+    def static(self, spectator: bool) -> tuple[int, bytes]:
+        """The static data's version and bytes. Each version is encoded once."""
+        if not (version := self._static_version()):
+            return 0, b""
+        if (version, spectator) not in self._static:
+            self._static[version, spectator] = self.game.codec.encode_static(self.rules, spectator)
+        return version, self._static[version, spectator]
+
+    def remove_bots(self, keep: int = 0) -> list[Outcome]:
+        outcomes = []
+        while len(self.bots.players) > keep:
+            outcomes += self.leave(max(self.bots.players))
+        return outcomes
+
+    def _static_version(self) -> int:
+        version = self.game.codec.static_version(self.rules)
+        if self._static and version != next(iter(self._static))[0]:
+            self._static = {}
+        return version
+
+    def _adjust_bots(self) -> list[Outcome]:
+        wanted = self.rules.fillers_wanted(self.bots.asked)
+        if not (wanted or self.bots.players):
+            return []
+        outcomes = self.remove_bots(keep=max(wanted, 0))
+        with suppress(Refusal):
+            for _ in range(self.bots.vacancies(wanted, self.tick)):
+                player = self.bots.candidate(self.roster.next_id)
+                self.rules.admit(player)
+                self.roster.add(player.name)
+                self.bots.add(player)
+        return outcomes
+
+    def _remove_ended(self, outcomes: Iterable[Outcome]) -> None:
+        for outcome in outcomes:
+            if isinstance(outcome, Ended):
+                self._remove(outcome.player, respawn=True)
+
+    def _remove(self, player: int, *, respawn: bool) -> None:
+        if player in self.bots.players:
+            self.bots.remove(player, ended_in=self.tick if respawn else None)
+        elif not self.players.pop(player, None):
+            return
+        self.roster.retire(player)
+
+
+def _checked(outcome: Outcome) -> Outcome:
+    if isinstance(outcome, Ended) and outcome.reason not in ("killed", "finished"):
+        raise ValueError(f"a game ends a player as killed or finished, not {outcome.reason!r}")
+    if isinstance(outcome, Result):
+        return replace(outcome, score=_checked_score(outcome.score), challenge=str(outcome.challenge or ""))
+    if not isinstance(text := outcome.text if isinstance(outcome, Tell) else outcome.detail, str):
+        raise ValueError(f"text for a player must be a str, not {text!r:.40}")
+    return outcome if isinstance(outcome, Tell) else replace(outcome, score=_checked_score(outcome.score))
+
+
+def _checked_score(score: object) -> float:
+    """A score goes on into goodbyes, the tally and the database, where a bad one would do lasting harm."""
+    if not (isinstance(score, int | float) and abs(score) <= MAX_SCORE):
+        raise ValueError(f"a score must be a number within 2**53 of zero, not {score!r:.40}")
+    return score + 0  # True becomes 1.
