@@ -6,7 +6,7 @@ from typing import Any
 import urwid
 
 from client_urwid.screen.cells import SELECTED, Cells, without_controls
-from udpgame.app.content import Field, Form, Help, Hint, Menu
+from udpgame.app.interface import Field, Form, Help, Hint, Menu
 from udpgame.app.text import ACCENT, ALARM, BOLD, DIM, align
 from udpgame.games import Line, Panel, Span
 

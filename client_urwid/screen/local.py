@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 
 from client_urwid.screen.diff import TerminalOptions
 from client_urwid.screen.terminal import FRAME_SECONDS, Terminal
-from udpgame.app.page import DisplayError
+from udpgame.app.interface import DisplayError
 
 INPUT, OUTPUT = 0, 1
 INPUT_FLAGS, LOCAL_FLAGS, CONTROL_CHARACTERS = 0, 3, 6

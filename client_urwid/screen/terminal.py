@@ -12,8 +12,7 @@ from client_urwid.draw.menus import form_widget, help_widget, menu_widget
 from client_urwid.screen.cells import Cells
 from client_urwid.screen.diff import SHOW_CURSOR, FrameEncoder, TerminalOptions
 from client_urwid.screen.keys import Click, KeyDecoder
-from udpgame.app.content import Form, GameContent, Menu
-from udpgame.app.page import Display, Page
+from udpgame.app.interface import Display, Form, GameContent, Menu, Page
 from udpgame.games import Viewport
 
 # The alternate screen, no wrapping at the right edge, and mouse presses in the SGR encoding.

@@ -3,7 +3,7 @@
 import asyncio
 
 from tests.real_server import PATIENCE
-from udpgame.app.page import Display
+from udpgame.app.interface import Display
 from udpgame.games import Viewport
 
 

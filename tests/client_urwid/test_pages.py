@@ -14,8 +14,8 @@ from tests.bench.frame import TELNET_FRAME_SECONDS, frames
 from tests.client_urwid.screens import Screen, shown
 from tests.real_server import PATIENCE, real_server
 from udpgame import Moment, connect
-from udpgame.app.content import Menu, MenuItem, MenuSection
 from udpgame.app.flow import App, visit
+from udpgame.app.interface import Menu, MenuItem, MenuSection
 from udpgame.app.joining import JoinOptions
 from udpgame.app.replay import ReplayPlayer
 from udpgame.games import Span

@@ -5,9 +5,9 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import replace
 
 from udpgame.app.forms import ask_name, ask_room, ask_secret, ask_to_retry, wait_for
+from udpgame.app.interface import Display, Interrupted
 from udpgame.app.joining import Connector, JoinOptions
 from udpgame.app.lobby import Choice, Destination, Lobby, LobbyState
-from udpgame.app.page import Display, Interrupted
 from udpgame.app.session import GameSession
 from udpgame.app.summary import ExitSummary
 from udpgame.app.text import ALARM, BOLD

@@ -6,8 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from udpgame.app.content import Hint, Menu, MenuItem, MenuSection
-from udpgame.app.page import Display, Page
+from udpgame.app.interface import Display, Hint, Menu, MenuItem, MenuSection, Page
 from udpgame.app.text import BOLD, DIM, align, plural, ranking
 from udpgame.client.connection import Connection
 from udpgame.client.events import ConnectError

@@ -4,8 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from typing import Any
 
-from udpgame.app.content import Hint, Hud
-from udpgame.app.page import Display
+from udpgame.app.interface import Display, Hint, Hud
 from udpgame.app.playhead import Playhead
 from udpgame.app.scene_page import ScenePage
 from udpgame.app.summary import ExitSummary

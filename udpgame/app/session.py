@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from udpgame.app.content import Hint, Hud
+from udpgame.app.interface import Display, Hint, Hud
 from udpgame.app.link import POLL_SECONDS, LinkStatus
-from udpgame.app.page import Display
 from udpgame.app.scene_page import ScenePage
 from udpgame.app.text import ACCENT, ALARM, BOLD, DIM, WARNING, align, plural, ranking, score_text, sentence
 from udpgame.client.connection import Connection

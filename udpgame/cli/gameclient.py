@@ -11,8 +11,8 @@ from importlib import import_module
 from types import ModuleType
 
 from udpgame.app.flow import App
+from udpgame.app.interface import Display, DisplayError
 from udpgame.app.joining import Connector, JoinOptions
-from udpgame.app.page import Display, DisplayError
 from udpgame.app.replay import ReplayPlayer
 from udpgame.app.summary import ExitSummary
 from udpgame.cli.client_flags import APP_DISPLAYS, build_parser, parse_arguments

@@ -12,7 +12,7 @@ from netsim.lab.network import Network
 from netsim.link.grammar import parse_two_way
 from tests.bench.frame import VirtualConnection
 from tests.virtual import join
-from udpgame.app.page import DisplayError
+from udpgame.app.interface import DisplayError
 from udpgame.app.session import GameSession
 from udpgame.app.text import length
 from udpgame.displays.entities import Create, Move

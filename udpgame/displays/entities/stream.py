@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable
 from typing import Any
 
-from udpgame.app.page import DisplayError
+from udpgame.app.interface import DisplayError
 from udpgame.client.connection import Connection, Update
 from udpgame.client.events import Told
 from udpgame.displays import lines

@@ -5,7 +5,7 @@ import sys
 from contextlib import AbstractContextManager
 from importlib.util import find_spec
 
-from udpgame.app.page import Display, DisplayError
+from udpgame.app.interface import Display, DisplayError
 
 
 def check_available() -> None:

@@ -10,8 +10,7 @@ from typing import Any, Self
 
 import pygame
 
-from udpgame.app.content import Content, Form, GameContent, Menu
-from udpgame.app.page import Display, DisplayError, Page
+from udpgame.app.interface import Content, Display, DisplayError, Form, GameContent, Menu, Page
 from udpgame.displays.window import palette
 from udpgame.displays.window.game import draw_game, viewport_of
 from udpgame.displays.window.menu import draw_form, draw_menu

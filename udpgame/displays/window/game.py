@@ -12,8 +12,7 @@ from typing import Any
 
 import pygame
 
-from udpgame.app.content import GameContent, Help
-from udpgame.app.page import Page
+from udpgame.app.interface import GameContent, Help, Page
 from udpgame.app.text import ACCENT, BOLD
 from udpgame.displays.window import palette
 from udpgame.displays.window.widgets import PANEL_COLUMNS, Canvas

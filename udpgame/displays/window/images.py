@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pygame
 
-from udpgame.app.page import DisplayError
+from udpgame.app.interface import DisplayError
 from udpgame.displays.entities import Create
 from udpgame.displays.window.palette import Rgb, color_of
 from udpgame.games import Style

@@ -4,8 +4,7 @@ from functools import lru_cache
 
 import pygame
 
-from udpgame.app.content import Field, Form, Menu, MenuItem
-from udpgame.app.page import DisplayError
+from udpgame.app.interface import DisplayError, Field, Form, Menu, MenuItem
 from udpgame.app.text import ACCENT, ALARM, BOLD, DIM, length
 from udpgame.displays.window import palette
 from udpgame.displays.window.font import font_of_height, shorten, wrap
