@@ -52,7 +52,7 @@ def _start_message(arguments: argparse.Namespace, server: ServerInfo) -> str:
         "join": shlex.join([_command_path("gameclient379"), host, port, *secret]),
     }
     if everywhere:
-        lines["friends"] = f"the same, with this host's address or name ({socket.gethostname()}) for {host}"
+        lines["friends"] = shlex.join(["gameclient379", socket.gethostname(), port, *secret])
     for name, tcp_port in server.services.items():
         lines[name] = f"telnet {host} {tcp_port}" if name == "telnet" else f"TCP port {tcp_port}"
     lines["stop"] = shlex.join([_command_path("udpgame"), "stop", port, *pid_file])
