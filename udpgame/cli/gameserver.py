@@ -5,7 +5,6 @@ import json
 import os
 import shlex
 import shutil
-import socket
 import sys
 import sysconfig
 from collections.abc import Sequence
@@ -13,6 +12,7 @@ from dataclasses import asdict
 from functools import partial
 
 from udpgame.cli.command import CommandError
+from udpgame.cli.own_address import own_address
 from udpgame.cli.server_flags import build_parser, read_config
 from udpgame.daemon.config import StartError
 from udpgame.daemon.detach import detach
@@ -52,7 +52,8 @@ def _start_message(arguments: argparse.Namespace, server: ServerInfo) -> str:
         "join": shlex.join([_command_path("gameclient379"), host, port, *secret]),
     }
     if everywhere:
-        lines["friends"] = shlex.join(["gameclient379", socket.gethostname(), port, *secret])
+        their_secret = ["--secret-file", arguments.secret_file.name] if arguments.secret_file else []
+        lines["friends"] = shlex.join(["gameclient379", own_address(), port, *their_secret])
     for name, tcp_port in server.services.items():
         lines[name] = f"telnet {host} {tcp_port}" if name == "telnet" else f"TCP port {tcp_port}"
     lines["stop"] = shlex.join([_command_path("udpgame"), "stop", port, *pid_file])

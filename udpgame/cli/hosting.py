@@ -2,16 +2,15 @@
 
 import argparse
 import errno
-import fcntl
 import shlex
 import socket
-import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from udpgame.cli.client_flags import PROGRAM
 from udpgame.cli.command import CommandError
+from udpgame.cli.own_address import own_address
 from udpgame.cli.private_server import private_server
 from udpgame.daemon.config import StartError
 from udpgame.games.registry import DEFAULT_GAME, find_game
@@ -21,8 +20,6 @@ LOOPBACK = "127.0.0.1"
 SOLO_FLAGS = ["--set=crash.wait=0"]
 """Nobody else can come, so there is nobody to wait for."""
 EVERYWHERE = (None, "", "0.0.0.0", "::")
-SIOCGIFADDR = 0x8915 if sys.platform == "linux" else 0xC0206921
-ADDRESS_IN_IFREQ = slice(20, 24)
 
 
 class ServerAddress(NamedTuple):
@@ -55,7 +52,7 @@ def find_server(arguments: argparse.Namespace) -> Iterator[ServerAddress]:
     )
     try:
         with server as port:
-            invitation = _invitation(arguments, bound or _own_address(), port) if serve else ""
+            invitation = _invitation(arguments, bound or own_address(), port) if serve else ""
             yield ServerAddress(bound or LOOPBACK, port, not serve, invitation)
     except StartError as error:
         if wanted_port and _is_in_use(bound or "0.0.0.0", wanted_port):
@@ -81,14 +78,3 @@ def _invitation(arguments: argparse.Namespace, host: str, port: int) -> str:
     lobby = ["--lobby"] if arguments.lobby else []
     secret = ["--secret-file", arguments.secret_file.name] if arguments.secret_file else []
     return shlex.join([PROGRAM, host, str(port), *room, *lobby, *secret])
-
-
-def _own_address() -> str:
-    """That of the first network interface which has one. A host's name seldom resolves for a friend."""
-    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
-        for _, interface in socket.if_nameindex():
-            with suppress(OSError):
-                answer = fcntl.ioctl(probe, SIOCGIFADDR, interface.encode().ljust(64, b"\0"))
-                if not (address := socket.inet_ntoa(answer[ADDRESS_IN_IFREQ])).startswith("127."):
-                    return address
-    return socket.gethostname()
