@@ -10,7 +10,8 @@ from pathlib import Path
 
 from udpgame.storage.folders import state_folder
 
-PATIENCE = 30
+MAX_WAIT = 30
+"""Seconds after which a test stops waiting and fails. One that passes never waits this long."""
 DAEMON = "udpgame.cli.gameserver"
 
 
@@ -50,14 +51,14 @@ def real_server(*flags, size=16, period=0.05, port=0, seed=1, bind="localhost", 
         finally:
             process.stdin.close()
             try:
-                process.wait(PATIENCE)
+                process.wait(MAX_WAIT)
             finally:
                 process.kill()
 
 
 def eventually(condition):
     """Wait until `condition()` is true, and return it."""
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + MAX_WAIT
     while not (result := condition()):
         assert time.monotonic() < deadline, "it never came true"
         time.sleep(0.02)

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from tests.real_server import PATIENCE
+from tests.real_server import MAX_WAIT
 from udpgame.app.interface import Display
 from udpgame.games import Viewport
 
@@ -25,7 +25,7 @@ class FakeDisplay(Display):
 
     async def until(self, text):
         """Wait until the page's content holds this text, and return the content."""
-        async with asyncio.timeout(PATIENCE):
+        async with asyncio.timeout(MAX_WAIT):
             while not (self.page and not self.page.result.done() and text in repr(self.page.content())):
                 await asyncio.sleep(0.005)
         return self.page.content()

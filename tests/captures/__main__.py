@@ -27,7 +27,7 @@ import netsim
 from tests.captures.autopilot import connect_with_pilot
 from tests.captures.terminal import photograph
 from tests.client_urwid import pty_client
-from tests.real_server import PATIENCE, real_server
+from tests.real_server import MAX_WAIT, real_server
 from udpgame.app.session import GameSession
 from udpgame.displays.window.display import Window
 
@@ -80,7 +80,7 @@ async def capture(game, setup, seed):
             playing = asyncio.create_task(GameSession(window, connection).run())
             stack.callback(playing.cancel)
             start = time.monotonic() + setup.after_seconds
-            while not (playing.done() or "again" in terminal.text or time.monotonic() > start + PATIENCE):
+            while not (playing.done() or "again" in terminal.text or time.monotonic() > start + MAX_WAIT):
                 await asyncio.sleep(0.05)
                 entities = window.world.scene.entities if window.world else ()
                 types = [entity.sprite for entity in entities]

@@ -19,7 +19,7 @@ from tests.checkout import ROOT
 from tests.games.checked_room import CheckedRoom
 from tests.games.grid.test_frontend import moment_of
 from tests.games.grid.test_rules import board
-from tests.real_server import PATIENCE, real_server
+from tests.real_server import MAX_WAIT, real_server
 from udpgame.cli.main import main
 from udpgame.games import Action, Player
 from udpgame.games.registry import find_game
@@ -53,7 +53,7 @@ def shell(line, server):
 def interruptible():
     """Tests run in the background inherit an ignored SIGINT. The alarm is for a run that hangs."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    signal.alarm(2 * PATIENCE)
+    signal.alarm(2 * MAX_WAIT)
 
 
 def read_until(process, pattern):
@@ -67,7 +67,7 @@ def read_until(process, pattern):
 
 def finish(process):
     text = process.stdout.read()
-    assert process.wait(PATIENCE) == 0, text
+    assert process.wait(MAX_WAIT) == 0, text
     return text
 
 

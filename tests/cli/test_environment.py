@@ -12,7 +12,7 @@ from contextlib import suppress
 import pytest
 
 from tests.daemon.players import Player
-from tests.real_server import PATIENCE, real_server
+from tests.real_server import MAX_WAIT, real_server
 from udpgame.daemon import descriptors
 from udpgame.daemon.pidfile import default_pid_file, running_pid
 from udpgame.storage.folders import state_folder
@@ -52,13 +52,13 @@ def start(tmp_path):
 
 
 def output(process):
-    out, err = process.communicate(timeout=PATIENCE)
+    out, err = process.communicate(timeout=MAX_WAIT)
     assert (process.returncode, err) == (0, "")
     return out
 
 
 def error_line(process):
-    out, err = process.communicate(timeout=PATIENCE)
+    out, err = process.communicate(timeout=MAX_WAIT)
     assert process.returncode in (1, 2) and not out
     (line,) = err.splitlines()
     return line
@@ -79,7 +79,7 @@ os.closerange = lambda low, high: closerange(low, high) if 0 <= high - low < 2**
     with open(reading, "rb") as inherited:
         with open(writing, "wb"):
             port = port_in(output(start(SERVER, setup, pass_fds=[writing])))
-        assert select.select([inherited], [], [], PATIENCE)[0] and inherited.read() == b""
+        assert select.select([inherited], [], [], MAX_WAIT)[0] and inherited.read() == b""
     Player(port).act()
 
 
@@ -172,7 +172,7 @@ def test_scores_go_nowhere_when_the_output_is_closed(start, form):
 
 def test_an_error_stays_out_of_the_output_when_standard_error_is_closed(start):
     process = start("main scores --csv --game chess 2>&-")
-    assert (process.communicate(timeout=PATIENCE), process.returncode) == (("", ""), 1)
+    assert (process.communicate(timeout=MAX_WAIT), process.returncode) == (("", ""), 1)
 
 
 def test_a_daemon_starts_with_every_standard_stream_closed(start):

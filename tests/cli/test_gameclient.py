@@ -7,7 +7,7 @@ import pytest
 
 from client_urwid.screen import local
 from tests.client_urwid.pty_client import COMMAND
-from tests.real_server import PATIENCE, real_server
+from tests.real_server import MAX_WAIT, real_server
 from udpgame import Goodbye
 from udpgame.app.summary import ExitSummary
 from udpgame.cli.client_flags import build_parser, parse_arguments
@@ -135,7 +135,7 @@ def test_a_fifo_that_nobody_reads_is_refused_as_a_trace(capfd, tmp_path):
 def play_json(server, *flags, redirect=""):
     command = [*COMMAND, *map(str, [*server.address, "--display", "json", *flags])]
     command = ["sh", "-c", f'exec "$@" {redirect}', "sh", *command]
-    return subprocess.run(command, input="", capture_output=True, text=True, timeout=PATIENCE)
+    return subprocess.run(command, input="", capture_output=True, text=True, timeout=MAX_WAIT)
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")

@@ -12,7 +12,7 @@ import time
 from contextlib import contextmanager
 
 from tests.client_urwid.screens import Screen
-from tests.real_server import PATIENCE
+from tests.real_server import MAX_WAIT
 
 COMMAND = [sys.executable, "-c", "import sys, udpgame.cli.gameclient as cli; sys.exit(cli.main())"]
 
@@ -43,7 +43,7 @@ class PtyClient(Screen):
     def until(self, wanted):
         """Read until the screen shows this text, or this function is true."""
         condition = wanted if callable(wanted) else lambda: wanted in self.text
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + MAX_WAIT
         while not (outcome := condition()):
             assert time.monotonic() < deadline, f"never saw {wanted!r} in\n{self.text}"
             self._read(0.1)
@@ -64,7 +64,7 @@ class PtyClient(Screen):
         """As closing a terminal's window does. Returns (status, standard error)."""
         with open(os.devnull) as nothing:
             os.dup2(nothing.fileno(), self.master)
-        _, complaint = self.process.communicate(timeout=PATIENCE)
+        _, complaint = self.process.communicate(timeout=MAX_WAIT)
         return self.process.returncode, complaint.decode()
 
     def _read(self, timeout):

@@ -12,7 +12,7 @@ from client_urwid.screen.diff import TerminalOptions
 from client_urwid.screen.terminal import Terminal
 from tests.bench.frame import TELNET_FRAME_SECONDS, frames
 from tests.client_urwid.screens import Screen, shown
-from tests.real_server import PATIENCE, real_server
+from tests.real_server import MAX_WAIT, real_server
 from udpgame import Moment, connect
 from udpgame.app.flow import App, visit
 from udpgame.app.interface import Menu, MenuItem, MenuSection
@@ -42,7 +42,7 @@ class Guest(Screen):
 
     async def do(self, keys, expect, gone=False):
         self.terminal.feed(keys.encode())
-        for _ in range(PATIENCE * 50):
+        for _ in range(MAX_WAIT * 50):
             if (expect in self.text) != gone:
                 return
             assert not self.task.done(), self.task.result()

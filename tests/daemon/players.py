@@ -5,7 +5,7 @@ import subprocess
 import time
 from contextlib import suppress
 
-from tests.real_server import PATIENCE
+from tests.real_server import MAX_WAIT
 from udpgame.client.core import Client, State
 from udpgame.daemon.pidfile import default_pid_file
 from udpgame.daemon.status import read_status, status_socket_path
@@ -28,7 +28,7 @@ class Player:
         self.sock.close()
 
     def until(self, condition):
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + MAX_WAIT
         while True:
             self.client.advance(time.monotonic())
             with suppress(TimeoutError, ConnectionRefusedError):

@@ -13,7 +13,7 @@ import pytest
 
 from tests.checkout import command_path
 from tests.daemon.players import Player, alive, status_of
-from tests.real_server import PATIENCE, eventually, real_server
+from tests.real_server import MAX_WAIT, eventually, real_server
 from udpgame.cli.main import main as udpgame
 from udpgame.cli.private_server import private_server
 from udpgame.daemon.config import StartError
@@ -33,7 +33,7 @@ def start(tmp_path):
     def start(*flags, port=0, bind=("--bind", "127.0.0.1")):
         command = [GAMESERVER, 16, 0.05, port, 1, *bind, *flags]
         done = subprocess.run(
-            [*map(str, command)], capture_output=True, text=True, cwd=tmp_path, timeout=PATIENCE
+            [*map(str, command)], capture_output=True, text=True, cwd=tmp_path, timeout=MAX_WAIT
         )
         if serving := re.search(r"UDP port (\d+), pid (\d+)", done.stdout):
             done.port, done.pid = map(int, serving.groups())
@@ -133,7 +133,7 @@ def test_a_signal_ends_every_game_and_refuses_new_players(number):
         server.process.send_signal(number)  # A second signal must not cut the goodbyes short.
         assert "shutting down" in Player(server.port).refusal
         assert slow.goodbye().reason == "shutdown"
-        assert server.process.wait(PATIENCE) == 0
+        assert server.process.wait(MAX_WAIT) == 0
         assert not default_pid_file(server.port).exists()
 
 
@@ -151,7 +151,7 @@ def test_a_log_that_nobody_reads_stops_neither_play_nor_the_exit():
             player.act()
             server.terminate()
             assert player.goodbye().reason == "shutdown"
-            assert server.wait(PATIENCE) == 0
+            assert server.wait(MAX_WAIT) == 0
         finally:
             server.kill()
             os.close(reading)

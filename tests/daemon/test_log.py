@@ -2,7 +2,7 @@ import logging
 
 import pytest
 
-from tests.real_server import PATIENCE
+from tests.real_server import MAX_WAIT
 from udpgame.daemon import log as logs
 from udpgame.daemon.log import log, logging_to
 
@@ -15,7 +15,7 @@ def path(tmp_path, monkeypatch):
 
 
 def test_a_flood_is_dropped_and_counted_and_hides_no_other_message(path):
-    with logging_to(path, lambda: PATIENCE):
+    with logging_to(path, lambda: MAX_WAIT):
         for number in range(1000):
             log.info("join %s", number)
         log.error("the disk is full")
@@ -28,14 +28,14 @@ def test_a_flood_is_dropped_and_counted_and_hides_no_other_message(path):
 def test_no_text_controls_a_terminal_or_forges_a_line(path, monkeypatch):
     # Keep the raw text from the handlers of pytest, whose workers cannot report a surrogate.
     monkeypatch.setattr(log, "propagate", False)
-    with logging_to(path, lambda: PATIENCE):
+    with logging_to(path, lambda: MAX_WAIT):
         log.error("failed", exc_info=ValueError("\x1b[2J\u202e\udc80\n2030-01-01 INFO stopped"))
     assert path.read_text().splitlines()[1:] == ["    ValueError: ?[2J??", "    2030-01-01 INFO stopped"]
 
 
 def test_the_log_is_rotated_and_bounded(path, monkeypatch):
     monkeypatch.setattr(logs, "FILE_BYTES", 200)
-    with logging_to(path, lambda: PATIENCE):
+    with logging_to(path, lambda: MAX_WAIT):
         for number in range(40):
             log.info("line %s", number)
     sizes = [file.stat().st_size for file in path.parent.iterdir()]

@@ -8,12 +8,12 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.daemon.players import Player, alive, status_of
-from tests.real_server import PATIENCE, eventually, real_server
+from tests.real_server import MAX_WAIT, eventually, real_server
 from udpgame.daemon.children import Child
 
 
 def scrape(port):
-    connection = HTTPConnection("127.0.0.1", port, timeout=PATIENCE)
+    connection = HTTPConnection("127.0.0.1", port, timeout=MAX_WAIT)
     connection.request("GET", "/metrics")
     families = text_string_to_metric_families(connection.getresponse().read().decode())
     return {(s.name, *s.labels.values()): s.value for family in families for s in family.samples}
@@ -51,7 +51,7 @@ def test_services_honour_bind_reach_the_server_and_die_with_it():
             socket.create_connection(("127.0.0.2", server.services[name])).close()
         assert scrape(server.services["metrics"])["udpgame_rooms",] == 1
         assert Player(server.port, "127.0.0.1").leave().reason == "left"  # The children use this address.
-        with socket.create_connection(("127.0.0.2", server.services["telnet"]), PATIENCE) as telnet:
+        with socket.create_connection(("127.0.0.2", server.services["telnet"]), MAX_WAIT) as telnet:
             assert telnet.recv(1) == b"\xff"
         with socket.socket() as own:  # It could not be bound if telnet listened everywhere.
             own.bind(("127.0.0.3", server.services["telnet"]))

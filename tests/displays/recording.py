@@ -2,7 +2,7 @@
 
 from netsim.lab.network import Network
 from netsim.link.grammar import parse_two_way
-from tests.real_server import PATIENCE
+from tests.real_server import MAX_WAIT
 from tests.virtual import join, of_type
 from udpgame.games.registry import find_game
 from udpgame.server.events import Ticked
@@ -19,6 +19,6 @@ def record(folder, name, seconds, bots=0):
     recorder.start("main", name, game.codec.version, game.period)
     for ticked in of_type(net.server_events, Ticked):
         recorder.add("main", ticked.snapshot, ticked.names)
-    recorder.close(PATIENCE)
+    recorder.close(MAX_WAIT)
     [path] = folder.glob("*.replay")
     return path

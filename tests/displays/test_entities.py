@@ -10,7 +10,7 @@ from netsim.lab.network import Network
 from netsim.link.grammar import parse_two_way
 from tests.client_urwid.pty_client import COMMAND
 from tests.displays.recording import record
-from tests.real_server import PATIENCE, real_server
+from tests.real_server import MAX_WAIT, real_server
 from tests.virtual import join
 from udpgame.displays.entities import Create, Dead, Differ, Move, apply, parse_untrusted
 from udpgame.displays.entities.stream import VIEWPORT, Writer, replay
@@ -166,7 +166,7 @@ def test_the_command_prints_events_and_takes_actions():
     with real_server(size=8) as server:
         command = [*COMMAND, server.host, str(server.port), "--display", "entities", "--lockstep"]
         run = subprocess.run(
-            command, input="left\nspace\nright\nclose\n", capture_output=True, text=True, timeout=PATIENCE
+            command, input="left\nspace\nright\nclose\n", capture_output=True, text=True, timeout=MAX_WAIT
         )
     assert (run.returncode, run.stderr) == (0, "")
     read(run.stdout, entities := {})
@@ -177,7 +177,7 @@ def test_the_command_prints_events_and_takes_actions():
 def test_tells_and_the_cause_of_the_end_go_to_standard_error():
     with real_server("--game", "maze") as server:
         command = [*COMMAND, server.host, str(server.port), "--display", "entities", "--name", "ada"]
-        run = subprocess.run(command, input="found\n", capture_output=True, text=True, timeout=PATIENCE)
+        run = subprocess.run(command, input="found\n", capture_output=True, text=True, timeout=MAX_WAIT)
     welcome, cause = run.stderr.splitlines()
     assert welcome.startswith("Welcome, ada.") and cause.startswith('said "found" with no other client')
     read(run.stdout, {})

@@ -11,7 +11,7 @@ import pytest
 import udpgame
 from tests.checkout import command_path
 from tests.displays.recording import record
-from tests.real_server import PATIENCE, eventually, real_server
+from tests.real_server import MAX_WAIT, eventually, real_server
 from udpgame.client.sockets import Sockets
 from udpgame.displays import lines
 from udpgame.games import ActionSet
@@ -27,7 +27,7 @@ def command(server, *flags):
 
 
 def script(server, text, *flags):
-    done = subprocess.run(command(server, *flags), input=text, capture_output=True, timeout=PATIENCE)
+    done = subprocess.run(command(server, *flags), input=text, capture_output=True, timeout=MAX_WAIT)
     assert done.returncode == 0, done.stderr
     return [json.loads(line) for line in done.stdout.splitlines()], done.stderr.decode()
 
@@ -90,13 +90,13 @@ def test_a_signal_to_either_side_ends_with_the_score(reason):
         until(process, lambda event: event["event"] == "snapshot")
         (process if reason == "left" else server.process).send_signal(signal.SIGTERM)
         assert until(process, lambda event: event["event"] == "goodbye")["reason"] == reason
-        assert (process.wait(PATIENCE), process.stderr.read()) == (0, b"")
+        assert (process.wait(MAX_WAIT), process.stderr.read()) == (0, b"")
 
 
 def test_a_reader_that_goes_away_is_no_error():
     with real_server() as server, client(server) as process:
         process.stdout.close()
-        assert (process.wait(PATIENCE), process.stderr.read()) == (0, b"")
+        assert (process.wait(MAX_WAIT), process.stderr.read()) == (0, b"")
         eventually(lambda: "left" in server.log)
 
 
@@ -122,7 +122,7 @@ def test_a_signal_ends_it_even_if_nobody_reads(blocking):
                 process.stdin.flush()
                 until(witness, lambda event: event["shots"])
                 process.terminate()
-                assert (process.wait(PATIENCE), process.stderr.read()) == (0, b"")
+                assert (process.wait(MAX_WAIT), process.stderr.read()) == (0, b"")
             finally:
                 process.kill()
         eventually(lambda: "left" in server.log)
@@ -134,7 +134,7 @@ def test_unread_warnings_do_not_stop_the_game():
         process.stdin.flush()
         eventually(lambda: select([process.stdout], [], [], 0)[0] and b'"ack":1' in process.stdout.read1())
         process.terminate()
-        assert process.wait(PATIENCE) == 0
+        assert process.wait(MAX_WAIT) == 0
 
 
 def test_an_input_that_would_block_has_not_ended():
@@ -160,7 +160,7 @@ def test_a_command_sent_once_and_lost_is_not_waited_for_for_ever(monkeypatch, ca
 
     async def play(server):
         async with udpgame.connect(*server.address, delivery="once", lockstep=lockstep) as connection:
-            return await asyncio.wait_for(lines.play(connection, "", lambda event: ""), PATIENCE)
+            return await asyncio.wait_for(lines.play(connection, "", lambda event: ""), MAX_WAIT)
 
     send = Sockets.send
     monkeypatch.setattr(Sockets, "send", lambda self, data: data[0] == Kind.COMMAND or send(self, data))
@@ -174,13 +174,13 @@ def test_a_command_sent_once_and_lost_is_not_waited_for_for_ever(monkeypatch, ca
 def test_a_closed_output_is_a_failure_of_one_line():
     with real_server() as server:
         without_output = ["sh", "-c", 'exec "$@" >&-', "sh", *command(server)]
-        done = subprocess.run(without_output, input=b"", capture_output=True, timeout=PATIENCE)
+        done = subprocess.run(without_output, input=b"", capture_output=True, timeout=MAX_WAIT)
     assert (done.returncode, done.stderr.count(b"\n")) == (1, 1)
 
 
 def test_a_replay_opens_as_watching_does(tmp_path):
     played = [CLIENT, "--replay", record(tmp_path, "grid", 1), "--display", "json"]
-    first = subprocess.check_output(played, timeout=PATIENCE).splitlines()[0]
+    first = subprocess.check_output(played, timeout=MAX_WAIT).splitlines()[0]
     with real_server() as server:
         (welcome, *_), _ = script(server, b"", "--watch")
     assert json.loads(first) == {**welcome, "period": 0.2}
@@ -202,7 +202,7 @@ def test_a_games_own_action_comes_before_the_displays_word(monkeypatch, actions,
     async def play(server):
         async with udpgame.connect(*server.address) as connection:
             connection.send = lambda words: seen.append(ActionSet(actions).parse(words).name)
-            return await asyncio.wait_for(lines.play(connection, "", lambda event: ""), PATIENCE)
+            return await asyncio.wait_for(lines.play(connection, "", lambda event: ""), MAX_WAIT)
 
     seen = []
     monkeypatch.setattr(lines, "_input_lines", input_lines)

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.real_server import PATIENCE, real_server
+from tests.real_server import MAX_WAIT, real_server
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "displays.md").read_text()
 READER, DISPLAY = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)
@@ -23,4 +23,4 @@ def test_the_small_display_shows_a_game():
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as display:
             assert display.stdout.readline() == "Score 0\n"
             server.process.terminate()
-            assert display.communicate(timeout=PATIENCE)[0] == "Final score: 0\n"
+            assert display.communicate(timeout=MAX_WAIT)[0] == "Final score: 0\n"

@@ -11,7 +11,7 @@ from udpgame.server.core import Server
 from udpgame.server.events import Departed
 from udpgame.server.settings import Limits, Settings
 
-PATIENCE = 60
+MAX_WAIT = 60
 
 
 def async_test(test):
@@ -21,7 +21,7 @@ def async_test(test):
         unhandled = []
         asyncio.get_running_loop().set_exception_handler(lambda _, context: unhandled.append(context))
         try:
-            await asyncio.wait_for(test(*arguments, **fixtures), PATIENCE)
+            await asyncio.wait_for(test(*arguments, **fixtures), MAX_WAIT)
         finally:
             assert not unhandled
 

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.real_server import PATIENCE, eventually, real_server
+from tests.real_server import MAX_WAIT, eventually, real_server
 
 HANDOUT = Path(__file__).parents[2] / "docs" / "maze"
 STEPS = {"N": (0, -1), "S": (0, 1), "E": (1, 0), "W": (-1, 0)}
@@ -14,7 +14,7 @@ BACK = dict(zip("NSEW", "SNWE", strict=True))
 
 class Student:
     def __init__(self, port, name):
-        self.socket = socket.create_connection(("127.0.0.1", port), PATIENCE)
+        self.socket = socket.create_connection(("127.0.0.1", port), MAX_WAIT)
         self.stream = self.socket.makefile("rb")
         self.here, self.gems, self.tells = (0, 0), 0, []
         self.exchange(b"H", name.encode())
@@ -78,7 +78,7 @@ def test_a_client_written_from_the_table_earns_half_a_point(private_home):
 def test_the_reference_client_earns_half_a_point():
     with maze_server("7x5") as server:
         command = [sys.executable, HANDOUT / "reference.py", server.host, str(server.port), "ref"]
-        output = subprocess.run(command, capture_output=True, text=True, check=True, timeout=PATIENCE).stdout
+        output = subprocess.run(command, capture_output=True, text=True, check=True, timeout=MAX_WAIT).stdout
         assert "Challenge 1" in output and "Challenge 2" in output
         eventually(lambda: has_half_a_point("ref"))
 

@@ -21,7 +21,7 @@ from tests.real_server import real_server
 BOOK_PORT = 4567
 HOST = f"127.45.{os.getpid() // 250 % 250}.{os.getpid() % 250 + 1}"
 """The port cannot be chosen, so each run takes a loopback address of its own."""
-PATIENCE = 120
+MAX_WAIT = 120
 
 
 def needs(*programs):
@@ -36,7 +36,7 @@ def start(stack, *command, stop=signal.SIGTERM, **options):
 
 
 def run(*command):
-    return subprocess.run(command, capture_output=True, text=True, check=True, timeout=PATIENCE).stdout
+    return subprocess.run(command, capture_output=True, text=True, check=True, timeout=MAX_WAIT).stdout
 
 
 def screenshot(name):
@@ -54,7 +54,7 @@ def short_tour(here, stops):
 
 async def watch_and_click(server, terminal, window):
     """Watch one game from a third connection, and click for both players."""
-    async with udpgame.connect(*server.address, role="watch") as watcher, asyncio.timeout(PATIENCE):
+    async with udpgame.connect(*server.address, role="watch") as watcher, asyncio.timeout(MAX_WAIT):
 
         async def until(condition):
             async for moment in watcher:

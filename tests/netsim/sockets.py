@@ -3,7 +3,7 @@
 import socket
 import sys
 
-from tests.real_server import PATIENCE
+from tests.real_server import MAX_WAIT
 
 NETSIM = [sys.executable, "-c", "import sys, netsim.cli; sys.exit(netsim.cli.main())"]
 
@@ -11,7 +11,7 @@ NETSIM = [sys.executable, "-c", "import sys, netsim.cli; sys.exit(netsim.cli.mai
 def udp(host="127.0.0.1"):
     sock = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET, socket.SOCK_DGRAM)
     sock.bind((host, 0))
-    sock.settimeout(PATIENCE)
+    sock.settimeout(MAX_WAIT)
     return sock
 
 

@@ -11,7 +11,7 @@ import pytest
 
 from netsim.cli import main
 from netsim.link.presets import PRESETS
-from tests.netsim.sockets import NETSIM, PATIENCE, round_trip, udp
+from tests.netsim.sockets import MAX_WAIT, NETSIM, round_trip, udp
 from tests.real_server import eventually
 
 
@@ -139,7 +139,7 @@ def test_on_a_terminal_the_proxy_shows_counters_and_takes_a_new_link():
             eventually(lambda: "link>" in shown())
             os.write(keyboard, b"quit\n")
             eventually(lambda: "earlier, up" in shown())
-            assert proxy.wait(PATIENCE) == 0
+            assert proxy.wait(MAX_WAIT) == 0
         finally:
             proxy.kill()
             proxy.wait()

@@ -15,7 +15,7 @@ from netsim.cli import main
 from netsim.exec import tun
 from netsim.exec.namespace import Namespace, NamespaceUnavailable
 from netsim.link.grammar import parse_two_way
-from tests.netsim.sockets import NETSIM, PATIENCE, round_trip, udp
+from tests.netsim.sockets import MAX_WAIT, NETSIM, round_trip, udp
 from tests.real_server import eventually
 
 
@@ -54,13 +54,13 @@ def test_tcp_arrives_whole_over_a_bad_link_though_its_sender_has_ended(host):
         "host.sendall(random.Random(1).randbytes(60000))"
     )
     with host.call(lambda: socket.create_server(("", 7000))) as listener:
-        listener.settimeout(PATIENCE)
+        listener.settimeout(MAX_WAIT)
         netsim = start(host, "delay 20ms 5ms loss 5% duplicate 5% corrupt 2%", sys.executable, "-c", script)
         connection, _ = listener.accept()
-        connection.settimeout(PATIENCE)
+        connection.settimeout(MAX_WAIT)
         with connection, connection.makefile("rb") as received:
             assert received.read() == random.Random(1).randbytes(60000)
-    _, err = netsim.communicate(timeout=PATIENCE)
+    _, err = netsim.communicate(timeout=MAX_WAIT)
     assert netsim.returncode == 0
     assert re.search(r"dropped +[1-9]", err)
 
@@ -68,7 +68,7 @@ def test_tcp_arrives_whole_over_a_bad_link_though_its_sender_has_ended(host):
 def test_the_program_keeps_its_input_output_and_status_and_nothing_is_left_behind(host):
     before = network_of(host)
     netsim = start(host, "", "sh", "-c", "sleep 600 >&- 2>&- & echo $!; cat; exit 7")
-    out, _ = netsim.communicate("typed", timeout=PATIENCE)
+    out, _ = netsim.communicate("typed", timeout=MAX_WAIT)
     straggler, echoed = out.split()
     assert (netsim.returncode, echoed) == (7, "typed")
     assert has_ended(straggler)
@@ -87,13 +87,13 @@ def test_no_device_or_route_outlives_a_signal(host, stop, status):
         devices, routes = network_of(host)
         assert len(devices) == len(before[0]) + 1 and routes.count("\n") == before[1].count("\n") + 1
         netsim.send_signal(stop)
-        assert netsim.wait(PATIENCE) == status
+        assert netsim.wait(MAX_WAIT) == status
         eventually(lambda: network_of(host) == before)
 
 
 def test_a_missing_program_is_named(host):
     netsim = start(host, "", "no-such-program")
-    assert "netsim exec: cannot run 'no-such-program'" in netsim.communicate(timeout=PATIENCE)[1]
+    assert "netsim exec: cannot run 'no-such-program'" in netsim.communicate(timeout=MAX_WAIT)[1]
     assert netsim.returncode == 1
 
 

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from netsim.cli import main
-from tests.netsim.sockets import NETSIM, PATIENCE, udp
+from tests.netsim.sockets import MAX_WAIT, NETSIM, udp
 
 pytestmark = pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs Linux's /dev/full")
 
@@ -38,7 +38,7 @@ def netsim():
         command += shlex.split(arguments.replace("PORT", str(server.getsockname()[1])))
         # In the C locale, Python would let any byte through to standard output.
         environment = {**os.environ, "PYTHONIOENCODING": "utf-8:strict", "PYTHONUNBUFFERED": ""}
-        return subprocess.run(command, capture_output=True, text=True, env=environment, timeout=6 * PATIENCE)
+        return subprocess.run(command, capture_output=True, text=True, env=environment, timeout=6 * MAX_WAIT)
 
     with udp() as server:
         yield run

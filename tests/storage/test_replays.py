@@ -10,7 +10,7 @@ import pytest
 
 from netsim.lab.network import Network
 from netsim.link.grammar import parse_two_way
-from tests.real_server import PATIENCE
+from tests.real_server import MAX_WAIT
 from udpgame.daemon.dispatch import dispatch_event
 from udpgame.games import Moment, Snapshot
 from udpgame.games.registry import find_game, game_names
@@ -44,7 +44,7 @@ def record(folder, snapshots, budget=10**9, period=0.2, room="main"):
     recorder.start(room, "grid", 1, period)
     for each in snapshots:
         recorder.add(room, each, {1: f"name {each.tick // 13}"})
-    recorder.close(PATIENCE)
+    recorder.close(MAX_WAIT)
     return list(folder.iterdir())
 
 
@@ -70,7 +70,7 @@ def test_a_replay_shows_what_a_spectator_saw(game, tmp_path):
     recorder = Recorder(ReplayFolder(tmp_path / "replays", 10**9))
     for event in network.server_events:
         dispatch_event(None, recorder, event)
-    recorder.close(PATIENCE)
+    recorder.close(MAX_WAIT)
 
     seen = {event.tick: event.view for event in watcher.events if isinstance(event, Moment)}
     with Replay(*(tmp_path / "replays").iterdir()) as replay:
@@ -205,13 +205,13 @@ def test_after_a_full_disk_recording_goes_on_in_a_new_file(tmp_path, raw, monkey
 def test_a_stuck_disk_leaves_a_gap_and_delays_no_tick(tmp_path, raw, monkeypatch, caplog):
     folder, unstuck = ReplayFolder(tmp_path, 10**9), threading.Event()
     append = folder.append
-    monkeypatch.setattr(folder, "append", lambda *job: unstuck.wait(PATIENCE) and append(*job))
+    monkeypatch.setattr(folder, "append", lambda *job: unstuck.wait(MAX_WAIT) and append(*job))
     monkeypatch.setattr(recording, "BACKLOG_BYTES", 5000)
     recorder = Recorder(folder)
     recorder.start("main", "grid", 1, 2)
     for tick in range(1, 100):
         recorder.add("main", snapshot(tick, 1000), {})
     unstuck.set()
-    recorder.close(PATIENCE)
+    recorder.close(MAX_WAIT)
     assert len(ticks(*tmp_path.iterdir())) in (5, 6)
     assert "has a gap" in caplog.text

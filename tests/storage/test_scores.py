@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.real_server import PATIENCE, eventually
+from tests.real_server import MAX_WAIT, eventually
 from udpgame.storage import scorekeeper, scores
 from udpgame.storage.scorekeeper import Scorekeeper
 from udpgame.storage.scores import Entry, ScoresError, ScoreTable, Standing, read_standings
@@ -27,7 +27,7 @@ def keep(path, monkeypatch):
     keepers = []
     yield lambda: keepers.append(Scorekeeper(path, ["grid", "maze"])) or keepers[-1]
     for keeper in keepers:
-        keeper.close(PATIENCE)
+        keeper.close(MAX_WAIT)
 
 
 def names(keeper):
@@ -52,7 +52,7 @@ def test_a_name_has_its_best_result_and_each_challenge_once(path, keep):
         keeper.add("grid", name, score)
     for points, challenge in ((0.1, "a"), (0.2, "b"), (0.2, "b")):
         keeper.add("maze", name, points, challenge)
-    keeper.close(PATIENCE)
+    keeper.close(MAX_WAIT)
     assert [standing[:-1] for standing in read_standings(path)] == [
         ("grid", name, -1, -2, 3, {}),
         ("maze", name, 0.3, None, 0, {"a": 0.1, "b": 0.2}),

@@ -9,7 +9,7 @@ import pytest
 
 from tests.client_urwid.telnet.client import TelnetClient
 from tests.daemon.players import Player, status_of
-from tests.real_server import PATIENCE, eventually, real_server
+from tests.real_server import MAX_WAIT, eventually, real_server
 from tests.tcp.services import KEY, KNOWN_KEY_DAEMON
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs all of 127/8, and /proc")
@@ -117,7 +117,7 @@ def test_the_udp_and_telnet_connections_of_an_address_count_together(start, teln
 def test_a_gateways_peer_is_logged_and_counted_by_its_own_address(start, stack, gateway):
     server = start(f"--{gateway}-port 0 --max-connections-per-address 1")
     address = (server.host, server.services[gateway])
-    stack.enter_context(socket.create_connection(address, PATIENCE, (REMOTE, 0))).send(GREETINGS[gateway])
+    stack.enter_context(socket.create_connection(address, MAX_WAIT, (REMOTE, 0))).send(GREETINGS[gateway])
     eventually(lambda: f"from {REMOTE}" in server.log)
     assert "limit of 1 connections" in Player(server.port, source=REMOTE).refusal
 

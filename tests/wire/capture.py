@@ -11,7 +11,7 @@ from pathlib import Path
 from scapy.layers.inet import UDP
 from scapy.utils import rdpcap
 
-from tests.real_server import PATIENCE
+from tests.real_server import MAX_WAIT
 
 COMMANDS = Path(sys.executable).parent
 
@@ -25,7 +25,7 @@ def capturing(server, file):
         try:
             yield int(re.search(r"127\.0\.0\.1:(\d+)", proxy.stdout.readline())[1])
             proxy.send_signal(signal.SIGINT)
-            proxy.communicate(timeout=PATIENCE)
+            proxy.communicate(timeout=MAX_WAIT)
         finally:
             proxy.kill()
 
@@ -33,7 +33,7 @@ def capturing(server, file):
 def play(port, actions, *flags):
     """Run gameclient379, and return the events that it prints."""
     command = [COMMANDS / "gameclient379", "127.0.0.1", str(port), "--display", "json", "--lockstep", *flags]
-    client = subprocess.run(command, input=actions, capture_output=True, text=True, timeout=PATIENCE)
+    client = subprocess.run(command, input=actions, capture_output=True, text=True, timeout=MAX_WAIT)
     assert client.returncode == 0, client.stderr
     return [json.loads(line) for line in client.stdout.splitlines()]
 

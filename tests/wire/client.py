@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from tests.wire import layers as wire
 
-PATIENCE = 30
+MAX_WAIT = 30
 RESEND = 0.2
 
 
@@ -65,7 +65,7 @@ class Client:
 
     def until(self, *kinds, where=bool, repeat=lambda: None):
         """Call `repeat` every 0.2 s until a datagram of one of these kinds comes, and return its body."""
-        deadline, due = time.monotonic() + PATIENCE, 0
+        deadline, due = time.monotonic() + MAX_WAIT, 0
         while (now := time.monotonic()) < deadline:
             if now >= due:
                 repeat()

@@ -12,7 +12,7 @@ import pyte
 
 from client_urwid.screen.terminal import RESTORE
 from client_urwid.telnet.server import serve
-from tests.real_server import PATIENCE
+from tests.real_server import MAX_WAIT
 from tests.tcp.services import service_config
 
 IAC, DONT, DO, WONT, WILL, SB, SE, IP = (bytes([code]) for code in (255, 254, 253, 252, 251, 250, 240, 244))
@@ -33,7 +33,7 @@ class TelnetClient:
         self.socket.bind((source, 0))
         if receive_buffer:
             self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, receive_buffer)
-        self.socket.settimeout(PATIENCE)
+        self.socket.settimeout(MAX_WAIT)
         self.socket.connect(("127.0.0.1", port))
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.screen = pyte.Screen(*size)
@@ -79,7 +79,7 @@ class TelnetClient:
         self._stream.feed(shown)
 
     def until(self, condition):
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + MAX_WAIT
         while not condition():
             assert not self.closed and time.monotonic() < deadline, self.text
             try:

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 import pygame
 
 import udpgame
-from tests.real_server import PATIENCE
+from tests.real_server import MAX_WAIT
 from udpgame.app.flow import App
 from udpgame.app.joining import JoinOptions
 from udpgame.displays.window.display import KEY_NAMES, Window
@@ -46,7 +46,7 @@ class WindowDriver:
                 self._task = asyncio.create_task(start(window))
                 await self.until(lambda: self.window)
                 await script()
-                return await asyncio.wait_for(self._task, PATIENCE)
+                return await asyncio.wait_for(self._task, MAX_WAIT)
 
         return asyncio.run(both())
 
@@ -78,7 +78,7 @@ class WindowDriver:
 
     async def until(self, wanted):
         condition = wanted if callable(wanted) else lambda: wanted in self.text
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + MAX_WAIT
         while not (outcome := condition()):
             assert not self._task.done(), f"the window ended with {self._task.result()!r}"
             assert time.monotonic() < deadline, f"never saw {wanted!r} in\n{self.text}"

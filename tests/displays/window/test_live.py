@@ -6,7 +6,7 @@ import pygame
 import pytest
 
 from tests.client_urwid.pty_client import COMMAND
-from tests.real_server import PATIENCE, real_server
+from tests.real_server import MAX_WAIT, real_server
 from udpgame import Told, connect
 from udpgame.app.flow import App
 from udpgame.app.joining import JoinOptions
@@ -105,7 +105,7 @@ def refusal(command, **changes):
     unset = ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER", "XDG_RUNTIME_DIR")
     environment = {name: value for name, value in os.environ.items() if name not in unset} | changes
     run = subprocess.run(
-        [*command, "--display", "window"], env=environment, capture_output=True, text=True, timeout=PATIENCE
+        [*command, "--display", "window"], env=environment, capture_output=True, text=True, timeout=MAX_WAIT
     )
     assert (run.returncode, run.stdout) == (1, "")
     [line] = run.stderr.splitlines()
