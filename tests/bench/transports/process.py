@@ -1,7 +1,7 @@
 """One end of one transport, as a process of its own.
 
-serve TRANSPORT HOST                                     prints its port, and runs until its input ends
-play TRANSPORT HOST PORT PLAYERS SECONDS [DELIVERY]      prints what the players waited, as JSON
+serve TRANSPORT HOST GAME                                     prints its port, and runs until its input ends
+play TRANSPORT HOST PORT PLAYERS SECONDS SEED [DELIVERY]      prints what the players waited, as JSON
 """
 
 import asyncio
@@ -18,16 +18,16 @@ def command_line(*arguments):
     return [sys.executable, "-m", "tests.bench.transports.process", *map(str, arguments)]
 
 
-async def serve(transport, host):
-    room = Room()
+async def serve(transport, host, game):
+    room = Room(game)
     print(await transport.serve(host, room), flush=True)
     ticking = asyncio.create_task(room.run())
     await asyncio.to_thread(sys.stdin.read)
     ticking.cancel()
 
 
-async def play(transport, host, port, players, seconds, *options):
-    keyboards = [Keyboard(seed, float(seconds)) for seed in range(int(players))]
+async def play(transport, host, port, players, seconds, first_seed, *options):
+    keyboards = [Keyboard(int(first_seed) + offset, float(seconds)) for offset in range(int(players))]
     games = [asyncio.create_task(transport.play(host, int(port), keys, *options)) for keys in keyboards]
     done, unfinished = await asyncio.wait(games, timeout=JOIN_SECONDS + float(seconds) + SETTLE_SECONDS)
     for game in done:

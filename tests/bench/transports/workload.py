@@ -8,11 +8,12 @@ from itertools import count
 from random import Random
 
 from netsim.lab.keystrokes import KEYSTROKE_SECONDS
+from tests.bench.transports import padded_grid
 from udpgame.games import Player, Setup
 from udpgame.games.grid import GAME
 from udpgame.protocol.messages import NUMBER
 
-PERIOD = 0.1
+PERIODS = {"grid": 0.1, "padded": padded_grid.GAME.period}
 SIZE = 1024
 MOVES = ("up", "down", "left", "right")
 SNAPSHOT_HEAD = struct.Struct(">II")  # ack, tick
@@ -27,8 +28,10 @@ def command(number, move):
 class Room:
     """The server's tick, for a transport that has no server of its own."""
 
-    def __init__(self):
-        self._rules = GAME.rules(Setup("1", PERIOD, {"size": SIZE}))
+    def __init__(self, game):
+        self._codec = padded_grid.GAME.codec if game == "padded" else GAME.codec
+        self._period = PERIODS[game]
+        self._rules = GAME.rules(Setup("1", self._period, {"size": SIZE}))
         self._senders, self._acks, self._commands = {}, {}, {}
 
     def admit(self, send):
@@ -44,12 +47,13 @@ class Room:
     async def run(self):
         start = time.monotonic()
         for tick in count(1):
-            await asyncio.sleep(start + tick * PERIOD - time.monotonic())
+            await asyncio.sleep(start + tick * self._period - time.monotonic())
             self._rules.step(tick, self._commands)
             self._commands = {}
-            shared = GAME.codec.encode(self._rules)
+            shared = self._codec.encode(self._rules)
             for player, send in self._senders.items():
-                send(SNAPSHOT_HEAD.pack(self._acks[player], tick) + shared)
+                private = self._codec.encode_private(self._rules, player)
+                send(SNAPSHOT_HEAD.pack(self._acks[player], tick) + shared + private)
 
 
 class Keyboard:
@@ -74,5 +78,5 @@ class Keyboard:
             self.unconfirmed.append((number, time.monotonic()))
             send(number, self._random.choice(MOVES))
         while self.unconfirmed and time.monotonic() < due + SETTLE_SECONDS:
-            await asyncio.sleep(PERIOD)
+            await asyncio.sleep(0.1)
         self.waits += [time.monotonic() - pressed for _, pressed in self.unconfirmed]
