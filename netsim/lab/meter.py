@@ -37,7 +37,7 @@ class Meter:
     def __init__(self, samples: Samples, input: Input, now: float) -> None:
         self._samples = samples
         self._restated = input is Input.EVERY
-        self._started = self._welcomed_at = self._shown_at = now
+        self._started = self._counted_until = self._shown_at = now
         self._pressed = 0
         self._unconfirmed: deque[tuple[int, float]] = deque()
         self._arrived: set[int] = set()
@@ -56,7 +56,7 @@ class Meter:
 
     def on_welcome(self, now: float) -> None:
         self._samples.joins.append(now - self._started)
-        self._welcomed_at = self._shown_at = now
+        self._counted_until = self._shown_at = now
 
     def on_keystroke(self, number: int, now: float) -> None:
         self._pressed = number
@@ -65,6 +65,7 @@ class Meter:
     def on_view(self, moment: Moment[Any], now: float) -> None:
         self._samples.ages.append(now - self._tick_times[moment.tick])
         self._end_freeze(now)
+        self._count_time(now)
         # A key whose command was lost still counts: its wait ends when a later command is confirmed.
         while self._unconfirmed and self._unconfirmed[0][0] <= moment.ack:
             _, pressed_at = self._unconfirmed.popleft()
@@ -74,7 +75,7 @@ class Meter:
     def on_goodbye(self, goodbye: Goodbye, now: float) -> None:
         samples, last_run = self._samples, max(self._ran)
         samples.scores_delivered += not goodbye.link_lost
-        samples.connected_seconds += now - self._welcomed_at
+        self._count_time(now)
         samples.ticks_sent += len(self._tick_times)
         if goodbye.reason == "timeout":
             self._end_freeze(now)
@@ -87,6 +88,11 @@ class Meter:
                 samples.commands[
                     "superseded" if number < last_run and number in self._arrived else "lost"
                 ] += 1
+
+    def _count_time(self, now: float) -> None:
+        """At each view too, because behind a long queue the run may end before the goodbye arrives."""
+        self._samples.connected_seconds += now - self._counted_until
+        self._counted_until = now
 
     def _end_freeze(self, now: float) -> None:
         self._samples.longest_freeze = max(self._samples.longest_freeze, now - self._shown_at)

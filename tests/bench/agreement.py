@@ -8,6 +8,7 @@ Exits 1 if keystroke to confirmation does not agree that closely.
 
 import argparse
 import asyncio
+import math
 import os
 import sys
 import tempfile
@@ -21,7 +22,7 @@ from statistics import median
 import udpgame
 from netsim.lab.experiment import REJOIN_SECONDS, SETTLE_SECONDS, Experiment
 from netsim.lab.keystrokes import KEYSTROKE_SECONDS, KeystrokeGenerator
-from netsim.lab.report import percentiles
+from netsim.lab.report import format_number, percentiles
 from netsim.link.grammar import parse_two_way
 from netsim.proxy.relay import Proxy
 from tests.real_server import real_server
@@ -95,6 +96,8 @@ def on_real_sockets(experiment):
 def in_virtual_time(experiment):
     """The median of several seeds, so that most of the sampling error left is the real run's."""
     runs = [replace(experiment, seed=1 + seed).run()["confirmation_ms"] for seed in range(VIRTUAL_SEEDS)]
+    if not all(run["count"] for run in runs):
+        return percentiles([])
     return {name: median(run[name] for run in runs) for name in ("p50", "p95", "p99")}
 
 
@@ -119,8 +122,8 @@ def main():
     worst = 0
     for case, virtual, real in zip(cases, virtual_runs, real_runs, strict=True):
         pairs = [(virtual[name], real[name]) for name in ("p50", tail)]
-        apart = max(abs(simulated - measured) / measured for simulated, measured in pairs)
-        cells = " | ".join(f"{simulated:,.0f} / {measured:,.0f}" for simulated, measured in pairs)
+        apart = max(abs(lab - proxy) / proxy if lab and proxy else math.inf for lab, proxy in pairs)
+        cells = " | ".join(" / ".join(map(format_number, pair)) for pair in pairs)
         print(f"| `{case.link.down}` | {case.game} | {case.delivery} | {cells} | {apart:.1%} |")
         worst = max(worst, apart)
     result = "met" if worst <= tolerance else "MISSED"

@@ -48,6 +48,14 @@ def test_a_snapshot_that_the_ideal_sender_skips_leaves_no_gap_in_the_counters():
     assert counters == list(range(1, len(counters) + 1))
 
 
+def test_views_a_second_are_reported_when_the_goodbye_is_stuck_in_the_queue():
+    link = parse_two_way("delay 50ms", down="delay 50ms rate 2kbit")
+    report = Experiment(link, players=1, period=0.02, seconds=20, delivery="once").run()
+    assert report["final_scores"] == {"owed": 1, "delivered": 0}
+    mean_bits = 8 * report["down"]["bytes"] / report["down"]["datagrams"]
+    assert report["views"]["per_second"] == pytest.approx(2000 / mean_bits, rel=0.2)
+
+
 def test_players_who_share_a_link_share_its_capacity():
     alone, shared = (replace(NARROW, ideal=True, shared=shared).run() for shared in (False, True))
     assert shared["down"]["bytes"] == pytest.approx(alone["down"]["bytes"] / 4, rel=0.3)
