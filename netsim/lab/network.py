@@ -18,6 +18,7 @@ from udpgame.protocol.trace import Direction
 from udpgame.server.addresses import Address
 from udpgame.server.core import Server
 from udpgame.server.events import Event as ServerEvent
+from udpgame.server.events import RoomForgotten, RoomRecord, RoomStored
 from udpgame.server.settings import Settings
 
 SERVER_CLOCK = 7_654.321
@@ -46,6 +47,8 @@ class Network:
         self.now = 0.0
         self.server = Server(settings, SERVER_CLOCK, find_game=find_game)
         self.server_events: list[ServerEvent] = []
+        self.stored_rooms: dict[str, RoomRecord] = {}
+        """The server's disk."""
         self.nodes: list[ClientNode] = []
         self.routes: dict[Address, ClientNode] = {}
         self.up, self.down = Counters(), Counters()
@@ -121,6 +124,17 @@ class Network:
         self.server.shut_down(self.now + SERVER_CLOCK)
         self._flush_server()
 
+    def kill_server(self) -> None:
+        """As `kill -9` would. Nothing answers until `start_server`."""
+        self._server_paused_until = self._server_wakes_at = math.inf
+
+    def start_server(self) -> None:
+        """A new process, which has only the stored rooms of the one before."""
+        settings, rooms = self.server.settings, list(self.stored_rooms.values())
+        self.server = Server(settings, self.now + SERVER_CLOCK, stored_rooms=rooms, find_game=self.find_game)
+        self._server_paused_until, self._server_wakes_at = self.now, math.inf
+        self._flush_server()
+
     def deliver(self, datagram: bytes, address: Address) -> list[tuple[bytes, Address]]:
         """Hand the server a datagram now, from anywhere. Returns what it sends in response."""
         if self.now < self._server_paused_until:
@@ -160,6 +174,11 @@ class Network:
             elif node:
                 self.transmit(node, "down", datagram, address)
         if server.events:
+            for event in server.events:
+                if isinstance(event, RoomStored):
+                    self.stored_rooms[event.record.name.casefold()] = event.record
+                elif isinstance(event, RoomForgotten):
+                    del self.stored_rooms[event.room.casefold()]
             self.server_events += server.events
             server.events.clear()
         if (deadline := server.deadline) < self._server_wakes_at:

@@ -24,6 +24,7 @@ _LIMITS = {
     "connections": ("connections", 1_000_000),
     "connections_per_address": ("connections from one address", 1_000_000),
     "rooms_per_address": ("rooms opened by one address", 100_000),
+    "stored_rooms": ("named rooms that are stored", 100_000),
 }
 _port = checked(whole(0, 65535))
 
@@ -65,6 +66,9 @@ def build_parser() -> Parser:
     add("--pidfile", metavar="F", type=path, help="default: ~/.local/state/udpgame/PORT.pid")
     add("--log", metavar="F", type=path, help="rotated; default: ~/.local/state/udpgame/PORT.log")
     add("--data-dir", metavar="D", type=path, help="scores and replays; default: ~/.local/share/udpgame")
+    add("--keep-rooms", metavar="HOURS", type=checked(real(0, 1e5)),
+        default=Settings.keep_rooms_seconds / 3600,
+        help="store a named room this long after its last use (default: %(default)g)")  # fmt: skip
     add("--record", action="store_true", help="keep a replay of every room")
     add("--replay-budget", metavar="MB", type=checked(real(0.1, 1e7)), default=1000,
         help="delete the oldest replays beyond this (default: %(default)s)")  # fmt: skip
@@ -104,6 +108,7 @@ def read_config(parser: Parser, arguments: argparse.Namespace) -> Config:
         bots=arguments.bots,
         delivery=Delivery(arguments.delivery),
         record=arguments.record,
+        keep_rooms_seconds=arguments.keep_rooms * 3600,
         limits=Limits(**{name: getattr(arguments, name) for name in _LIMITS}),
     )
     return Config(

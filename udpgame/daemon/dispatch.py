@@ -1,4 +1,4 @@
-"""Sends each of the server's events to the log, the score table or a replay."""
+"""Sends each of the server's events to the log, the database or a replay."""
 
 from udpgame.daemon.log import log
 from udpgame.server.events import (
@@ -6,8 +6,10 @@ from udpgame.server.events import (
     Event,
     Joined,
     RoomFailed,
+    RoomForgotten,
     RoomStarted,
     RoomStopped,
+    RoomStored,
     Scored,
     Ticked,
 )
@@ -25,6 +27,10 @@ def dispatch_event(scorekeeper: Scorekeeper | None, recorder: Recorder | None, e
             recorder.stop(event.room)
         case Scored() if scorekeeper:
             scorekeeper.add(event.game, event.name, event.score, event.challenge)
+        case RoomStored() if scorekeeper:
+            scorekeeper.store_room(event.record.name, event.record)
+        case RoomForgotten() if scorekeeper:
+            scorekeeper.store_room(event.room, None)
         case Joined():
             log.info("%r joined %r as %s, from %s", event.name, event.room, _role(event.player), event.ip)
         case Departed(name=name, room=room, player=player, goodbye=goodbye):

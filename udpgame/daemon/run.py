@@ -162,9 +162,9 @@ class Daemon:
                 log.warning("%s", error)
         settings = replace(self._config.settings, forwarding_key=self._forwarding_key)
         try:
-            return Server(
-                settings, monotonic(), high_scores=scorekeeper.best if scorekeeper else lambda _: ()
-            )
+            if not scorekeeper:
+                return Server(settings, monotonic())
+            return Server(settings, monotonic(), high_scores=scorekeeper.best, stored_rooms=scorekeeper.rooms)
         except Exception as error:  # A game can fail in any way.
             raise StartError(f"{settings.game} cannot start: {error!r}; check its options") from error
 
@@ -173,7 +173,9 @@ class Daemon:
         if path.exists() and not (path.is_file() and os.access(path, os.R_OK | os.W_OK)):
             raise StartError(f"cannot write {path}; change its permissions, or choose another --data-dir")
         try:
-            scorekeeper = Scorekeeper(path, game_names())
+            scorekeeper = Scorekeeper(
+                path, game_names(), self._port, self._config.settings.keep_rooms_seconds
+            )
         except ScoresError as error:
             raise StartError(f"{error}, or choose another --data-dir") from None
         self._stack.callback(lambda: scorekeeper.close(self._time_left()))

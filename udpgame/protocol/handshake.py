@@ -73,6 +73,10 @@ class Request:
     forwarded_for: str = ""
     """From the server's own child processes only: the IP address of the TCP peer for whom they join."""
     forwarding_proof: str = ""
+    identity: str = ""
+    """A secret of the client's, to which the player's standing in a room is tied."""
+    previous_room: str = ""
+    """With a game and no room: the public room to return to, if that is possible."""
 
     def encode(self) -> bytes:
         return encode_json({key: value for key, value in asdict(self).items() if value != _DEFAULTS[key]})

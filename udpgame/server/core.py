@@ -6,7 +6,7 @@ sends and clears `outbox` and `events`. The daemon and the lab's virtual network
 
 import math
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from udpgame.games.game import AnyGame
 from udpgame.games.registry import find_game
@@ -17,7 +17,7 @@ from udpgame.server.acceptor import HandshakeAcceptor
 from udpgame.server.addresses import Address
 from udpgame.server.admission import Admission
 from udpgame.server.connection import State, Transmitter
-from udpgame.server.events import Counters, Event
+from udpgame.server.events import Counters, Event, RoomRecord
 from udpgame.server.replies import HighScores, Replies
 from udpgame.server.rooms import Rooms
 from udpgame.server.settings import Settings
@@ -37,12 +37,13 @@ class Server:
         now: float,
         *,
         high_scores: HighScores = lambda game: (),
+        stored_rooms: Iterable[RoomRecord] = (),
         find_game: Callable[[str], AnyGame] = find_game,
     ) -> None:
         self.settings = settings
         self.events: list[Event] = []
         self.counters = Counters()
-        self.rooms = Rooms(settings, find_game, self.events, self.counters, now)
+        self.rooms = Rooms(settings, find_game, self.events, self.counters, stored_rooms, now)
         self._transmitter = Transmitter()
         self.outbox = self._transmitter.outbox
         self._acceptor = HandshakeAcceptor(settings.secret, self.outbox, now)
@@ -84,6 +85,7 @@ class Server:
     def shut_down(self, now: float) -> None:
         """Refuse newcomers and give everyone their score. `finished` follows within SHUTDOWN_SECONDS."""
         self._admission.accepting = False
+        self.rooms.stopping = True
         self._stop_at = min(self._stop_at, now + SHUTDOWN_SECONDS)
         self._sweep_at = min(self._sweep_at, now + SWEEP_SECONDS)
         for connection in self.connections.values():

@@ -1,4 +1,4 @@
-"""What the core tells its driver, for the log, the score table and the replays."""
+"""What the core tells its driver, for the log, the score table, the stored rooms and the replays."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -7,6 +7,8 @@ from typing import Literal
 
 from udpgame.games import Snapshot
 from udpgame.protocol.messages import Goodbye
+from udpgame.server.addresses import Host
+from udpgame.server.tally import Totals
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,35 @@ class RoomFailed:
     culprit: Literal["game", "server"]
 
 
-Event = Joined | Departed | Scored | RoomStarted | Ticked | RoomStopped | RoomFailed
+@dataclass(frozen=True)
+class RoomRecord:
+    """All that is needed to open a named room again. It never changes, so another thread may read it."""
+
+    name: str
+    game: str
+    bots: int
+    """As its opener asked. Negative leaves it to the server."""
+    opener: Host
+    totals: Totals
+    occupied: bool
+    used_at: float
+
+
+@dataclass(frozen=True)
+class RoomStored:
+    """It replaces any earlier record of that name."""
+
+    record: RoomRecord
+
+
+@dataclass(frozen=True)
+class RoomForgotten:
+    room: str
+
+
+Event = (
+    Joined | Departed | Scored | RoomStarted | Ticked | RoomStopped | RoomFailed | RoomStored | RoomForgotten
+)
 
 
 @dataclass

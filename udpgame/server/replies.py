@@ -1,7 +1,7 @@
 """Answers to what a client asks for: names, static data, and the lobby's lists."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 
 from udpgame.games.registry import game_names
 from udpgame.protocol import requests
@@ -10,13 +10,17 @@ from udpgame.protocol.requests import Page, Query
 from udpgame.protocol.wire import Kind, Rejected
 from udpgame.server.addresses import HostBuckets
 from udpgame.server.connection import Connection
+from udpgame.server.events import RoomRecord
 from udpgame.server.room import Room
 from udpgame.server.rooms import Rooms
+from udpgame.server.tally import Tally
 
 HighScores = Callable[[str], Sequence[Row]]
 """A game's best scores, as rows of name and score. It is called on the tick's thread, and must not wait."""
 
 ROWS_PER_ANSWER = 32
+FIRST_STORED = 1 << 31
+"""Added to a stored room's number, so that it is listed after every open room."""
 ANSWERS_PER_HOST = 500
 """A second, and in a burst, of lists and of names: both are expensive, and a host has many connections."""
 
@@ -37,7 +41,7 @@ class Replies:
         if (limit := self._limits.get(kind)) and not limit.take(connection.host, now):
             raise Rejected("rate")
         if kind == Kind.QUERY:
-            connection.send(Kind.ANSWER, self._page(Query.decode_untrusted(body)).encode(), now)
+            connection.send(Kind.ANSWER, self._page(Query.decode_untrusted(body), now).encode(), now)
         elif not (room := self._rooms.room_of(connection)):
             raise Rejected("kind")
         elif kind == Kind.ASK_NAMES:
@@ -49,17 +53,23 @@ class Replies:
             if data is not None and (reply := requests.encode_static(version, part, data)):
                 connection.send(Kind.STATIC, reply, now)
 
-    def _page(self, query: Query) -> Page:
+    def _page(self, query: Query, now: float) -> Page:
         """One page of a list. Its cursor stays valid while rooms come and go."""
-        numbered = list(islice(self._list(query.list, query.of, query.after), ROWS_PER_ANSWER + 1))
+        numbered = list(islice(self._list(query.list, query.of, query.after, now), ROWS_PER_ANSWER + 1))
         rows = rows_that_fit(row for _, row in numbered[:ROWS_PER_ANSWER])
         following = numbered[len(rows) - 1][0] if 0 < len(rows) < len(numbered) else 0
         return Page(query.id, query.after, rows, following)
 
-    def _list(self, name: str, of: str, after: int) -> Iterator[tuple[int, Row]]:
+    def _list(self, name: str, of: str, after: int, now: float) -> Iterator[tuple[int, Row]]:
         if name == "rooms":
-            return (
-                (number, _describe(room)) for room, number in self._rooms.numbers.items() if number > after
+            rooms, stored = self._rooms.numbers.items(), self._rooms.stored.listed(now)
+            return chain(
+                ((number, _describe(room)) for room, number in rooms if number > after),
+                (
+                    (FIRST_STORED + n, _describe_stored(room))
+                    for n, room in stored
+                    if FIRST_STORED + n > after
+                ),
             )
         rows: Iterable[Row] = ()
         if name == "games":
@@ -68,6 +78,8 @@ class Replies:
             rows = self._high_scores(of)
         elif name == "tally" and (room := self._rooms.get(of)):
             rows = room.tally.rows()
+        elif name == "tally" and (record := self._rooms.stored.get(of, now)):
+            rows = Tally(record.totals).rows()
         return islice(enumerate(rows, 1), after, None)
 
     def _games(self) -> Iterator[Row]:
@@ -76,6 +88,10 @@ class Replies:
                 yield {"name": name, "summary": self._rooms.find_game(name).summary[:100]}
             except ValueError:
                 continue  # It does not load, so nobody can play it.
+
+
+def _describe_stored(room: RoomRecord) -> Row:
+    return {"name": room.name, "game": room.game, "players": 0, "bots": 0, "spectators": 0}
 
 
 def _describe(room: Room) -> Row:

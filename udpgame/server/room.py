@@ -12,7 +12,7 @@ from udpgame.server.connection import Connection
 from udpgame.server.events import Departed, Event, Joined, Scored, Ticked
 from udpgame.server.schedule import Ticker
 from udpgame.server.settings import Settings
-from udpgame.server.tally import Tally
+from udpgame.server.tally import Tally, fingerprint
 from udpgame.simulation import GameError, Simulation
 
 TALLY_IN_GOODBYE = 16
@@ -29,8 +29,11 @@ class Room:
         self.ticker = Ticker(simulation.setup.period)
         self.broadcaster = Broadcaster(simulation)
         self.tally = Tally()
+        self.unstored = False
+        """Whether the tally has changed since `Rooms` last stored it."""
         self.players: dict[int, Connection] = {}
         self.spectators: dict[int, Connection] = {}
+        self._fingerprints: dict[int, str] = {}
         self._settings = settings
         self._events = events
 
@@ -50,6 +53,7 @@ class Room:
             player, info = self.simulation.join(request.name, request.token)
             connection.accept(self._welcome(player, info), player, (self.game, self.ticker))
             self.players[player] = connection
+            self._fingerprints[player] = fingerprint(request.identity)
         self._events.append(Joined(self.name, connection.player, connection.name, connection.ip))
 
     def tick(self, now: float) -> None:
@@ -101,7 +105,8 @@ class Room:
                 connection.tells.add(outcome.text)
             elif connection and isinstance(outcome, Result):
                 name = connection.name
-                self.tally.add(name, outcome)
+                self.tally.add(name, outcome, self._fingerprints[outcome.player])
+                self.unstored = True
                 self._events.append(Scored(self.game.name, self.name, name, outcome.score, outcome.challenge))
 
     def _apply_endings(self, outcomes: Iterable[Outcome], now: float) -> None:
@@ -114,7 +119,7 @@ class Room:
         goodbye = Goodbye(reason, score, detail, tally)
         connection.close(goodbye, now)
         if connection.player:
-            del self.players[connection.player]
+            del self.players[connection.player], self._fingerprints[connection.player]
         else:
             del self.spectators[connection.id]
         self._events.append(Departed(self.name, connection.player, connection.name, goodbye))

@@ -1,7 +1,9 @@
 """All the rooms: finding one for a newcomer, opening and closing them, and keeping a failure to one."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from itertools import count
 from typing import cast
 
@@ -11,14 +13,16 @@ from udpgame.protocol.handshake import MAIN_ROOM, Request, Role
 from udpgame.protocol.messages import Goodbye, Reason, Welcome
 from udpgame.server.addresses import Host, HostBuckets
 from udpgame.server.connection import Connection
-from udpgame.server.events import Counters, Event, RoomFailed, RoomStarted, RoomStopped
+from udpgame.server.events import Counters, Event, RoomFailed, RoomRecord, RoomStarted, RoomStopped
 from udpgame.server.room import Room
 from udpgame.server.schedule import Schedule, Ticker
 from udpgame.server.settings import Settings
+from udpgame.server.stored_rooms import StoredRooms
+from udpgame.server.tally import Tally
 from udpgame.simulation import GameError, Simulation
 
 LINGER_SECONDS = 60
-"""An empty room that somebody named is kept this long, with its tally, for the rematch."""
+"""An empty room that somebody named stays open this long, for the rematch. Then only its record is kept."""
 
 
 class Rooms:
@@ -28,12 +32,17 @@ class Rooms:
         find_game: Callable[[str], AnyGame],
         events: list[Event],
         counters: Counters,
+        records: Iterable[RoomRecord],
         now: float,
     ) -> None:
         self.find_game = find_game
         self.schedule = Schedule(counters, now)
         self.numbers: dict[Room, int] = {}
         """Every room, oldest first, with a number that is never reused."""
+        self.stored = StoredRooms(settings, events, records, now)
+        self.stopping = False
+        """While the server stops, rooms that empty are stored as occupied: their players will be back."""
+        self._records: dict[Room, RoomRecord] = {}
         self._settings = settings
         self._events = events
         self._by_name: dict[str, Room] = {}
@@ -59,6 +68,10 @@ class Rooms:
         if request.role == Role.BROWSE:
             return connection.accept(Welcome(0, "", "", 1.0, self._settings.timeout, 0, {}).encode())
         game = self.find_game(request.game) if request.game else None
+        if game and request.previous_room and not request.room:
+            with suppress(Refusal):
+                room = self._previous_public_room(game, connection.host, request, now)
+                return self._admit(room, connection, request, now)
         if request.room or not game:
             room = self._find_or_open(request.room or MAIN_ROOM, game, connection.host, request, now)
             try:
@@ -102,10 +115,21 @@ class Rooms:
         # An empty room that is kept for a rematch must not stop friends from playing something else.
         if room and room in self._lingering and request.role == Role.PLAY and game and game is not room.game:
             self._close(room)
-        room = self.get(name) or self._open(name, game, host, request, now)
+        room = self.get(name) or self._open_named(name, game, host, request, now)
         if game and game is not room.game:
             raise Refusal(f"the room {room.name} plays {room.game.name}, not {game.name}")
         return room
+
+    def _previous_public_room(self, game: AnyGame, host: Host, request: Request, now: float) -> Room:
+        """A public room is not stored, but those who were in it meet again under its name."""
+        name = request.previous_room
+        room = self.get(name)
+        if room and room.game is game and not room.named:
+            return room
+        is_public = re.fullmatch(rf"{re.escape(game.name[:18])}-[0-9]{{1,6}}", name)
+        if room or not is_public or self.stored.get(name, now) or not self._openings.take(host, now):
+            raise Refusal("that room has gone")
+        return self._open(name, game, host, request.bots, named=False)
 
     def _place_in_any_room(self, game: AnyGame, connection: Connection, request: Request, now: float) -> None:
         watch = request.role == Role.WATCH
@@ -121,8 +145,10 @@ class Rooms:
                 refused = refusal
         if watch:
             raise refused
-        name = next(name for n in count(1) if not self.get(name := f"{game.name[:18]}-{n}"))
-        return self._admit(self._open(name, game, connection.host, request, now), connection, request, now)
+        names = (f"{game.name[:18]}-{n}" for n in count(1))
+        name = next(name for name in names if not (self.get(name) or self.stored.get(name, now)))
+        room = self._open(name, game, connection.host, request.bots, named=False)
+        return self._admit(room, connection, request, now)
 
     def _admit(self, room: Room, connection: Connection, request: Request, now: float) -> None:
         refusal = Refusal(f"the game in the room {room.name} failed; see the server's log")
@@ -146,6 +172,8 @@ class Rooms:
             if room.empty and room.ticker in self._running:
                 room.simulation.remove_bots()
                 self._stop(room, now)
+            elif room.unstored:
+                self._store(room, now)
         except Exception as error:
             self._events.append(failure := _failure(room.name, error))
             room.abandon(f"the {failure.culprit} failed; see the server's log", now)
@@ -153,23 +181,39 @@ class Rooms:
                 self._stop(room, now)
             self._close(room)
 
-    def _open(self, name: str, game: AnyGame | None, host: Host, request: Request, now: float) -> Room:
+    def _open_named(self, name: str, game: AnyGame | None, host: Host, request: Request, now: float) -> Room:
         settings = self._settings
         if name.casefold() == MAIN_ROOM:  # Only after it has failed.
             return self._create_or_refuse(
                 MAIN_ROOM, self.find_game(settings.game), settings.bots, named=False
             )
-        if request.role == Role.WATCH:
+        record = self.stored.get(name, now)
+        if record and request.role == Role.PLAY and game and game.name != record.game:
+            record = None
+        if record and game and game.name != record.game:
+            raise Refusal(f"the room {record.name} plays {record.game}, not {game.name}")
+        if not record and request.role == Role.WATCH:
             raise Refusal(f"there is no room called {name}")
-        if request.room and not self._openings.take(host, now):
+        # Whoever happens to return first after a restart must not be charged for everybody's rooms.
+        returning = record and self.stored.was_interrupted(name)
+        if not (returning or self._openings.take(host, now)):
             raise Refusal("your address is opening rooms too fast; wait a few seconds")
+        game = game or self.find_game(record.game if record else settings.game)
+        record = record or RoomRecord(name, game.name, request.bots, host, {}, True, now)
+        room = self._open(record.name, game, None if returning else host, record.bots, named=True)
+        if returning and record.opener is not None:
+            self._openers[room] = record.opener
+        room.tally, self._records[room] = Tally(record.totals), record
+        return room
+
+    def _open(self, name: str, game: AnyGame, host: Host, bots: int, named: bool) -> Room:
+        settings = self._settings
         opened = [room for room, opener in self._openers.items() if opener == host]
         if len(opened) >= (limit := settings.limits.rooms_per_address):
             self._make_space(opened, f"your address has reached its limit of {limit} open rooms")
         if len(self.numbers) >= (limit := settings.limits.rooms):
             self._make_space(list(self._lingering), f"the server is at its limit of {limit} rooms")
-        bots = settings.bots if request.bots < 0 else request.bots
-        room = self._create_or_refuse(name, game or self.find_game(settings.game), bots, bool(request.room))
+        room = self._create_or_refuse(name, game, settings.bots if bots < 0 else bots, named)
         if host is not None:
             self._openers[room] = host
         return room
@@ -200,6 +244,7 @@ class Rooms:
         if room.ticker not in self._running:
             self._lingering.pop(room, None)
             self._running[room.ticker] = room
+            self._store(room, now)
             self.schedule.start(room.ticker, now)
             game = room.game
             self._events.append(RoomStarted(room.name, game.name, game.codec.version, room.ticker.period))
@@ -209,13 +254,24 @@ class Rooms:
         self.schedule.stop(room.ticker)
         self._events.append(RoomStopped(room.name))
         if room.named:
+            self._store(room, now)
             self._lingering[room] = now + LINGER_SECONDS
         elif room.name != MAIN_ROOM:
             self._close(room)
 
+    def _store(self, room: Room, now: float) -> None:
+        room.unstored = False
+        if record := self._records.get(room):
+            occupied = self.stopping or not room.empty
+            self.stored.update(
+                replace(record, totals=dict(room.tally.totals), occupied=occupied, used_at=now)
+            )
+
     def _close(self, room: Room) -> None:
         if self.numbers.pop(room, None):  # A room that has failed may be closed twice.
             del self._by_name[room.name.casefold()]
+        if self._records.pop(room, None):
+            self.stored.close(room.name)
         self._openers.pop(room, None)
         self._lingering.pop(room, None)
 

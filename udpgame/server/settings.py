@@ -14,6 +14,7 @@ class Limits:
     connections: int = 10_000
     connections_per_address: int = 64
     rooms_per_address: int = 4
+    stored_rooms: int = 1000
 
 
 @dataclass(frozen=True)
@@ -34,4 +35,6 @@ class Settings:
     """Off only in the lab, to show what copies do to a congested link."""
     record: bool = False
     """Whether each tick is reported as a `Ticked` event."""
+    keep_rooms_seconds: float = 86_400
+    """How long a named room is stored after its last use."""
     limits: Limits = Limits()

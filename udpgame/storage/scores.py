@@ -7,6 +7,9 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import NamedTuple
 
+from udpgame.server.events import RoomRecord
+from udpgame.storage import rooms
+
 FILE_NAME = "scores.sqlite3"
 VERSION = 1
 APPLICATION_ID = int.from_bytes(b"UDPG")
@@ -79,10 +82,15 @@ class ScoreTable:
                 db.execute("BEGIN IMMEDIATE")
                 for statement in () if _has_schema(db, path) else _SCHEMA:
                     db.execute(statement)
+                if (version := rooms.migrate(db)) != rooms.VERSION:
+                    raise ScoresError(f"{path} holds rooms of version {version}; upgrade udpgame to use it")
             undo.pop_all()
 
     def close(self) -> None:
         self._db.close()
+
+    def rooms(self, port: int, keep_seconds: float) -> rooms.RoomTable:
+        return rooms.RoomTable(self._db, port, keep_seconds)
 
     def add(self, entries: Iterable[Entry]) -> None:
         """Stores all of them or none."""
@@ -123,6 +131,12 @@ def read_standings(path: Path, game: str = "") -> list[Standing]:
             Standing(row_game, name, score, latest, results, challenges[row_game, name], updated)
             for row_game, name, score, latest, results, updated in db.execute(query, (game,))
         ]
+
+
+def read_rooms(path: Path, port: int) -> list[RoomRecord]:
+    """It takes no write lock, so another program's transaction does not hide the rooms."""
+    with closing(sqlite3.connect(path)) as db:
+        return rooms.load(db, port) if _has_schema(db, path) else []
 
 
 def _has_schema(db: sqlite3.Connection, path: Path) -> bool:
