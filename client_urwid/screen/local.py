@@ -3,6 +3,7 @@
 import asyncio
 import locale
 import os
+import select
 import signal
 import sys
 import termios
@@ -15,7 +16,8 @@ from udpgame.app.interface import DisplayError
 
 INPUT, OUTPUT = 0, 1
 INPUT_FLAGS, LOCAL_FLAGS, CONTROL_CHARACTERS = 0, 3, 6
-CTRL_Z = b"\x1a"
+SUSPEND_DELAY_SECONDS = 0.1
+"""Time for the releases of held keys to be sent to the server before the process stops."""
 
 
 def supports_utf8() -> bool:
@@ -43,6 +45,7 @@ def open_display(classic: bool) -> Iterator[Terminal]:
             (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT), device.terminal.interrupt
         ),
         signal.SIGWINCH: device.read_size,
+        signal.SIGTSTP: device.suspend,
     }
     loop = asyncio.get_running_loop()
     for number, handler in handlers.items():
@@ -65,6 +68,8 @@ class _Device:
         self._unsent = bytearray()
         self._modes = termios.tcgetattr(INPUT)
         self.terminal = Terminal(self._write, (80, 24), options, lambda: FRAME_SECONDS if self._unsent else 0)
+        self.terminal.shortcuts["ctrl z"] = self.suspend
+        self._suspending: asyncio.TimerHandle | None = None
 
     def enter_raw_mode(self) -> None:
         modes = termios.tcgetattr(INPUT)
@@ -77,20 +82,43 @@ class _Device:
         self.read_size()
 
     def restore(self) -> None:
+        if self._suspending:
+            self._suspending.cancel()
+            self._suspending = None
         self._loop.remove_reader(INPUT)
-        with suppress(termios.error):  # After a hang-up there is no terminal left to restore.
-            termios.tcflush(INPUT, termios.TCIFLUSH)
-            termios.tcsetattr(INPUT, termios.TCSANOW, self._modes)
-        os.set_blocking(OUTPUT, True)
         self.terminal.restore()
+        # Echo stays off while input is drained, but not while we wait for a stalled terminal.
+        with suppress(OSError, termios.error):  # After a hang-up there is no terminal left to restore.
+            try:
+                self._drain()
+                termios.tcflush(INPUT, termios.TCIFLUSH)
+            finally:
+                termios.tcsetattr(INPUT, termios.TCSANOW, self._modes)
+        os.set_blocking(OUTPUT, True)
         while self._unsent:
             self._write(b"")
 
-    def _suspend(self) -> None:
+    def suspend(self) -> None:
         """Ctrl-Z is read as a key, so that the terminal is restored before a parent such as make stops."""
+        self.terminal.keyboard.release_all()
+        self._suspending = self._suspending or self._loop.call_later(SUSPEND_DELAY_SECONDS, self._stop)
+
+    def _stop(self) -> None:
         self.restore()
+        self._loop.remove_signal_handler(signal.SIGTSTP)
         os.killpg(os.getpgrp(), signal.SIGTSTP)
+        self._loop.add_signal_handler(signal.SIGTSTP, self.suspend)
         self.enter_raw_mode()
+
+    def _drain(self) -> None:
+        while seconds := self.terminal.seconds_to_drain():
+            readable, writable, _ = select.select([INPUT], [OUTPUT] if self._unsent else [], [], seconds)
+            if writable:
+                self._write(b"")
+            if readable:
+                if not (data := os.read(INPUT, 4096)):
+                    return
+                self.terminal.discard(data)
 
     def read_size(self) -> None:
         with suppress(OSError):
@@ -104,9 +132,7 @@ class _Device:
             return
         except OSError:
             data = b""
-        if data == CTRL_Z:
-            self._suspend()
-        elif data:
+        if data:
             self.terminal.feed(data)
         else:
             self._loop.remove_reader(INPUT)

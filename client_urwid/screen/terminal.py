@@ -11,8 +11,10 @@ from client_urwid.draw.game import GameRenderer
 from client_urwid.draw.menus import form_widget, help_widget, menu_widget
 from client_urwid.screen.cells import Cells
 from client_urwid.screen.diff import SHOW_CURSOR, FrameEncoder, TerminalOptions
-from client_urwid.screen.keys import Click, KeyDecoder
+from client_urwid.screen.keys import Click, KeyboardFlags, KeyDecoder, Report
+from client_urwid.screen.kitty import EventType, KeyboardMode, KeyEvent
 from udpgame.app.interface import Display, Form, GameContent, Menu, Page
+from udpgame.app.keyboard import Keyboard
 from udpgame.games import Viewport
 
 # The alternate screen, no wrapping at the right edge, and mouse presses in the SGR encoding.
@@ -42,6 +44,10 @@ class Terminal(Display):
     ) -> None:
         super().__init__()
         self.size = size
+        self.shortcuts: dict[str, Callable[[], object]] = {"ctrl l": self._repaint}
+        """Keys that the terminal's owner handles, and that reach no page."""
+        self.keyboard = Keyboard(self)
+        self._keyboard_mode = KeyboardMode(write)
         self._options = options
         self._write = write
         self._pace = pace
@@ -66,19 +72,40 @@ class Terminal(Display):
     def restore(self) -> None:
         """Put the screen back as it was. The next frame, if there is one, sets it up again."""
         if self._is_set_up:
-            self._is_set_up = False
+            self._is_set_up = self.reports_releases = False
+            self._keyboard_mode.stop()
             self._write(RESTORE)
+            self.keyboard.release_all()
 
-    def feed(self, data: bytes) -> None:
+    def seconds_to_drain(self) -> float:
+        """After `restore`, pass input to `discard` until this is 0. The shell would otherwise get it."""
+        return self._keyboard_mode.seconds_to_drain()
+
+    def discard(self, data: bytes) -> None:
         for event in self._decoder.feed(data):
-            if event == "ctrl c":
-                self.interrupt()
-            elif event == "ctrl l":
-                self._encoder.invalidate()
-            elif isinstance(event, Click):
-                self.dispatch(partial(self._click, event))
-            else:
-                self.dispatch(partial(self._press, event))
+            if event is Report.DEVICE_ATTRIBUTES:
+                self._keyboard_mode.on_attributes()
+
+    def feed(self, data: bytes, allow: Callable[[], bool] = lambda: True) -> None:
+        """`allow` may refuse each press, repeat or click. Ctrl-C and releases always get through."""
+        for event in self._decoder.feed(data):
+            match event:
+                case KeyboardFlags(flags):
+                    self.reports_releases = self._keyboard_mode.on_flags(flags)
+                case Report.DEVICE_ATTRIBUTES:
+                    self._keyboard_mode.on_attributes()
+                case Report.FOCUS_LOST:
+                    self.keyboard.release_all()
+                case KeyEvent(type=EventType.RELEASE):
+                    self.keyboard.release(event.code)
+                case "ctrl c" | KeyEvent(name="ctrl c"):
+                    self.interrupt()
+                case KeyEvent() if allow():
+                    self._on_key_down(event)
+                case str() if allow():
+                    self._tap("space" if event == " " else event.lower(), event if len(event) == 1 else "")
+                case Click() if allow():
+                    self.dispatch(partial(self._click, event))
         self.redraw()
 
     def resize(self, columns: int, rows: int) -> None:
@@ -106,13 +133,32 @@ class Terminal(Display):
             self._is_set_up = True
             self._encoder.invalidate()
             self._write(SET_UP)
+            self._keyboard_mode.start()
         if changes := self._encoder.encode(Cells.of(canvas), canvas.cursor):
             self._write(changes)
 
-    def _press(self, key: str, page: Page[Any]) -> None:
-        page.press("space" if key == " " else key.lower())
-        if len(key) == 1:
-            page.type(key)
+    def _repaint(self) -> None:
+        self._encoder.invalidate()
+
+    def _on_key_down(self, event: KeyEvent) -> None:
+        if event.name in self.shortcuts or not (event.name and self.reports_releases):
+            self._tap(event.name, event.text)
+        # A key that repeats without having gone down was pressed for something else, such as the shell.
+        elif event.type is EventType.PRESS or self.keyboard.is_down(event.code):
+            self.keyboard.press(event.code, event.name)
+            if event.text:
+                self.keyboard.type(event.text, event.code)
+
+    def _tap(self, key: str, text: str) -> None:
+        """A key whose release will not be reported. Pasted text comes like this in every terminal."""
+        if key in self.shortcuts:
+            self.shortcuts[key]()
+        elif key:
+            self.dispatch(lambda page: page.press(key))
+            if self.reports_releases:
+                self.dispatch(lambda page: page.release(key))
+        if text:
+            self.keyboard.type(text)
 
     def _click(self, click: Click, page: Page[Any]) -> None:
         if click.button in WHEEL:

@@ -29,7 +29,9 @@ async def serve(config: ServiceConfig, timeouts: Timeouts | None = None) -> None
         name = f"guest{next(guest_numbers)}"
         sessions.add(session := TelnetSession(peer, frames, timeouts or Timeouts()))
         try:
-            raise Disconnect(await session.run(lambda terminal: visit(terminal, peer.join, name=name)))
+            last_lines = await session.run(lambda terminal: visit(terminal, peer.join, name=name))
+            peer.transport.write(_as_lines(last_lines))
+            await session.drain()
         finally:
             sessions.remove(session)
 

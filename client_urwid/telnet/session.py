@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from client_urwid.screen.diff import TerminalOptions
 from client_urwid.screen.terminal import Terminal
-from client_urwid.telnet.negotiation import CTRL_C, Negotiation
+from client_urwid.telnet.negotiation import Negotiation
 from client_urwid.telnet.pacing import FRAME_SECONDS, FrameQueue, Pacer
 from udpgame.protocol.token_bucket import TokenBucket
 from udpgame.tcp.connection import TcpConnection
@@ -18,9 +18,9 @@ LARGEST_SIZE = (200, 60)
 """A frame costs in proportion to its cells, and the peer may claim 65,535 each way."""
 READ_BYTES = 256
 READ_BYTES_PER_SECOND = 32_000
-KEY_BYTES_PER_SECOND = 200
-"""A held arrow key sends about 100. Keys beyond this are dropped, not queued."""
-KEY_BURST_BYTES = 1024
+KEYS_PER_SECOND = 200
+"""A held key repeats about 30 times a second. Presses beyond this are dropped, not queued."""
+KEY_BURST = 1024
 """Enough to paste a secret."""
 
 # Telnet clients do not say whether their terminal supports UTF-8, but it can be tested: print one
@@ -47,9 +47,10 @@ class TelnetSession:
         self._terminal: Terminal | None = None
         self._negotiation = Negotiation(self._transport, self._resize)
         self._pacer = Pacer(frames, lambda: self._terminal.redraw() if self._terminal else None)
-        self._key_limit = TokenBucket(KEY_BYTES_PER_SECOND, KEY_BURST_BYTES)
+        self._key_limit = TokenBucket(KEYS_PER_SECOND, KEY_BURST)
         self._active_at = self._drained_at = self._loop.time()
         self._stop_reason: str | None = None
+        self._peer_closed = False
         self._has_page = asyncio.Event()
 
     async def run(self, client: Callable[[Terminal], Coroutine[None, None, str]]) -> str:
@@ -58,6 +59,8 @@ class TelnetSession:
         self._terminal = terminal = Terminal(
             self._write, self._size, TerminalOptions(unicode=unicode), self._pace
         )
+        # The kitty keyboard protocol hides telnet's escape key from the player's telnet program.
+        terminal.shortcuts["ctrl ]"] = lambda: terminal.interrupt() if terminal.reports_releases else None
         if self._stop_reason is not None:
             return self._stop_reason
         async with asyncio.TaskGroup() as group:
@@ -70,6 +73,12 @@ class TelnetSession:
             reading.cancel()
             checking.cancel()
         return "\n".join(filter(None, (self._stop_reason, running.result())))
+
+    async def drain(self) -> None:
+        """Read what the terminal sent before it was restored. If we closed first, the shell would get it."""
+        with suppress(TimeoutError):
+            while self._terminal and (seconds := self._terminal.seconds_to_drain()) and not self._peer_closed:
+                self._terminal.discard(await asyncio.wait_for(self._read_keys(), seconds))
 
     def stop(self, reason: str) -> None:
         """End the session as Ctrl-C would, so that a player leaves the game with their score."""
@@ -96,7 +105,7 @@ class TelnetSession:
         while self._stop_reason is None:
             if keys:
                 self._active_at = self._loop.time()
-                terminal.feed(keys)
+                terminal.feed(keys, allow=lambda: self._key_limit.take(self._loop.time()))
             keys = await self._read_keys()
 
     async def _read_keys(self) -> bytes:
@@ -105,13 +114,12 @@ class TelnetSession:
         except OSError:
             data = b""
         if not data:
+            self._peer_closed = True
             self.stop("")
         keys = self._negotiation.keys_in_untrusted(data)
         if len(data) == READ_BYTES:  # More is waiting, and read() would return it without yielding.
             await asyncio.sleep(READ_BYTES / READ_BYTES_PER_SECOND)
-        if self._key_limit.take(self._loop.time(), len(keys)):
-            return keys
-        return CTRL_C if CTRL_C in keys else b""
+        return keys
 
     async def _check_timeouts(self, terminal: Terminal) -> None:
         idle_seconds, stall_seconds = self._timeouts

@@ -21,6 +21,7 @@ class PtyClient(Screen):
     def __init__(self, arguments, size, environment):
         super().__init__(*size)
         self.master, self.slave = os.openpty()
+        self.emulator.write_process_input = self.type
         self._set_size(*size)
         self.modes_before = termios.tcgetattr(self.slave)
         self.process = subprocess.Popen(

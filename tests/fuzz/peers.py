@@ -9,6 +9,7 @@ from functools import partial
 from types import SimpleNamespace
 
 from client_urwid.screen.keys import KeyDecoder
+from client_urwid.screen.kitty import KeyEvent
 from client_urwid.telnet import server as telnet
 from client_urwid.telnet.negotiation import Negotiation
 from tests.fuzz.steps import Target, script, steps_of
@@ -23,6 +24,10 @@ from udpgame.server.settings import Settings
 
 NEGOTIATION = b"\xff\xfd\x01\xff\xfd\x03\xff\xfb\x1f\xff\xfa\x1f\x00\x32\x00\x10\xff\xf0\xff\xfb\x18\x1b[1;2R"
 KEYS = b"i\x1b[A\x1bOB\x1b[1;5C\x1b[<0;10;5M\x1b[M !!\xc3\xa9\t\x7f?\x0c\r\0 "
+KITTY_KEYS = (
+    b"\x1b[?0u\x1b[?62;c\x1b[?31u\x1b[A\x1b[1;1:2A\x1b[32;;32u\x1b[1;129:3A\x1b[1096:1064:105;2;1064u"
+    b"\x1b[1096::105;1:3u\x1b[57441u\x1b[3;1:3~\x1b[O\x1b[I\x1b[13u\x1b[13;1:3u"
+)
 RACKET = [b'(REGISTER ((name "Ada\\u00e9")))\n', b"(goto 10 2.5e1)\n[goto 1/3 |a b|]\r\n"]
 
 
@@ -110,7 +115,9 @@ def run_keys(data):
     """The telnet server's two parsers alone, which is a thousand times faster."""
     transport = SimpleNamespace(write=len, is_closing=bool, get_extra_info=lambda *_: None)
     negotiation, decoder = Negotiation(transport, lambda columns, rows: None), KeyDecoder()
-    return [key for _, part in steps_of(data) for key in decoder.feed(negotiation.keys_in_untrusted(part))]
+    keys = [key for _, part in steps_of(data) for key in decoder.feed(negotiation.keys_in_untrusted(part))]
+    assert all((key.name + key.text).isprintable() for key in keys if isinstance(key, KeyEvent))
+    return keys
 
 
 def run_sexp(data):
@@ -124,6 +131,7 @@ def telnet_seeds():
     yield script([*opening, (2, b"\r"), (2, KEYS), (2, b"x"), (1, b"x")])
     yield script([*opening, (1, b"c"), (2, b"den\t\x1b[B\r"), (2, b"\r"), (1, KEYS), (1, b"\xff\xf4")])
     yield script([*opening, (1, b"s"), (1, b"sn"), (1, KEYS), (2, b"\x1b[Bw"), (1, b"\x03")])
+    yield script([*opening, (2, KITTY_KEYS), (2, KITTY_KEYS), (1, b"\x1b[99;5u")])
 
 
 def conversations(*talks):
@@ -138,5 +146,5 @@ TARGETS = {
     "universe-gateway": Target(partial(run_service, universe, 0.05), conversations([*RACKET, *RACKET])),
     "sexp": Target(run_sexp, lambda: b"".join(RACKET).splitlines()),
     "telnet": Target(partial(run_service, telnet, 0.1), telnet_seeds),
-    "keys": Target(run_keys, conversations([NEGOTIATION, KEYS])),
+    "keys": Target(run_keys, conversations([NEGOTIATION, KEYS], [NEGOTIATION, KITTY_KEYS, KEYS])),
 }

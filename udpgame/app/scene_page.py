@@ -105,6 +105,7 @@ class ScenePage(Page[T]):
 
     def _make_scene(self, moment: Moment[Any]) -> Scene:
         viewport = self.display.viewport(self.frontend.has_panels)
+        viewport = replace(viewport, reports_releases=self.display.reports_releases)
         scene = self.frontend.scene(self._as_followed(moment), viewport, self.game_time())
         if scene.expires is not None and self.speed:
             self.display.redraw((scene.expires - self.game_time()) / self.speed)

@@ -70,7 +70,7 @@ class Frontend(ABC, Generic[V]):
     def scene(self, moment: Moment[V], viewport: Viewport, now: float) -> Scene: ...
 
     def press(self, key: str, moment: Moment[V], held: bool) -> str | None:
-        """The action for a key. If `held`, the display will call `release`; a terminal never can."""
+        """The action for a key. If `held`, the display will call `release`; most terminals cannot."""
         return self.keys.get(key)
 
     def release(self, key: str, moment: Moment[V]) -> str | None:

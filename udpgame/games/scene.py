@@ -72,6 +72,8 @@ class Viewport:
     """The player asked for the plainest look."""
     pixels: bool = False
     """Sprites are drawn instead of art, so `columns` and `rows` do not limit the detail."""
+    reports_releases: bool = False
+    """The display reports when a key comes up, so `Frontend.press` is called with `held` true."""
 
 
 @dataclass(frozen=True)

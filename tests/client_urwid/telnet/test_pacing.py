@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 from client_urwid.telnet.pacing import FrameQueue, Pacer
-from client_urwid.telnet.session import KEY_BURST_BYTES, KEY_BYTES_PER_SECOND
+from client_urwid.telnet.session import KEY_BURST, KEYS_PER_SECOND
 from udpgame.protocol.token_bucket import TokenBucket
 
 
@@ -34,7 +34,7 @@ def test_peers_get_15_frames_a_second_or_an_equal_share(peers, expected):
 
 
 def test_a_held_key_all_gets_through_and_a_flood_does_not():
-    limit = TokenBucket(KEY_BYTES_PER_SECOND, KEY_BURST_BYTES)
-    assert all(limit.take(100 + repeat / 60, len(b"\x1b[A")) for repeat in range(6000))
+    limit = TokenBucket(KEYS_PER_SECOND, KEY_BURST)
+    assert all(limit.take(100 + repeat / 60) for repeat in range(6000))
     assert sum(limit.take(200 + step / 10_000, 10) for step in range(10_000)) < 140
     assert limit.take(201.1)

@@ -28,6 +28,18 @@ def test_held_keys_steer_until_released_and_losing_focus_releases_them(driver):
     assert driver.sent == ["steer 1 0", "trigger 1", "steer 1 -1", "steer 1 0", "steer 0 0", "trigger 0"]
 
 
+def test_under_a_cyrillic_layout_a_key_is_known_by_its_position(driver):
+    async def script():
+        await driver.until("Level 1")
+        driver.post(pygame.KEYDOWN, key=ord("ш"), scancode=pygame.KSCAN_I, mod=0, unicode="ш")
+        driver.post(pygame.KEYUP, scancode=pygame.KSCAN_I)
+        driver.post(pygame.KEYDOWN, key=0x441, scancode=pygame.KSCAN_C, mod=pygame.KMOD_LCTRL, unicode="")
+
+    with real_server("--game", "shooter") as server:
+        assert driver.play(server, script).reason == "left"
+    assert driver.sent == ["steer 0 -1", "steer 0 0"]
+
+
 def test_a_game_without_releases_gets_repeats_and_none_of_the_displays_keys(driver):
     async def script():
         await driver.until("Players (1)")

@@ -11,6 +11,7 @@ from typing import Any, Self
 import pygame
 
 from udpgame.app.interface import Content, Display, DisplayError, Form, GameContent, Menu, Page
+from udpgame.app.keyboard import Keyboard, key_name
 from udpgame.displays.window import palette
 from udpgame.displays.window.game import draw_game, viewport_of
 from udpgame.displays.window.menu import draw_form, draw_menu
@@ -46,6 +47,9 @@ KEY_NAMES = {
     pygame.K_HOME: "home",
     pygame.K_END: "end",
 }
+US_LAYOUT = dict(enumerate("abcdefghijklmnopqrstuvwxyz1234567890", pygame.KSCAN_A))
+US_LAYOUT |= {pygame.KSCAN_COMMA: ",", pygame.KSCAN_PERIOD: "."}
+"""What each scancode types on a US keyboard."""
 
 
 def find_screen() -> None:
@@ -68,8 +72,9 @@ class Window(Display):
         super().__init__()
         self.world: World | None = None
         self._loop = asyncio.get_running_loop()
-        self._held: dict[int, str] = {}
-        """The name of each key that is down, by its scancode."""
+        self._keyboard = Keyboard(self)
+        self._last_scancode: int | None = None
+        """SDL reports text just after the key that typed it."""
         self._frame_at = 0.0
         self._drawn_page: Page[Any] | None = None
         self._content: Content | None = None
@@ -159,13 +164,11 @@ class Window(Display):
         elif event.type == pygame.KEYDOWN:
             self._press(event)
         elif event.type == pygame.KEYUP:
-            self._release(event.scancode)
+            self._keyboard.release(event.scancode)
         elif event.type == pygame.WINDOWFOCUSLOST:
-            # The releases will go to another window, and a ship would fly on for ever.
-            for scancode in list(self._held):
-                self._release(scancode)
+            self._keyboard.release_all()
         elif event.type == pygame.TEXTINPUT:
-            self.dispatch(lambda page: page.type(event.text))
+            self._keyboard.type(event.text, self._last_scancode)
         elif event.type == pygame.MOUSEWHEEL and event.y:
             self.dispatch(lambda page: page.press("wheel up" if event.y > 0 else "wheel down"))
         elif event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
@@ -175,18 +178,11 @@ class Window(Display):
         self.redraw()
 
     def _press(self, event: pygame.Event) -> None:
-        # A key keeps the name that it went down with, even if Shift changes while it is held.
-        repeat = event.scancode in self._held
-        key = self._held[event.scancode] if repeat else _key_name(event)
+        self._last_scancode, key = event.scancode, _key_name(event)
         if key == "ctrl c":
             self.interrupt()
-        elif key and key.isprintable():
-            self._held[event.scancode] = key
-            self.dispatch(lambda page: page.press(key, repeat))
-
-    def _release(self, scancode: int) -> None:
-        if key := self._held.pop(scancode, None):
-            self.dispatch(lambda page: page.release(key))
+        elif key or self._keyboard.is_down(event.scancode):
+            self._keyboard.press(event.scancode, key)
 
     def _click(self, position: tuple[int, int], page: Page[Any]) -> None:
         clicked = [action for area, action in self.canvas.buttons if area.collidepoint(position)]
@@ -195,8 +191,12 @@ class Window(Display):
 
 
 def _key_name(event: pygame.Event) -> str:
-    if event.mod & pygame.KMOD_CTRL and pygame.K_a <= event.key <= pygame.K_z:
-        return f"ctrl {chr(event.key)}"
     if event.key == pygame.K_TAB and event.mod & pygame.KMOD_SHIFT:
         return "shift tab"
-    return KEY_NAMES.get(event.key) or str(event.unicode).lower()
+    if event.key in KEY_NAMES:
+        return KEY_NAMES[event.key]
+    ctrl = bool(event.mod & pygame.KMOD_CTRL) and event.key <= sys.maxunicode and chr(event.key).isalpha()
+    character = chr(event.key) if ctrl else str(event.unicode)
+    if not (character and character.isprintable()):
+        return ""
+    return key_name(character, US_LAYOUT.get(event.scancode, ""), ctrl)

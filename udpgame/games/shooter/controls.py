@@ -1,8 +1,8 @@
 """Turning a player's actions into a ship's movement and firing.
 
-A window knows which keys are down, and says so with `steer` and `trigger`. A terminal reports only
-presses: one, then silence for 0.25 to 0.66 s, then 11 to 30 a second, and only of the key pressed
-last. The plain actions (`up`, `fire`...) are made for such a stream:
+A window, or a terminal with the kitty keyboard protocol, knows which keys are down, and says so with
+`steer` and `trigger`. Any other terminal reports only presses: one, then silence for 0.25 to 0.66 s, then
+11 to 30 a second, and only of the key pressed last. The plain actions (`up`, `fire`...) are made for that:
 
 - A tap looks the same as the start of a hold. So a press moves the ship half of a short step quickly,
   and the other half slowly (coasting), which fills the time until the key repeats begin.

@@ -43,9 +43,10 @@ def banner(moment: Moment[ShooterView], viewport: Viewport) -> tuple[Line, ...]:
     if view.phase == "intro":
         title = (Span(f"LEVEL {view.level}", Style("cyan", bold=True)),), (Span(view.level_name),)
         teach = view.level == 1 and not (viewport.pixels or moment.spectator)
-        return (
-            (*title, BLANK, (Span("Fire, then move: the gun stays on", Style("yellow")),)) if teach else title
+        tip = (
+            "Hold keys to move and fire" if viewport.reports_releases else "Fire, then move: the gun stays on"
         )
+        return (*title, BLANK, (Span(tip, Style("yellow")),)) if teach else title
     if view.phase == "warning":
         return ((Span("WARNING", Style("red", bold=view.phase_age // 8 % 2 == 0)),),)
     if view.phase == "cleared" and view.phase_age > 3 * SECOND // 2:
