@@ -35,6 +35,7 @@ def _add_run(subparsers: Subparsers) -> None:
     _add_experiment_arguments(parser)
     _add_delivery_and_shared(parser)
     parser.add_argument("--ideal", action="store_true", help="send snapshots only when the queue is empty")
+    parser.add_argument("--no-predict", action="store_true", help="show only what the server has confirmed")
     parser.add_argument("--json", action="store_true", help="print the report as one JSON object")
     parser.add_argument("--trace", metavar="FILE", type=Path, help="write each datagram and its fate, as CSV")
 

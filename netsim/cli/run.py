@@ -17,6 +17,7 @@ from netsim.lab.report import as_text
 
 def main(args: argparse.Namespace) -> int:
     experiment = replace(read_experiment(args), delivery=args.delivery, shared=args.shared, ideal=args.ideal)
+    experiment = replace(experiment, screens=True, predict=not args.no_predict)
     with open_trace(args.trace) as trace:
         report = experiment.run(trace)
     write_output(json.dumps(report) if args.json else as_text(report))

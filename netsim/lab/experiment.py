@@ -11,7 +11,8 @@ from netsim.lab.ideal import IdealSender
 from netsim.lab.keystrokes import KEYSTROKE_SECONDS, KeystrokeGenerator
 from netsim.lab.meter import Meter, Samples
 from netsim.lab.network import ClientNode, Network
-from netsim.lab.report import Report, Traffic, shares, summarize, summarize_views
+from netsim.lab.report import Report, Traffic, shares, summarize, summarize_screens, summarize_views
+from netsim.lab.screen import Screen
 from netsim.link.model import Fate
 from netsim.link.spec import TwoWaySpec
 from udpgame.client.events import ConnectError, Event
@@ -48,6 +49,9 @@ class Experiment:
     """Whether all players are behind one link, with one queue each way."""
     ideal: bool = False
     """Whether IdealSender decides when snapshots are sent. `delivery` then applies only to the clients."""
+    screens: bool = False
+    """Whether to measure what players see. Making their scenes takes most of a run's time."""
+    predict: bool = True
 
     def run(self, trace: TextIO | None = None) -> Report:
         return _Run(self, trace).finish()
@@ -120,6 +124,8 @@ class _Run:
         up = Traffic(experiment.link.up, network.up, self._kinds["up"])
         down = Traffic(experiment.link.down, network.down, self._kinds["down"])
         report = summarize(setting, self.samples, endings, up, down, seconds * experiment.players)
+        if experiment.screens:
+            report |= summarize_screens(self.samples, experiment.predict and bool(self.game.predict))
         return report | {
             "views": summarize_views(self.samples),
             "down_share_percent": shares(self._bytes_delivered_down),
@@ -172,6 +178,9 @@ class _Player:
         self._node, node.on_event = node, self._on_event
         self._keys = KeystrokeGenerator(run.game, self._choices)
         self._meter = Meter(run.samples, run.game.input, self._network.now)
+        self._screen = None
+        if run.experiment.screens:
+            self._screen = Screen(self._network, node, run.game, run.samples, run.experiment.predict)
         run.meters[node] = self._number, self._meter
 
     def _plan_keystroke(self) -> None:
@@ -182,7 +191,10 @@ class _Player:
     def _press(self, node: ClientNode) -> None:
         if self._run.typing and not node.client.goodbye:
             if action := self._keys.press():
-                self._meter.on_keystroke(node.client.act(action, node.now), self._network.now)
+                number = node.client.act(action, node.now)
+                self._meter.on_keystroke(number, self._network.now)
+                if self._screen:
+                    self._screen.on_keystroke(number, action)
                 node.flush()
             self._plan_keystroke()
 
@@ -191,6 +203,8 @@ class _Player:
         if isinstance(event, Moment):
             self._meter.on_view(event, now)
             self._keys.see(event)
+            if self._screen:
+                self._screen.on_view(event)
         elif isinstance(event, Welcome):
             self._meter.on_welcome(now)
             self._playing = True

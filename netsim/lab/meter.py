@@ -21,6 +21,10 @@ class Samples:
     confirmations: list[float] = field(default_factory=list)
     keystroke_times: list[float] = field(default_factory=list)
     """When the key of each confirmation was pressed."""
+    responses: list[float] = field(default_factory=list)
+    """From a key to the first frame that shows it. Like `corrections`, empty unless the run has screens."""
+    corrections: list[float] = field(default_factory=list)
+    """In cells."""
     datagrams_down: list[tuple[float, int]] = field(default_factory=list)
     """The time and size of each datagram that the server sent. Empty unless the run asks for them."""
     connected_seconds: float = 0.0

@@ -66,6 +66,21 @@ def summarize_views(samples: Samples) -> dict[str, float | None]:
     return {"per_second": per_second, "connected_seconds": round(seconds, 2)}
 
 
+def summarize_screens(samples: Samples, predict: bool) -> Report:
+    # Positions are rounded in a snapshot, so a hundredth of a cell is no error.
+    cells = [round(correction, 1) for correction in samples.corrections]
+    return {
+        "predict": predict,
+        "response_ms": percentiles(samples.responses),
+        "corrections": {
+            "count": len(cells),
+            "within_1_cell_percent": _percent(sum(size <= 1 for size in cells), len(cells)),
+            "within_2_cells_percent": _percent(sum(size <= 2 for size in cells), len(cells)),
+            "largest_cells": max(cells, default=None),
+        },
+    }
+
+
 def shares(amounts: Sequence[int]) -> list[float | None]:
     return [_percent(amount, sum(amounts)) for amount in amounts]
 
@@ -117,6 +132,7 @@ def _lines(report: Report) -> Iterator[str]:
 
     yield "\n" + _row("milliseconds", "p50", "p95", "p99", "samples")
     for label, key in (
+        *([("keystroke to screen", "response_ms")] if "response_ms" in report else []),
         ("keystroke to confirmation", "confirmation_ms"),
         ("snapshot age when shown", "snapshot_age_ms"),
         ("time to join", "join_ms"),
@@ -137,6 +153,9 @@ def _lines(report: Report) -> Iterator[str]:
         ("final scores delivered", "{delivered:,} of {owed:,}".format(**report["final_scores"])),
     ):
         yield f"{label:<26} {text}"
+    if report.get("predict") and (corrections := report["corrections"])["count"]:
+        within = "{within_1_cell_percent}% within one cell, {within_2_cells_percent}% within two"
+        yield f"{'corrections':<26} {corrections['count']:,}: {within.format(**corrections)}"
     if report["shared"]:
         listed = ", ".join(f"{format_number(share, 1)}%" for share in report["down_share_percent"])
         yield f"{'shares of the bytes down':<26} {listed}"

@@ -1,7 +1,8 @@
 """What a frame of the terminal client costs at 80x24: `python -m tests.bench.frame`.
 
 A bot plays each game against the real server on a virtual network. Each frame is everything from the
-newest view to the bytes for the terminal, through the page that a player sees.
+newest view to the bytes for the terminal, through the page that a player sees. The link has
+100 ms of delay each way, so a frame includes predicting some seven ticks, and measuring the correction.
 """
 
 import asyncio
@@ -32,6 +33,9 @@ class VirtualConnection:
         self._peer = peer
         self.game, self.welcome = peer.client.game, peer.client.welcome
 
+    def send(self, action):
+        return self._peer.act(action)
+
     @property
     def moment(self):
         return self._peer.client.moment
@@ -46,7 +50,7 @@ def frames(name, count=FRAMES, interval=FRAME_SECONDS, bots=None, options=None):
     game = find_game(name)
     options = {name: {**NO_WAITING.get(name, {}), **(options or {})}}
     settings = Settings(game=name, bots=bots or game.solo_fillers, options=options)
-    network = Network(settings, parse_two_way("delay 20ms"))
+    network = Network(settings, parse_two_way("delay 100ms"))
     sent = bytearray()
     terminal = Terminal(sent.extend, SIZE, TerminalOptions())
     while count:
@@ -67,7 +71,7 @@ def frames(name, count=FRAMES, interval=FRAME_SECONDS, bots=None, options=None):
             yield time.process_time() - started, len(sent)
             count -= 1
             if moments and (action := bot(peer.client.moment)):
-                peer.act(action)
+                page._send(action)
 
 
 async def main():

@@ -31,6 +31,7 @@ class App:
         options: JoinOptions,
         invitation: str = "",
         save_name: Callable[[str], object] = lambda name: None,
+        predict: bool = True,
     ) -> None:
         self._display = display
         self._connector = connector
@@ -38,6 +39,7 @@ class App:
         self._invitation = invitation
         """The command with which friends can join, if this player is the host."""
         self._save_name = save_name
+        self._predict = predict
         self._summary = ExitSummary()
 
     async def play(self) -> ExitSummary:
@@ -74,7 +76,8 @@ class App:
             while again:
                 try:
                     async with self._connect(options) as connection:
-                        again = await GameSession(self._display, connection, self._invitation).run()
+                        session = GameSession(self._display, connection, self._invitation, self._predict)
+                        again = await session.run()
                 except ConnectError as error:
                     if goodbye and await ask_to_retry(self._display, error):
                         continue

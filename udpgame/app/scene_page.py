@@ -55,9 +55,14 @@ class ScenePage(Page[T]):
     def help_notes(self) -> Sequence[Line]:
         return ()
 
-    def observe(self, moment: Moment[Any]) -> None:
+    def scene_of(self, moment: Moment[Any]) -> Scene:
+        viewport = self.display.viewport(self.frontend.has_panels)
+        viewport = replace(viewport, reports_releases=self.display.reports_releases)
+        return self.frontend.scene(self._as_followed(moment), viewport, self.game_time())
+
+    def observe(self, moment: Moment[Any], redraw_delay: float = 0) -> None:
         self.frontend.observe(self._as_followed(moment), self.game_time())
-        self.display.redraw()
+        self.display.redraw(redraw_delay)
 
     def reset_frontend(self) -> None:
         """Call this before jumping in time, because a frontend is promised that ticks only rise."""
@@ -104,9 +109,7 @@ class ScenePage(Page[T]):
             self._panned_to = min(max(x, 0), scene.width - 1), min(max(y, 0), scene.height - 1)
 
     def _make_scene(self, moment: Moment[Any]) -> Scene:
-        viewport = self.display.viewport(self.frontend.has_panels)
-        viewport = replace(viewport, reports_releases=self.display.reports_releases)
-        scene = self.frontend.scene(self._as_followed(moment), viewport, self.game_time())
+        scene = self.scene_of(moment)
         if scene.expires is not None and self.speed:
             self.display.redraw((scene.expires - self.game_time()) / self.speed)
         return replace(scene, focus=self._panned_to) if self._panned_to else scene

@@ -8,11 +8,12 @@ from typing import Any
 
 from udpgame.app.interface import Display, Hint, Hud
 from udpgame.app.link import POLL_SECONDS, LinkStatus
+from udpgame.app.prediction import Predictor
 from udpgame.app.scene_page import ScenePage
 from udpgame.app.text import ACCENT, ALARM, BOLD, DIM, WARNING, align, plural, ranking, score_text, sentence
 from udpgame.client.connection import Connection
 from udpgame.client.events import ConnectError, Told
-from udpgame.games import Line, Moment, Panel, Span
+from udpgame.games import Line, Moment, Panel, Scene, Span
 from udpgame.protocol.handshake import MAIN_ROOM
 from udpgame.protocol.messages import Goodbye, Row
 
@@ -37,10 +38,13 @@ def is_game_key(key: str) -> bool:
 class GameSession(ScenePage[bool]):
     """Its result is whether the player wants a rematch."""
 
-    def __init__(self, display: Display, connection: Connection, invitation: str = "") -> None:
+    def __init__(
+        self, display: Display, connection: Connection, invitation: str = "", predict: bool = True
+    ) -> None:
         super().__init__(display, connection.game)
         self._connection = connection
         self._playing = bool(connection.welcome.id)
+        self._predictor = Predictor(self.game) if predict and self._playing and self.game.predict else None
         self._link = LinkStatus(connection.link, self.now())
         self._messages: deque[tuple[Line, float]] = deque(maxlen=MESSAGES_KEPT)
         """From the game to this player, each with the time at which it leaves the screen."""
@@ -95,6 +99,16 @@ class GameSession(ScenePage[bool]):
     def newest(self) -> Moment[Any] | None:
         return self._connection.moment
 
+    def observe(self, moment: Moment[Any], redraw_delay: float = 0) -> None:
+        if self._predictor:
+            self._predictor.observe(moment, self._connection.link.round_trip, self.now())
+            redraw_delay = self._predictor.redraw_delay
+        super().observe(moment, redraw_delay)
+
+    def scene_of(self, moment: Moment[Any]) -> Scene:
+        draw, predictor = super().scene_of, None if self._game_over else self._predictor
+        return (predictor and predictor.scene(draw, self.now())) or draw(moment)
+
     def keys(self) -> Sequence[Hint]:
         if self._game_over:
             return [("enter", "play again" if self._playing else "watch again")]
@@ -140,7 +154,9 @@ class GameSession(ScenePage[bool]):
     def _send(self, action: str | None) -> None:
         if action:
             self._has_acted = True
-            self._connection.send(action)
+            number = self._connection.send(action)
+            if self._predictor and self._left_at is None:
+                self._predictor.add_action(number, self.game.action_set.parse(action), self.now())
 
     def _leave(self, timeout: float) -> None:
         if self._left_at is None:
@@ -151,7 +167,8 @@ class GameSession(ScenePage[bool]):
         async for event in self._connection.events():
             if isinstance(event, Moment):
                 self.observe(event)
-            elif isinstance(event, Told):
+                continue
+            if isinstance(event, Told):
                 self._messages.append(((Span(event.text),), self.now() + MESSAGE_SECONDS))
             elif isinstance(event, Goodbye):
                 self._end(event)

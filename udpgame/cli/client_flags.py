@@ -89,6 +89,7 @@ def build_parser() -> Parser:
     add("--classic", action="store_true", help="the plainest look: one column a cell, in a frame of + - |")
 
     add = parser.add_argument_group("the link").add_argument
+    add("--no-predict", action="store_true", help="show your moves only when the server confirms them")
     add("--lockstep", action="store_true", help="hold each action until the one before is acknowledged")
     modes = [str(mode) for mode in Delivery]
     add("--delivery", type=str.lower, choices=modes, default="adaptive", help="how loss is repaired")

@@ -66,7 +66,9 @@ def _play(arguments: argparse.Namespace) -> ExitSummary:
             return asyncio.run(_play_in_lines(connector, options, arguments.display))
 
         def run_app(display: Display) -> Awaitable[ExitSummary]:
-            app = App(display, connector, options, server.invitation, save_name)
+            # In lockstep an action may wait at the client, so nobody knows in which tick it will run.
+            predict = not (arguments.no_predict or arguments.lockstep)
+            app = App(display, connector, options, server.invitation, save_name, predict)
             if server.solo and (arguments.lobby or not (arguments.game or arguments.room or arguments.watch)):
                 return app.browse(solo=True)
             if arguments.lobby:

@@ -2,15 +2,15 @@
 
 import random
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from udpgame.games.actions import ActionSet, Input
+from udpgame.games.actions import Action, ActionSet, Input
 from udpgame.games.codec import Codec, Snapshot
-from udpgame.games.frontend import Bot, Frontend
+from udpgame.games.frontend import Bot, Frontend, Moment
 from udpgame.games.options import Option
 from udpgame.games.rules import Rules, Setup
 
@@ -39,6 +39,12 @@ class Game(Generic[R, V]):
     """How many of the server's bots to ask for when somebody plays alone."""
     sprites: Path | None = None
     """The file that describes each `Entity.sprite` to pixel displays."""
+    predict: Callable[[Sequence[Moment[V]], Sequence[Sequence[Action]]], V | None] | None = None
+    """A pure function of `(history, commands)`: the view some ticks from now, or None to show the server's.
+
+    `history` is the last second of the server's moments, newest last. `commands` has one entry for each
+    tick after the newest: this player's actions in it. It is not called if the input is LOCKSTEP.
+    """
 
     def __post_init__(self) -> None:
         """A game that could never run fails here, as it is imported, and not in a running server."""

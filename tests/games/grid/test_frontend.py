@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 
 import pytest
 
@@ -89,3 +90,11 @@ def hunter(me, rival):
 def test_the_bot_kills_a_player_who_idles_and_can_be_beaten_by_one_who_fights():
     assert all(duel(seed, lambda me, rival: None)[1] for seed in range(20))
     assert sum(duel(seed, hunter)[0] for seed in range(20)) >= 10
+
+
+def test_every_pending_move_is_marked_except_one_that_a_key_in_the_same_tick_replaced():
+    frontend, moment = GAME.frontend(), moment_of(board("^..^"))
+    for key, ticks_later in ("right", 0), ("down", 1), ("right", 0):
+        moment = replace(moment, tick=moment.tick + ticks_later)
+        moment = replace(moment, pending=(*moment.pending, Action(frontend.press(key, moment, held=False))))
+    assert drawn(frontend.scene(moment, Viewport(), 0))[:-2] == [(1, 0, "·", False), (2, 0, "·", False)]

@@ -6,6 +6,7 @@ from udpgame.games import Game, Input
 from udpgame.games.crash.bot import CrashBot
 from udpgame.games.crash.codec import CrashCodec
 from udpgame.games.crash.frontend import CrashFrontend
+from udpgame.games.crash.prediction import predict
 from udpgame.games.crash.rules import SIZE, WAIT, CrashRules
 
 GAME = Game(
@@ -19,5 +20,6 @@ GAME = Game(
     codec=CrashCodec(),
     frontend=CrashFrontend,
     bot=CrashBot,
+    predict=predict,
     sprites=Path(__file__).parents[2] / "assets" / "crash" / "sprites.toml",
 )

@@ -9,6 +9,9 @@ bomb    x u8, y u8
 event   age in ticks u8, car's number u8, kind u8, change of health i8
 
 The events fill the rest. Phase, heading and kind are indexes into the tuples below.
+
+A player who is driving also gets three private bytes, for prediction. They hold six numbers of four bits:
+how many tenths of its next cell each of five cars has covered, then the player's pending turn, plus one.
 """
 
 import math
@@ -18,7 +21,7 @@ from typing import Any, NamedTuple, get_args
 
 from udpgame.games import STEPS, Codec, Snapshot
 from udpgame.games.crash.car import FULL_HEALTH, TOP_SPEED
-from udpgame.games.crash.geometry import Box, car_box
+from udpgame.games.crash.geometry import Box, car_box, step_length
 from udpgame.games.crash.rules import CrashRules, Phase
 from udpgame.games.crash.world import CARS, Event
 
@@ -29,6 +32,7 @@ POSITION = struct.Struct(">BB")
 EVENT = struct.Struct(">BBBb")
 PHASES: tuple[Phase, ...] = get_args(Phase)
 HEADINGS = tuple(STEPS)
+TURNS = (None, *HEADINGS)
 KINDS = ("front", "rear", "side", "bomb", "heart", "wreck")
 
 
@@ -50,6 +54,14 @@ class DriverView(NamedTuple):
     score: int
 
 
+class Motion(NamedTuple):
+    """What prediction needs, besides the rest of the view."""
+
+    cell_fractions: tuple[float, ...]
+    """In the order of the cars."""
+    pending_turn: str | None
+
+
 @dataclass(frozen=True)
 class CrashView:
     arena: Box
@@ -62,6 +74,7 @@ class CrashView:
     heart: Box | None
     bombs: tuple[Box, ...]
     events: tuple[Event, ...]
+    motion: Motion | None = None
 
     def car(self, id: int) -> CarView | None:
         return next((car for car in self.cars if car.id == id), None)
@@ -90,6 +103,15 @@ class CrashCodec(Codec[CrashRules, CrashView]):
             parts.append(EVENT.pack(rules.tick - tick, number, KINDS.index(kind), health))
         return b"".join(parts)
 
+    def encode_private(self, rules: CrashRules, player: int) -> bytes:
+        me = rules.world.car(player)
+        if not (rules.phase == "driving" and me and me.human and me.health):
+            return b""
+        tenths = [
+            min(round(10 * car.pending_columns / step_length(car.heading)), 9) for car in rules.world.cars
+        ]
+        return bytes.fromhex("".join(map(str, tenths)).ljust(CARS, "0") + str(TURNS.index(me.pending_turn)))
+
     def decode(self, snapshot: Snapshot) -> CrashView:
         data, offset = snapshot.shared, HEADER.size
         width, height, phase, named, tenths, winner, cars, drivers, hearts, bombs = HEADER.unpack_from(data)
@@ -115,6 +137,7 @@ class CrashCodec(Codec[CrashRules, CrashView]):
                 Event(snapshot.tick - age, number, KINDS[kind], health)
                 for age, number, kind, health in EVENT.iter_unpack(data[offset:])
             ),
+            _motion(snapshot.private) if snapshot.private else None,
         )
 
     def to_json(self, view: CrashView) -> dict[str, object]:
@@ -137,6 +160,11 @@ class CrashCodec(Codec[CrashRules, CrashView]):
     def scores(self, view: CrashView, me: int) -> dict[int, float]:
         scores: dict[int, float] = {car.id: car.points for car in view.cars}
         return scores | {driver.id: driver.score for driver in view.drivers}
+
+
+def _motion(data: bytes) -> Motion:
+    digits = [int(digit) for digit in data[:3].hex()]
+    return Motion(tuple(tenths / 10 for tenths in digits[:CARS]), TURNS[digits[CARS]])
 
 
 def _car(id: int, number: int, human: bool, x: int, y: int, heading_index: int, *counters: int) -> CarView:

@@ -162,8 +162,11 @@ class World:
                 car.bombs += 1
                 car.next_bomb_at += self._random.uniform(*BOMB_SECONDS)
         if self.heart is None and self._seconds >= self._next_heart_at:
-            # Keep away from the walls, since a heart gives full speed. If occupied, try again next tick.
-            x = self._random.randrange(8, self.arena.width - 9)
-            y = self._random.randrange(4, self.arena.height - 4)
-            if fits(Box(x, y), self.arena, self.bombs + [car.box for car in self.cars]):
-                self.heart = Box(x, y)
+            self._place_heart()
+
+    def _place_heart(self) -> None:
+        # Keep away from the walls, since a heart gives full speed. If occupied, try again next tick.
+        x = self._random.randrange(8, self.arena.width - 9)
+        y = self._random.randrange(4, self.arena.height - 4)
+        if fits(Box(x, y), self.arena, self.bombs + [car.box for car in self.cars]):
+            self.heart = Box(x, y)

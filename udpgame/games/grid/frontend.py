@@ -28,13 +28,14 @@ SHOT_SECONDS = (0.15, 0.6)
 SCOREBOARD_LINES = 10
 FEED_LINES = 6
 
-MARK_ID = 1 << 32
-FIRST_SHOT_ID = MARK_ID + 1
+FIRST_MARK_ID = 1 << 32
+FIRST_SHOT_ID = 2 << 32
 
 
 class GridFrontend(Frontend[GridView]):
     keys: ClassVar[Mapping[str, str]] = {**ARROW_KEYS, "space": "fire"}
     help = (("ijkl/arrows", "move"), ("space", "fire"))
+    press_needs_view = False
 
     def __init__(self) -> None:
         self._seen_tick = 0
@@ -42,6 +43,14 @@ class GridFrontend(Frontend[GridView]):
         self._visible_shots: list[tuple[int, ShotView, float]] = []
         self._kills: deque[tuple[int, int]] = deque(maxlen=FEED_LINES)
         self._focus: tuple[float, float] | None = None
+        self._pressed_in: dict[int, int] = {}
+        """For each pending action, by its number: the tick that was shown when its key was pressed."""
+
+    def press(self, key: str, moment: Moment[GridView], held: bool) -> str | None:
+        if action := self.keys.get(key):
+            self._pressed_in = {n: tick for n, tick in self._pressed_in.items() if n > moment.ack}
+            self._pressed_in[moment.ack + len(moment.pending) + 1] = moment.tick
+        return action
 
     def observe(self, moment: Moment[GridView], now: float) -> None:
         until = now + min(max(moment.period, SHOT_SECONDS[0]), SHOT_SECONDS[1])
@@ -68,7 +77,7 @@ class GridFrontend(Frontend[GridView]):
             if until > now or (moment.me in shot.victims and not moment.spectator)
         ]
         entities = [
-            *(self._mark(moment, me, viewport) if me else ()),
+            *(self._marks(moment, me, viewport) if me else ()),
             *(entity for id, shot, _ in shots for entity in self._shot(id, shot, moment.me, viewport)),
             *(self._player(player, moment.me) for player in view.players),
         ]
@@ -94,13 +103,17 @@ class GridFrontend(Frontend[GridView]):
         for id, (x, y) in enumerate(shot.cells, first_id):
             yield Entity(id, x, y, art, style, "shot", rotation=ROTATIONS[shot.facing])
 
-    def _mark(self, moment: Moment[GridView], me: PlayerView, viewport: Viewport) -> Iterator[Entity]:
-        """Mark where an unconfirmed move leads. The key gets instant feedback, without any prediction."""
-        if moment.pending and (direction := moment.pending[-1].name) in STEPS:
-            x, y = cell = ahead(me.cell, direction)
-            if on_board(cell, moment.view.size):
-                art = "·" if viewport.unicode and not viewport.classic else "."
-                yield Entity(MARK_ID, x, y, (art,), Style(dim=True), "mark")
+    def _marks(self, moment: Moment[GridView], me: PlayerView, viewport: Viewport) -> Iterator[Entity]:
+        """Mark where each unconfirmed move leads. The keys get instant feedback, without any prediction."""
+        art = "·" if viewport.unicode and not viewport.classic else "."
+        # Of the keys pressed within one tick, only the last will run.
+        numbered = enumerate(moment.pending, moment.ack + 1)
+        last_in_tick = {self._pressed_in.get(number): action.name for number, action in numbered}
+        cell = me.cell
+        for id, name in enumerate(last_in_tick.values(), FIRST_MARK_ID):
+            if name in STEPS and on_board(ahead(cell, name), moment.view.size):
+                cell = ahead(cell, name)
+                yield Entity(id, *cell, (art,), Style(dim=True), "mark")
 
     def _scoreboard(self, moment: Moment[GridView]) -> Panel:
         ranking = sorted(moment.view.players, key=lambda player: (-player.score, player.id))

@@ -6,6 +6,7 @@ from udpgame.games import Game, Input
 from udpgame.games.henry.bot import HenryBot
 from udpgame.games.henry.codec import HenryCodec
 from udpgame.games.henry.frontend import HenryFrontend
+from udpgame.games.henry.prediction import predict
 from udpgame.games.henry.rules import WAIT, HenryRules
 
 GAME = Game(
@@ -20,5 +21,6 @@ GAME = Game(
     frontend=HenryFrontend,
     bot=HenryBot,
     solo_fillers=2,
+    predict=predict,
     sprites=Path(__file__).parents[2] / "assets" / "henry" / "sprites.toml",
 )

@@ -71,6 +71,7 @@ class HenryFrontend(Frontend[HenryView]):
             HEIGHT + 1,
             tuple(entities),
             scale=(scale, scale / 2),
+            focus=(me.position.real, me.position.imag) if me else None,
             headline=hud.headline(moment, me),
             panels=hud.panels(moment),
             banner=() if view.eaters else hud.lobby(moment, viewport),
@@ -110,7 +111,7 @@ def _cupcake(point: complex, scale: float, viewport: Viewport) -> Entity:
 
 
 def _route(moment: Moment[HenryView], me: EaterView, viewport: Viewport) -> Iterator[Entity]:
-    """The waypoints joined by dots. A click is drawn at once, and is dim until it is confirmed."""
+    """The waypoints joined by dots. A click is drawn at once, and is dim until it is in the view."""
     clicked = [complex(*action.args) for action in moment.pending if action.name == "goto"]
     stops = [*me.waypoints, *filter(on_field, clicked)][:MAX_WAYPOINTS]
     dot = "·" if viewport.unicode else "."

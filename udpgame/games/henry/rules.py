@@ -32,6 +32,13 @@ class Eater:
     def radius(self) -> int:
         return radius_after(self.score)
 
+    def add_waypoints(self, actions: Sequence[Action]) -> bool:
+        """Returns whether there was space for all of them."""
+        clicks = [complex(*action.args) for action in actions if action.name == "goto"]
+        clicks, free = list(filter(on_field, clicks)), MAX_WAYPOINTS - len(self.waypoints)
+        self.waypoints += clicks[:free]
+        return len(clicks) <= free
+
     def move(self) -> None:
         if self.waypoints:
             offset, step = self.waypoints[0] - self.position, speed(self.radius)
@@ -91,10 +98,7 @@ class HenryRules(Rules):
             return []
         outcomes: list[Outcome] = []
         for player, eater in self.eaters.items():
-            clicks = [complex(*action.args) for action in commands.get(player, ()) if action.name == "goto"]
-            clicks, free = list(filter(on_field, clicks)), MAX_WAYPOINTS - len(eater.waypoints)
-            eater.waypoints += clicks[:free]
-            if len(clicks) > free:
+            if not eater.add_waypoints(commands.get(player, ())):
                 outcomes.append(Tell(player, f"Waypoint refused: {MAX_WAYPOINTS} are waiting already."))
             eater.move()
         self._eat()

@@ -5,7 +5,8 @@
     thing   id u16, kind u8, detail u8, x i16, y i16
 
 Things fill the rest. Detail is a blast's age in ticks, the index of a shot's ship, or an enemy's
-flags. The static data is a line for each level: its backdrop, a space and its name.
+flags. The static data is a line for each level: its backdrop, a space and its name. Each player also gets
+five private bytes for prediction, which control_state.py describes.
 """
 
 import math
@@ -14,6 +15,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from udpgame.games import Codec, Snapshot
+from udpgame.games.shooter import control_state
 from udpgame.games.shooter.levels import BACKDROPS
 from udpgame.games.shooter.rules import PHASES, ShooterRules
 from udpgame.games.shooter.ship import RECHARGE_TICKS, Ship
@@ -74,6 +76,8 @@ class ShooterView:
     boss_health: int
     ships: tuple[ShipView, ...]
     things: tuple[ThingView, ...]
+    controls: bytes = b""
+    """The state of this player's controls, for prediction. It is empty if the server sent none."""
 
     def ship(self, id: int) -> ShipView | None:
         return next((ship for ship in self.ships if ship.id == id), None)
@@ -102,6 +106,10 @@ class ShooterCodec(Codec[ShooterRules, ShooterView]):
             ]
         )
 
+    def encode_private(self, rules: ShooterRules, player: int) -> bytes:
+        ship = rules.ships.get(player)
+        return control_state.pack_controls(ship, rules.tick) if ship and not ship.filler else b""
+
     def static_version(self, rules: ShooterRules) -> int:
         return 1
 
@@ -117,7 +125,11 @@ class ShooterCodec(Codec[ShooterRules, ShooterView]):
             raise ValueError("not a shooter snapshot")
         ships = tuple(_ship(*fields) for fields in SHIP.iter_unpack(data[HEADER.size : offset]))
         things = tuple(_thing(ships, *fields) for fields in THING.iter_unpack(data[offset:]))
-        return ShooterView(PHASES[phase], age, level, name, backdrop, progress, boss_health, ships, things)
+        if 0 < len(controls := snapshot.private) < control_state.LAYOUT.size:
+            raise ValueError("not the state of a ship's controls")
+        return ShooterView(
+            PHASES[phase], age, level, name, backdrop, progress, boss_health, ships, things, controls
+        )
 
     def to_json(self, view: ShooterView) -> dict[str, object]:
         def listed(kinds: tuple[str, ...], *keys: str) -> list[dict[str, object]]:

@@ -51,9 +51,13 @@ def collide(field: Field, ships: Mapping[int, Ship]) -> None:
             ship.hurt(BULLET_DAMAGE)
 
 
-def _hit_enemy(shot: Thing, field: Field, ships: Mapping[int, Ship]) -> bool:
+def enemy_hit_by(shot: Thing, field: Field) -> Enemy | None:
     width, height, *_ = KINDS[shot.kind]
-    enemy = next((enemy for enemy in field.enemies if enemy.touches(shot, width, height)), None)
+    return next((enemy for enemy in field.enemies if enemy.touches(shot, width, height)), None)
+
+
+def _hit_enemy(shot: Thing, field: Field, ships: Mapping[int, Ship]) -> bool:
+    enemy = enemy_hit_by(shot, field)
     if enemy is None:
         return False
     ship, damage = ships[shot.owner], float(SHOT_DAMAGE[shot.kind])

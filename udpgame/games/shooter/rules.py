@@ -32,6 +32,7 @@ BOSS_EXPLOSION_TICKS = SECOND
 class ShooterRules(Rules):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
+        self.tick = 0
         self.levels = setup.option(LEVELS)
         self.ships: dict[int, Ship] = {}
         self.finished_ships: list[Ship] = []
@@ -77,16 +78,14 @@ class ShooterRules(Rules):
         return min(asked, MAX_SHIPS - self._humans())
 
     def step(self, tick: int, commands: Mapping[int, Sequence[Action]]) -> list[Outcome]:
+        self.tick = tick
         if not self.ships:
             return []
         if self._over:
             self._restart(self._first_level)
         self.phase_age += 1
         for ship in self.ships.values():
-            ship.count_down()
-            for action in commands.get(ship.id, ()):
-                ship.apply(action, tick)
-            ship.fly(tick, self.field)
+            ship.step(commands.get(ship.id, ()), tick, self.field)
         self.field.targets = [ship for ship in self.ships.values() if ship.health]
         combat.move(self.field, self._blast_ticks)
         if self.phase in ENDINGS:

@@ -1,5 +1,7 @@
 """A player's ship: its gun, its shield and its health."""
 
+from collections.abc import Sequence
+
 from udpgame.games import Action, Player
 from udpgame.games.shooter.controls import Controls
 from udpgame.games.shooter.world import SECOND, Field
@@ -17,6 +19,7 @@ RESPAWN_HEALTH = 50
 BEST_GUN = 3
 RELOAD_TICKS = 6
 SHOT_SPEED = 3
+SHOT_SPREAD = 0.4
 SHOT_TICKS = 3 * RELOAD_TICKS
 """A shot crosses two thirds of the field, so a ship at the back cannot hit enemies as they enter.
 Three volleys of three from four ships make MAX_SHOTS."""
@@ -36,7 +39,7 @@ class Ship:
         self.immune_ticks = SPAWN_IMMUNE_TICKS
         self.down = 0
         """Ticks since it was shot down."""
-        self._reload = 0
+        self.reload = 0
 
     @property
     def x(self) -> float:
@@ -45,6 +48,13 @@ class Ship:
     @property
     def y(self) -> float:
         return self.controls.y.at
+
+    def step(self, actions: Sequence[Action], tick: int, field: Field) -> None:
+        """One tick, for the server's rules and for the client's prediction alike."""
+        self.count_down()
+        for action in actions:
+            self.apply(action, tick)
+        self.fly(tick, field)
 
     def apply(self, action: Action, tick: int) -> None:
         # The controls get actions even while the ship is down, or a key released meanwhile would stay held.
@@ -58,18 +68,18 @@ class Ship:
         if not self.health:
             return
         self.controls.advance()
-        if not self._reload and self.controls.firing(tick):
-            self._reload = RELOAD_TICKS
+        if not self.reload and self.controls.firing(tick):
+            self.reload = RELOAD_TICKS
             x, dx = self.x + self.facing, self.facing * SHOT_SPEED
             field.add_shot("shot" if self.gun == 1 else "beam", self.id, x, self.y, dx, 0)
             if self.gun == BEST_GUN:
-                field.add_shot("shot", self.id, x, self.y - 1, dx, -0.4)
-                field.add_shot("shot", self.id, x, self.y + 1, dx, 0.4)
+                field.add_shot("shot", self.id, x, self.y - 1, dx, -SHOT_SPREAD)
+                field.add_shot("shot", self.id, x, self.y + 1, dx, SHOT_SPREAD)
 
     def count_down(self) -> None:
         self.shield = max(self.shield - 1, 0)
         self.immune_ticks = max(self.immune_ticks - 1, 0)
-        self._reload = max(self._reload - 1, 0)
+        self.reload = max(self.reload - 1, 0)
         self.down = 0 if self.health else min(self.down + 1, RESPAWN_TICKS)
 
     def hurt(self, damage: int) -> None:
