@@ -1,13 +1,16 @@
-"""What prediction is worth to a shooter bot: `python -m tests.bench.prediction [SEEDS]`.
+"""What prediction gains, in virtual time: `python -m tests.bench.prediction [links] [bot]`.
 
-The built-in bot flies alone, in virtual time, and the damage that it takes is added up. It
-plays with 1 ms of delay each way, then with 100 ms on the server's views, then on predicted views.
+links: `netsim run`'s time from key to screen and its corrections, as the median of several seeds.
+bot: the damage that the built-in shooter bot takes, alone, on the server's views and on predicted ones.
 """
 
 import random
 import statistics
 import sys
+from dataclasses import replace
+from itertools import product
 
+from netsim.lab.experiment import Experiment
 from netsim.lab.network import Network
 from netsim.link.grammar import parse_two_way
 from udpgame.app.prediction import Predictor
@@ -16,7 +19,10 @@ from udpgame.games.shooter import GAME
 from udpgame.protocol.handshake import Request
 from udpgame.server.settings import Settings
 
-SECONDS = 90
+LINK_SEEDS, LINK_SECONDS = 5, 60
+LOSSY = "delay 100ms 20ms loss 20%"
+LINKS = (("delay 100ms", True), (LOSSY, True), (LOSSY, False))
+BOT_SEEDS, BOT_SECONDS = 20, 90
 CASES = {
     "1 ms": ("delay 1ms", False),
     "100 ms": ("delay 100ms", False),
@@ -63,23 +69,43 @@ class Pilot:
                 self._predictor.add_action(number, GAME.action_set.parse(words), self._node.now)
 
 
-def damage_taken(link, predict, seed, seconds=SECONDS):
+def damage_taken(link, predict, seed, seconds=BOT_SECONDS):
     network = Network(Settings(game="shooter", seed=str(seed)), parse_two_way(link), seed)
     pilot = Pilot(network, GAME.bot(random.Random(seed)), predict)
     network.run(seconds)
     return pilot.damage
 
 
-def main(seeds):
-    print(f"Health lost in {SECONDS} s, over {seeds} seeds\n{'':<26}{'mean':>8}{'median':>8}{'most':>8}")
+def compare_bots():
+    print(
+        f"Health lost in {BOT_SECONDS} s, over {BOT_SEEDS} seeds\n{'':<26}{'mean':>8}{'median':>8}{'most':>8}"
+    )
     means = []
     for label, case in CASES.items():
-        damage = [damage_taken(*case, seed) for seed in range(1, seeds + 1)]
+        damage = [damage_taken(*case, seed) for seed in range(1, BOT_SEEDS + 1)]
         means.append(statistics.mean(damage))
         print(f"{label:<26}{means[-1]:>8.1f}{statistics.median(damage):>8.1f}{max(damage):>8}", flush=True)
     near, far, predicted = means
     print(f"Prediction wins back {(far - predicted) / (far - near):.0%} of what the delay costs.")
 
 
+def measure_links():
+    print(f"Median of {LINK_SEEDS} seeds, each with four players for {LINK_SECONDS} s")
+    print(f"{'':<36}{'predict':>8}{'p50 ms':>8}{'p99 ms':>8}{'1 cell %':>10}{'2 cells %':>10}")
+    for game, (link, predict) in product(("shooter", "crash", "henry"), LINKS):
+        run = Experiment(parse_two_way(link), game, seconds=LINK_SECONDS, screens=True, predict=predict)
+        reports = [replace(run, seed=seed).run() for seed in range(1, LINK_SEEDS + 1)]
+        row = f"{game:<9}{link:<27}{'yes' if predict else 'no':>8}"
+        for key in "p50", "p99":
+            row += f"{statistics.median(report['response_ms'][key] for report in reports):>8.1f}"
+        for key in ("within_1_cell_percent", "within_2_cells_percent") if predict else ():
+            row += f"{statistics.median(report['corrections'][key] for report in reports):>10.2f}"
+        print(row, flush=True)
+
+
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 20)
+    parts = {"links": measure_links, "bot": compare_bots}
+    if unknown := set(sys.argv[1:]) - set(parts):
+        sys.exit(f"unknown part {min(unknown)!r}; use links or bot")
+    for name in sys.argv[1:] or parts:
+        parts[name]()

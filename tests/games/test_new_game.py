@@ -14,6 +14,7 @@ import pytest
 from tests.checkout import ROOT, command_path
 from tests.client_urwid.pty_client import pty_client
 from tests.games.checked_room import CheckedRoom
+from tests.games.room import BaseRoom
 from tests.real_server import real_server
 from udpgame.games import Action, Ended, Result
 
@@ -106,3 +107,16 @@ def test_its_rules_are_as_the_page_says(site):
     room.step({})
     assert room.outcomes[-1] == [Ended(ada, "killed", 1, "hit a snake"), Result(ada, 1)]
     assert (6, 5) in rules.apples
+
+
+def test_its_prediction_agrees_with_its_rules(site):
+    room = BaseRoom(game := runpy.run_path(str(site / "snake.py"))["GAME"], "prediction", {})
+    ada = room.join()
+    room.rules.snakes, room.rules.apples = {ada: [(5, 5)] * 3}, {(20, 1), (20, 2), (20, 3)}
+    assert game.predict([room.moment()], [[]]) is None
+    room.run_tick({ada: ["right"]})
+    predicted = game.predict([room.moment()], [[], [Action("up")], []])
+    for command in [], ["up"], []:
+        room.run_tick({ada: command})
+    assert predicted == room.view
+    assert predicted["snakes"][ada][0] == (7, 3)
