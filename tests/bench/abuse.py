@@ -2,7 +2,7 @@
 
     python -m tests.bench.abuse [KIND ...]
 
-Each row has a daemon of its own. A greedy client uses every connection or room that one address may have.
+Each row has a daemon of its own. A connected abuser uses every connection or room that one address may have.
 """
 
 import multiprocessing
@@ -14,7 +14,7 @@ import time
 from itertools import islice
 from pathlib import Path
 
-from tests.bench.abuse_traffic import GREEDY, UNPROVEN, Strangers
+from tests.bench.abuse_traffic import CONNECTED, UNVERIFIED, UnverifiedSenders
 from tests.bench.capacity import CORES, core_share, lateness_counts, megabytes, status
 from tests.real_server import real_server
 from udpgame.cli.load import moves, requests
@@ -28,14 +28,14 @@ On time: the tick's last snapshot left within {ON_TIME_SECONDS * 1000:g} ms of i
 Queued: the share of the time that the server waited for a core. Over a few percent, the host is too busy.
 Log: lines written. p99 ms: from a player's move to the snapshot that confirms it.
 
-                      the server                                    the players        unproven addresses
+                      the server                                    the players      unverified addresses
 abuse       a second  on time  core  queued  MB before  after  log  snapshots  p99 ms  bytes sent  returned"""
 
 
 def abuse(kind, port, pipe):
-    """The abuser's process: prepare, wait for the word, keep to the rate, and report."""
-    strangers = Strangers(port)
-    steps = strangers.flood(kind(port)) if kind in UNPROVEN else kind(port)
+    """The abuser's process: prepare, wait for the signal to start, send at the rate, and report."""
+    senders = UnverifiedSenders(port)
+    steps = senders.flood(kind(port)) if kind in UNVERIFIED else kind(port)
     next(steps)
     pipe.send("ready")
     pipe.recv()
@@ -45,9 +45,9 @@ def abuse(kind, port, pipe):
         if done + 20 > (time.monotonic() - start) * RATE:
             time.sleep(0.001)
     time.sleep(0.1)
-    strangers.collect()
-    gainers = sum(got > strangers.sent[sock] for sock, got in strangers.returned.items())
-    pipe.send((done / elapsed, strangers.sent.total(), strangers.returned.total(), gainers))
+    senders.collect()
+    amplified = sum(got > senders.sent[sock] for sock, got in senders.returned.items())
+    pipe.send((done / elapsed, senders.sent.total(), senders.returned.total(), amplified))
 
 
 def none(port):
@@ -77,7 +77,7 @@ def measure(kind):
         pipe.send("go")
         seen = generator.play(moves(), MOVES_A_SECOND, SECONDS)
         after, queued = status(server), seconds_queued(server) - queued
-        rate, sent, returned, gainers = pipe.recv()
+        rate, sent, returned, amplified = pipe.recv()
         abuser.join()
         grown, lines = megabytes(server), server.log.count("\n") - lines
 
@@ -87,8 +87,8 @@ def measure(kind):
         f"{kind.__name__:10}{rate:10.0f}{share_on_time(before, after):9.2%}{core:6.0%}"
         f"{queued / seen['seconds']:8.0%}{memory:11.1f}{grown:7.1f}{lines:5}"
         f"{seen['snapshots_received'] / seen['snapshots_expected']:11.1%}{confirmation:8.1f}"
-        + f"{sent:12}{returned:10}" * (kind in UNPROVEN)
-        + f"  {gainers} GOT MORE THAN THEY SENT" * bool(gainers)
+        + f"{sent:12}{returned:10}" * (kind in UNVERIFIED)
+        + f"  {amplified} GOT MORE THAN THEY SENT" * bool(amplified)
         + f"  {seen['players_ended']} PLAYERS WERE ENDED" * bool(seen["players_ended"]),
         flush=True,
     )
@@ -105,7 +105,7 @@ def share_on_time(before, after):
 
 
 if __name__ == "__main__":
-    kinds = {kind.__name__: kind for kind in (none, *UNPROVEN, *GREEDY)}
+    kinds = {kind.__name__: kind for kind in (none, *UNVERIFIED, *CONNECTED)}
     if not kinds.keys() >= set(sys.argv[1:]):
         sys.exit(f"the kinds are: {', '.join(kinds)}")
     os.sched_setaffinity(0, CORES[:-1] or CORES)

@@ -22,25 +22,25 @@ from udpgame.protocol.wire import MAX_DATAGRAM, VERSION, Kind, Rejected, encode_
 from udpgame.server.settings import Limits
 from udpgame.server.tally import TALLY_KEPT
 
-VICTIMS = "load-1"
+PLAYERS_ROOM = "load-1"
 ALLOWED = Limits()
 
 
-class Line:
-    """A proven connection. Nothing reads what it is sent, once it has been welcomed."""
+class Client:
+    """A connection. Nothing reads what it is sent, once it has been welcomed."""
 
     def __init__(self, port, request):
         self.socket = open_socket(port)
         self.socket.settimeout(0.2)
         self.handshake = Handshake(request, b"", time.monotonic())
-        self.said = []
+        self.handshake_sent = []
         self.welcome = None
 
-    def speak(self):
-        self.said.append(self.handshake.next_datagram(time.monotonic()))
-        self.socket.send(self.said[-1])
+    def send_handshake(self):
+        self.handshake_sent.append(self.handshake.next_datagram(time.monotonic()))
+        self.socket.send(self.handshake_sent[-1])
 
-    def listen(self):
+    def receive_handshake(self):
         """Returns whether the handshake has yet to end."""
         try:
             self.welcome = self.handshake.receive_untrusted(self.socket.recv(2048), time.monotonic())
@@ -65,23 +65,23 @@ def open_socket(port):
 
 
 def connect(port, requests):
-    """All in step, so that the JOINs reach the server together. Returns those that were let in."""
-    lines = waiting = [Line(port, request) for request in requests]
+    """All handshakes run together, so that the JOINs arrive at once. Returns the accepted clients."""
+    clients = waiting = [Client(port, request) for request in requests]
     while waiting:
-        for line in waiting:
-            line.speak()
-        waiting = [line for line in waiting if line.listen()]
-    return [line for line in lines if line.welcome]
+        for client in waiting:
+            client.send_handshake()
+        waiting = [client for client in waiting if client.receive_handshake()]
+    return [client for client in clients if client.welcome]
 
 
-def come_and_go(port, requests):
-    for line in connect(port, requests):
-        line.send(Kind.LEAVE, NOTHING)
-        line.send(Kind.GOODBYE_ACK, NOTHING)
+def join_and_leave(port, requests):
+    for client in connect(port, requests):
+        client.send(Kind.LEAVE, NOTHING)
+        client.send(Kind.GOODBYE_ACK, NOTHING)
 
 
-class Strangers:
-    """Addresses that never prove themselves, and the bytes that each sent and got."""
+class UnverifiedSenders:
+    """Addresses that never complete a handshake, and the bytes that each sent and got."""
 
     def __init__(self, port):
         self.sent, self.returned = Counter(), Counter()
@@ -106,13 +106,13 @@ class Strangers:
                     self.returned[key.fileobj] += len(key.fileobj.recv(2048))
 
 
-def overheard(port):
-    """What somebody on the path could copy: the handshake and the heartbeats of a connection that lives."""
-    [line] = connect(port, [Request(role="browse")])
-    signed = [line.sign(Kind.HEARTBEAT, NOTHING) for _ in range(4)]
+def captured(port):
+    """What somebody on the path could copy: the handshake and the heartbeats of an open connection."""
+    [client] = connect(port, [Request(role="browse")])
+    signed = [client.sign(Kind.HEARTBEAT, NOTHING) for _ in range(4)]
     for datagram in signed:
-        line.socket.send(datagram)
-    return [*line.said, *signed]
+        client.socket.send(datagram)
+    return [*client.handshake_sent, *signed]
 
 
 def junk(port):
@@ -120,21 +120,21 @@ def junk(port):
 
 
 def truncated(port):
-    return [datagram[:size] for datagram in overheard(port) for size in range(len(datagram))]
+    return [datagram[:size] for datagram in captured(port) for size in range(len(datagram))]
 
 
 def oversize(port):
-    return [datagram.ljust(size, b"\0") for datagram in overheard(port) for size in (1201, 1472, 9000)]
+    return [datagram.ljust(size, b"\0") for datagram in captured(port) for size in (1201, 1472, 9000)]
 
 
 def forged(port):
     """A live connection's header on the longest body, so that the whole tag has to be worked out."""
-    header = overheard(port)[-1][:5]
+    header = captured(port)[-1][:5]
     return [header + random.randbytes(MAX_DATAGRAM - len(header)) for _ in range(4096)]
 
 
 def replayed(port):
-    return overheard(port)
+    return captured(port)
 
 
 def handshakes(port):
@@ -147,11 +147,11 @@ def handshakes(port):
     ]
 
 
-def _flood(lines, kind, bodies):
-    assert lines, "the abuser was not let in"
+def _flood(clients, kind, bodies):
+    assert clients, "the abuser was not let in"
     yield
-    for line, body in zip(cycle(lines), bodies):
-        line.send(kind, body)
+    for client, body in zip(cycle(clients), bodies):
+        client.send(kind, body)
         yield
 
 
@@ -160,7 +160,7 @@ def _all_allowed(port, most=ALLOWED.connections_per_address, **request):
 
 
 def commands(port, most=ALLOWED.connections_per_address):
-    """The longest that there is, and each newer than the last."""
+    """The longest possible command, each with a higher number than the last."""
     actions = find_game("henry").action_set.encode([Action("goto", (5, 5))] * MAX_RESTATED)
     bodies = (NUMBER.pack(number) + actions for number in count(1))
     return _flood(_all_allowed(port, most, game="henry"), Kind.COMMAND, bodies)
@@ -172,22 +172,22 @@ def one_client(port):
 
 def names(port):
     body = b"".join(map(NUMBER.pack, range(MAX_NAMES_ASKED)))
-    return _flood(_all_allowed(port, room=VICTIMS, role="watch"), Kind.ASK_NAMES, cycle([body]))
+    return _flood(_all_allowed(port, room=PLAYERS_ROOM, role="watch"), Kind.ASK_NAMES, cycle([body]))
 
 
 def queries(port):
     for start in range(0, TALLY_KEPT, 32):
-        come_and_go(port, [Request(str(start + n), room=VICTIMS) for n in range(32)])
-    lists = [{"list": "tally", "of": VICTIMS}, {"list": "scores", "of": "grid"}, {"list": "rooms"}]
+        join_and_leave(port, [Request(str(start + n), room=PLAYERS_ROOM) for n in range(32)])
+    lists = [{"list": "tally", "of": PLAYERS_ROOM}, {"list": "scores", "of": "grid"}, {"list": "rooms"}]
     return _flood(_all_allowed(port, role="browse"), Kind.QUERY, cycle(map(encode_json, lists)))
 
 
 def rooms(port):
-    """Of maze, which is the dearest to open."""
+    """Maze rooms, which are the most expensive to open."""
     for batch in count():
         yield
         names = (f"{batch}-{n}" for n in range(ALLOWED.rooms_per_address))
-        come_and_go(port, [Request(game="maze", room=name, bots=8) for name in names])
+        join_and_leave(port, [Request(game="maze", room=name, bots=8) for name in names])
         yield from range(ALLOWED.rooms_per_address - 1)
 
 
@@ -200,12 +200,12 @@ def bots(port):
 def joins(port):
     for batch in count():
         yield
-        come_and_go(port, [Request(f"{batch}-{n}", room=VICTIMS) for n in range(32)])
+        join_and_leave(port, [Request(f"{batch}-{n}", room=PLAYERS_ROOM) for n in range(32)])
         yield from range(31)
 
 
 def garbled(port):
-    """A proven JOIN whose request is as slow to read as any, and then turns out not to be JSON."""
+    """A correctly signed JOIN whose request is slow to parse, and then turns out not to be JSON."""
     sock, nonce = open_socket(port), random.randbytes(handshake.NONCE_SIZE)
     sock.settimeout(10)
     sock.send(handshake.Hello(nonce).encode())
@@ -218,13 +218,13 @@ def garbled(port):
 
 
 def liar(port):
-    lines = _all_allowed(port, room=VICTIMS)
+    clients = _all_allowed(port, room=PLAYERS_ROOM)
     yield
-    for line in cycle(lines):
-        line.handshake.channel._loss_seen = 254
-        line.send(Kind.HEARTBEAT, NOTHING)
+    for client in cycle(clients):
+        client.handshake.channel._loss_seen = 254
+        client.send(Kind.HEARTBEAT, NOTHING)
         yield
 
 
-UNPROVEN = (junk, truncated, oversize, forged, replayed, handshakes)
-GREEDY = (one_client, commands, names, queries, rooms, bots, joins, garbled, liar)
+UNVERIFIED = (junk, truncated, oversize, forged, replayed, handshakes)
+CONNECTED = (one_client, commands, names, queries, rooms, bots, joins, garbled, liar)

@@ -39,7 +39,7 @@ def status(server):
 
 
 def core_share(before, after):
-    """Between two statuses, by the server's own clock: a load's `seconds` leave out its catching up."""
+    """Between two statuses, by the server's clock: the load generator's `seconds` can be shorter."""
     seconds = after["uptime_seconds"] - before["uptime_seconds"]
     return (after["cpu_seconds"] - before["cpu_seconds"]) / seconds
 
@@ -58,7 +58,7 @@ def descriptors(server):
 
 
 def bare_loop(count):
-    """CPU microseconds a datagram, in rounds a period apart as the server's are. Reading is not counted."""
+    """CPU microseconds a datagram, in bursts one period apart, like the server's. Reading is not counted."""
     with ExitStack() as stack:
         sender, *sinks = (
             stack.enter_context(socket.socket(type=socket.SOCK_DGRAM)) for _ in range(count + 1)
@@ -112,7 +112,7 @@ def idle():
         print(f"idle: serving after {serving:.2f} s; {share:.3%} of a core; {megabytes(server):.1f} MB")
 
 
-def beside_the_bare_loop(count, bind):
+def compare_with_bare_loop(count, bind):
     before, row = bare_loop(count), measure(count, ROOM_SIZE, bind=bind)
     bare = (before + bare_loop(count)) / 2
     return row | {"bare": bare, "ratio": row["microseconds"] / bare}
@@ -123,7 +123,7 @@ def players():
     print("players  bind       delivered  us/snapshot  bare us  ratio (range)     core  late ms  KB/player")
     # Bound to every address, the server must name each datagram's source, which costs a little more.
     for count, bind in ((200, "127.0.0.1"), (800, "127.0.0.1"), (800, "::"), (2000, "127.0.0.1")):
-        runs = [beside_the_bare_loop(count, bind) for _ in range(RUNS)]
+        runs = [compare_with_bare_loop(count, bind) for _ in range(RUNS)]
         row = {key: median(run[key] for run in runs) for key in runs[0]}
         ratios = [run["ratio"] for run in runs]
         print(
@@ -134,7 +134,7 @@ def players():
 
 
 def rooms():
-    print("one room  bytes/snapshot  Mbit/s asked  delivered  core  p99 late ms  load tool's core")
+    print("one room  bytes/snapshot  Mbit/s needed delivered  core  p99 late ms  load tool's core")
     for count in (16, 256, 1024):
         row, content = measure(count, count, size=64), 7 + 10 * count
         size = content + 38 * -(-content // 1162)
@@ -145,7 +145,7 @@ def rooms():
 
 
 def churn():
-    """Paced, so that the run outlasts the server's memory of used cookies several times over."""
+    """Slowed down, so that the run lasts several times as long as the server remembers a join."""
     print("joins    MB  descriptors")
     batch, seconds_per_batch = 250, 0.4
     with daemon() as server:

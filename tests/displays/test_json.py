@@ -115,12 +115,12 @@ def full_pipe(blocking=True):
 
 @pytest.mark.parametrize("blocking", [True, False])
 def test_a_signal_ends_it_even_if_nobody_reads(blocking):
-    with real_server() as server, full_pipe(blocking) as pipe, client(server) as witness:
+    with real_server() as server, full_pipe(blocking) as pipe, client(server) as observer:
         with subprocess.Popen(command(server), **PIPES | {"stdout": pipe}) as process:
             try:
                 process.stdin.write(b"fire\n")
                 process.stdin.flush()
-                until(witness, lambda event: event["shots"])
+                until(observer, lambda event: event["shots"])
                 process.terminate()
                 assert (process.wait(MAX_WAIT), process.stderr.read()) == (0, b"")
             finally:

@@ -176,7 +176,7 @@ def test_a_lie_about_loss_buys_a_few_copies_for_the_liar_alone():
 
 
 def test_slow_datagrams_hold_a_tick_up_by_one_of_them_and_leave_no_time_to_nap(monkeypatch):
-    clock, ticks, naps, cost = [0.0], [], [], 0.002
+    clock, ticks, sleeps, cost = [0.0], [], [], 0.002
 
     def read(*_):
         clock[0] += cost
@@ -190,11 +190,11 @@ def test_slow_datagrams_hold_a_tick_up_by_one_of_them_and_leave_no_time_to_nap(m
     server = SimpleNamespace(deadline=0, finished=False, outbox=[], events=[], advance=advance)
     server.receive = lambda *_: None
     monkeypatch.setattr(loop, "monotonic", lambda: clock[0])
-    monkeypatch.setattr(loop, "sleep", naps.append)
+    monkeypatch.setattr(loop, "sleep", sleeps.append)
     monkeypatch.setattr(loop, "select", lambda readers, *_: (readers, [], []))
     loop.Loop(server, [SimpleNamespace(fileno=lambda: 3, recvmsg=read)], print).run()
     assert max(later - earlier for earlier, later in pairwise(ticks)) <= loop.READ_SECONDS + cost
-    assert not naps
+    assert not sleeps
 
 
 def test_a_bucket_that_has_filled_up_is_forgotten():

@@ -19,5 +19,5 @@ def serve(stack):
 
 
 @pytest.fixture
-def dial(stack):
+def open_client(stack):
     return lambda server, secret=b"": stack.enter_context(closing(Client(server.address, secret)))

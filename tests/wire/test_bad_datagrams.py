@@ -23,8 +23,8 @@ def server(tmp_path_factory):
 
 
 @pytest.fixture
-def ada(server, dial, tmp_path):
-    ada = dial(server)
+def ada(server, open_client, tmp_path):
+    ada = open_client(server)
     ada.join(name="Ada", room=tmp_path.name[:25])
     ada.act("left")
     return ada
@@ -68,8 +68,8 @@ def test_a_damaged_command_is_ignored_and_the_whole_one_still_runs(ada):
     assert ada.tick(lambda tick: tick.ack == 2).grid.shots
 
 
-def test_a_damaged_handshake_gets_no_answer(ada, server, dial):
-    bo = dial(server)
+def test_a_damaged_handshake_gets_no_answer(ada, server, open_client):
+    bo = open_client(server)
     bo.hello()
     good, join = wire.sign(b"", hello()), bo.join_datagram()
     state(ada), bo.waiting()
@@ -93,8 +93,8 @@ def test_a_datagram_of_1200_bytes_is_read_and_a_longer_one_is_not(ada):
     assert ada.until(wire.Goodbye).json["reason"] == "left"
 
 
-def test_only_the_clients_own_key_speaks_for_it(ada, server, dial):
-    bo = dial(server)
+def test_only_the_clients_own_key_speaks_for_it(ada, server, open_client):
+    bo = open_client(server)
     bo.hello()
     state(ada), bo.waiting()
     header = wire.Signed(connection=ada.connection, counter=1 << 40)
@@ -107,8 +107,8 @@ def test_only_the_clients_own_key_speaks_for_it(ada, server, dial):
     assert_ignored(forged, ada, ada)
 
 
-def test_a_cookie_is_good_only_at_its_own_address(ada, server, dial):
-    bo = dial(server)
+def test_a_cookie_is_good_only_at_its_own_address(ada, server, open_client):
+    bo = open_client(server)
     bo.hello()
     bo.move()
     before, join = state(ada), bo.join_datagram()
@@ -117,8 +117,8 @@ def test_a_cookie_is_good_only_at_its_own_address(ada, server, dial):
     assert state(ada) == before
 
 
-def test_replays_move_nothing_and_bring_back_nobody(ada, server, dial):
-    bo, eavesdropper = dial(server), dial(server)
+def test_replayed_datagrams_move_nobody_and_restore_no_player(ada, server, open_client):
+    bo, eavesdropper = open_client(server), open_client(server)
     alone = state(ada)[0]
     bo.join()
     bo.act("right")

@@ -27,13 +27,13 @@ def face(hunter, prey):
 @pytest.mark.parametrize(
     ("file", "secret"), [(None, b""), ("\ufeff  open sesame \r\n\r\nñ\r\n", "open sesame\nñ".encode())]
 )
-def test_one_shoots_the_other_and_both_get_their_scores(serve, dial, tmp_path, file, secret):
+def test_one_shoots_the_other_and_both_get_their_scores(serve, open_client, tmp_path, file, secret):
     flags = []
     if file:
         (tmp_path / "secret").write_bytes(file.encode())
         flags = ["--secret-file", tmp_path / "secret"]
     server = serve(*flags, size=4, period=0.02)
-    ada, bo = dial(server, secret), dial(server, secret)
+    ada, bo = open_client(server, secret), open_client(server, secret)
     welcome = ada.join(name="Ада", room="den")
     start = ada.me(ada.tick())
     assert welcome.pop("info") == {"size": 4, "x": start.x, "y": start.y}
@@ -57,23 +57,23 @@ def test_one_shoots_the_other_and_both_get_their_scores(serve, dial, tmp_path, f
     tally = [{"name": "Ада", "score": 1, "rounds": 1}, {"name": "Bo", "score": 0, "rounds": 1}]
     assert ada.leave() == {"reason": "left", "score": 1, "detail": "", "tick": 0, "tally": tally}
 
-    lobby = dial(server, secret)
+    lobby = open_client(server, secret)
     assert lobby.join(role="browse")["game"] == ""
     assert lobby.fetch("tally", "den") == [tally]
     eventually(lambda: {"name": "Ада", "score": 1} in lobby.fetch("scores", "grid")[0])
 
-    assert dial(server, b"a guess").join()["code"] == "secret"
+    assert open_client(server, b"a guess").join()["code"] == "secret"
     server.process.terminate()
     assert lobby.until(wire.Goodbye).json["reason"] == "shutdown"
     lobby.say(wire.GoodbyeAck())
 
 
-def test_a_long_list_comes_in_pages(serve, dial):
+def test_a_long_list_comes_in_pages(serve, open_client):
     server = serve(period=1)
     rooms = [f"{number:02}" + "界" * 23 for number in range(12)]
     for room in rooms:
-        dial(server).join(room=room)
-    lobby = dial(server)
+        open_client(server).join(room=room)
+    lobby = open_client(server)
     lobby.join(role="browse")
     pages = lobby.fetch("rooms")
     rows = {row["name"]: row for page in pages for row in page}
@@ -86,9 +86,9 @@ def test_a_long_list_comes_in_pages(serve, dial):
     assert lobby.leave()["reason"] == "left"
 
 
-def test_a_crowded_board_comes_in_parts(serve, dial):
+def test_a_crowded_board_comes_in_parts(serve, open_client):
     server = serve("--bots", 120, size=200, period=0.2)
-    watcher = dial(server)
+    watcher = open_client(server)
     assert watcher.join(role="watch")["id"] == 0
     tick = watcher.tick(lambda tick: len(tick.grid.players) > 115)
     assert sorted(watcher.pieces[tick.tick]) == [0, 1]
@@ -96,9 +96,9 @@ def test_a_crowded_board_comes_in_parts(serve, dial):
     assert len({(player.x, player.y) for player in tick.grid.players}) == len(tick.grid.players)
 
 
-def test_a_command_is_received_long_before_its_tick(serve, dial):
+def test_a_command_is_received_long_before_its_tick(serve, open_client):
     server = serve(period=60)
-    ada = dial(server)
+    ada = open_client(server)
     ada.join()
     command = ada.command("left")
     assert ada.ask(command, wire.Receipt).number == 1
@@ -106,9 +106,9 @@ def test_a_command_is_received_long_before_its_tick(serve, dial):
     assert ada.until(wire.Heartbeat, where=lambda heartbeat: heartbeat.number).number == 1
 
 
-def test_tells_stay_until_acknowledged_and_static_data_comes_when_asked(serve, dial):
+def test_tells_stay_until_acknowledged_and_static_data_comes_when_asked(serve, open_client):
     server = serve("--game", "maze", "--set", "maze.spectators=true", "--set", "maze.size=201x201")
-    ada, watcher = dial(server), dial(server)
+    ada, watcher = open_client(server), open_client(server)
     ada.join(name="Ada")
     first = ada.tick()
     (tell,) = first.content.tells
@@ -125,9 +125,9 @@ def test_tells_stay_until_acknowledged_and_static_data_comes_when_asked(serve, d
     assert len(zlib.decompress(b"".join(part.piece for part in parts)).splitlines()) == 201
 
 
-def test_a_player_roams_once_the_new_address_answers(serve, dial):
+def test_a_player_roams_once_the_new_address_answers(serve, open_client):
     server = serve(period=0.02)
-    ada = dial(server)
+    ada = open_client(server)
     ada.join()
     ada.move()
     old, new = ada.sockets
@@ -145,18 +145,18 @@ def test_a_player_roams_once_the_new_address_answers(serve, dial):
     assert ada.leave()["reason"] == "left"
 
 
-def test_what_the_handshake_answers(serve, dial):
+def test_what_the_handshake_answers(serve, open_client):
     server = serve("--max-connections", 1)
-    mismatch = dial(server).hello(version=2)
+    mismatch = open_client(server).hello(version=2)
     assert (type(mismatch), mismatch.oldest, mismatch.newest) == (wire.Mismatch, 1, 1)
 
-    ada = dial(server)
+    ada = open_client(server)
     salt = ada.hello().salt
     stale = ada.join_datagram(cookie=bytes(16))
     assert ada.until(wire.Challenge, repeat=lambda: ada.send(stale)).salt == salt
 
     for request in ({"name": "\x1b[2J"}, {"name": "x" * 26}, {"role": "king"}, {"game": "?"}, {"bots": 9}):
-        assert dial(server).join(**request)["code"] == "refused", request
+        assert open_client(server).join(**request)["code"] == "refused", request
     welcome = ada.join(some_future_key=[1])
     assert ada.until(wire.Welcome, repeat=lambda: ada.send(ada.joined_with)).json == welcome
-    assert dial(server).join()["code"] == "refused"
+    assert open_client(server).join()["code"] == "refused"
