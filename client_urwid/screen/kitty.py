@@ -68,11 +68,13 @@ def decode_key_untrusted(parameters: str, final: str) -> KeyEvent | None:
         # Negative, so that these codes differ from every code point.
         return KeyEvent(event_type, -key if final == "~" else -ord(final), name)
 
-    character = _printable(shifted or key)
+    # After a dead key, kitty gives the accented capital as the key, and the plain one as the shifted key.
+    character = _printable(key if _printable(key).isupper() else shifted or key)
     text = "".join(map(_printable, fields[2]))
     if not text and not modifiers & ~(SHIFT | CAPS_LOCK | NUM_LOCK):
         # kitty 0.26 leaves out any text that is not ASCII.
-        text = character.upper() if modifiers & (SHIFT | CAPS_LOCK) == CAPS_LOCK else character
+        is_capital = modifiers & (SHIFT | CAPS_LOCK) == CAPS_LOCK and len(character.upper()) == 1
+        text = character.upper() if is_capital else character
     if key in NAMED_KEYS:
         name = "shift tab" if NAMED_KEYS[key] == "tab" and modifiers & SHIFT else NAMED_KEYS[key]
     elif key and (text or character):
