@@ -17,7 +17,8 @@ DEFAULT_SIZE = (80, 24)
 LARGEST_SIZE = (200, 60)
 """A frame costs in proportion to its cells, and the peer may claim 65,535 each way."""
 READ_BYTES = 256
-READ_BYTES_PER_SECOND = 32_000
+READ_BYTES_PER_SECOND = 8_000
+"""Every byte is decoded, in case it is part of a release, so this limits what a flood of keys costs."""
 KEYS_PER_SECOND = 200
 """A held key repeats about 30 times a second. Presses beyond this are dropped, not queued."""
 KEY_BURST = 1024

@@ -8,6 +8,7 @@ from client_urwid.screen.diff import TerminalOptions
 from client_urwid.screen.keys import KeyboardFlags, KeyDecoder, Report
 from client_urwid.screen.kitty import DISABLE, ENABLE, QUERY_ATTRIBUTES, QUERY_FLAGS, EventType
 from client_urwid.screen.terminal import RESTORE, SET_UP, Terminal
+from client_urwid.telnet.session import Timeouts
 from tests.client_urwid.pty_client import pty_client
 from tests.client_urwid.telnet.client import TelnetClient, telnet_server
 from tests.client_urwid.test_pages import in_a_loop
@@ -219,3 +220,24 @@ def test_over_telnet_the_mode_is_restored_and_the_escape_key_leaves():
         peer.send(csi("93;5u"))
         assert peer.exit_message() == ""
         assert peer.received.count(ENABLE) == peer.received.count(DISABLE) == 1
+
+
+def test_an_idle_telnet_peer_gets_its_mode_back():
+    with (
+        real_server(module=KNOWN_KEY_DAEMON) as server,
+        telnet_server(server, Timeouts(idle_seconds=2)) as port,
+        TelnetClient(port) as peer,
+    ):
+        peer.until(lambda: QUERY_FLAGS in peer.received)
+        peer.send(NO_FLAGS + ALL_FLAGS)
+        assert "No key was pressed" in peer.exit_message()
+        assert DISABLE + QUERY_ATTRIBUTES + RESTORE in peer.received
+
+
+def test_ctrl_z_turns_the_mode_off_and_the_client_asks_again_afterwards():
+    # No shell controls this client, so the system discards its SIGTSTP and it goes on at once.
+    with real_server() as server, pty_client(*server.address) as client:
+        client.until("Score 0")
+        client.type((NO_FLAGS + ALL_FLAGS + csi("122;5u")).decode())
+        client.until(lambda: client.received.count(SET_UP + QUERY_FLAGS) == 2)
+        assert DISABLE + QUERY_ATTRIBUTES + RESTORE in client.received
