@@ -39,6 +39,9 @@ for _, row in ipairs({
     { "actions", "bytes", "Actions" },
     { "received", "uint32", "Highest command received" },
     { "heartbeat", "uint32", "Last tell seen (client), or highest command received (server)" },
+    { "highest", "uint32", "Highest counter received" },
+    { "interval", "uint16", "Next report within (ms)" },
+    { "skipping", "uint8", "Snapshots are being skipped" },
     { "ack", "uint32", "Last command run" },
     { "tick", "uint32", "Tick" },
     { "static_version", "uint16", "Static version" },
@@ -210,7 +213,13 @@ function bodies.COMMAND(read, connection)
 end
 
 function bodies.RECEIPT(read) return "received=" .. read.number("received", 4) end
-function bodies.HEARTBEAT(read) return "seen=" .. read.number("heartbeat", 4) end
+function bodies.HEARTBEAT(read)
+    local info = "seen=" .. read.number("heartbeat", 4)
+    if read.left() >= 6 then
+        return string.format("%s highest=%d next=%dms", info, read.number("highest", 4), read.number("interval", 2))
+    end
+    return info .. (read.left() >= 1 and read.number("skipping", 1) == 1 and " skipping" or "")
+end
 
 local function tells(read)
     local info = ""

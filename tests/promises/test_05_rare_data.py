@@ -78,9 +78,10 @@ def test_static_data_that_changes_faster_than_the_round_trip_still_gives_views(l
 def test_waiting_for_static_data_shows_as_a_stall():
     net = network()
     player = join(net)
-    drop(net, "down", Kind.STATIC, times=10)
+    drop(net, "down", Kind.STATIC)
     player.act("map 10")
     net.run(1.5)
     assert player.client.link(player.now).stalled
+    net.taps.clear()
     net.run(1.5)
     assert not player.client.link(player.now).stalled

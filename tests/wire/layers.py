@@ -169,6 +169,17 @@ class Snapshot(Packet):
 class Heartbeat(Packet):
     fields_desc = (IntField("number", 0),)
 
+    def guess_payload_class(self, payload):
+        return Skipping if len(payload) == 1 else Acknowledgement
+
+
+class Skipping(Packet):
+    fields_desc = (ByteField("skipping", 1),)
+
+
+class Acknowledgement(Packet):
+    fields_desc = (IntField("highest", 0), ShortField("interval", 500))
+
 
 class Leave(Packet):
     fields_desc = (octets("zeros", 4),)

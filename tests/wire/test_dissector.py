@@ -91,6 +91,8 @@ def test_it_reads_every_kind_and_survives_every_truncation(tmp_path):
             "SNAPSHOT #1 tick=9 ack=7 tell 4=a???gem",
         ),
         (wire.Heartbeat(number=3), "HEARTBEAT #1 seen=3"),
+        (wire.Heartbeat() / wire.Acknowledgement(highest=9), "HEARTBEAT #1 seen=0 highest=9 next=500ms"),
+        (wire.Heartbeat() / wire.Skipping(), "HEARTBEAT #1 seen=0 skipping"),
         (wire.Leave(), "LEAVE #1"),
         (wire.Goodbye.of(score=2), 'GOODBYE #1 {"score": 2}'),
         (wire.GoodbyeAck(), "GOODBYE_ACK #1"),

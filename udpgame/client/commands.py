@@ -45,7 +45,7 @@ class Commands:
         self._transport.send(Kind.COMMAND, self._body, now)
         self.repeat_at = now + self._transport.delivery.repeat_seconds(now - self._waiting_since)
 
-    def hurry(self, now: float) -> None:
+    def repeat_at_once(self, now: float) -> None:
         """The link has just turned out to be lossy, so a planned repeat waits no longer."""
         if self.repeat_at < math.inf:
             self.repeat_at = now

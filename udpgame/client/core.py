@@ -21,7 +21,8 @@ from udpgame.games import Action, Moment
 from udpgame.games.game import AnyGame
 from udpgame.games.registry import find_game
 from udpgame.protocol.channel import Channel
-from udpgame.protocol.delivery import ClientDelivery, Delivery
+from udpgame.protocol.client_delivery import Change, ClientDelivery
+from udpgame.protocol.delivery import RECEIPT_SECONDS, Delivery
 from udpgame.protocol.handshake import Request
 from udpgame.protocol.messages import (
     NOTHING,
@@ -29,7 +30,7 @@ from udpgame.protocol.messages import (
     GoodbyeMessage,
     Welcome,
     decode_untrusted_number,
-    encode_number,
+    says_skipping,
 )
 from udpgame.protocol.snapshots import NumberedTell, decode_untrusted_tells
 from udpgame.protocol.wire import Kind, Rejected
@@ -131,11 +132,12 @@ class Client:
         return replace(newest, pending=self.commands.pending) if newest and self.commands else newest
 
     def link(self, now: float) -> LinkReport:
-        transport, channel = self.transport, self.transport.channel
+        transport, channel, delivery = self.transport, self.transport.channel, self.transport.delivery
         silence = now - transport.heard_at
         late = now - self.views.newest_at - self.welcome.period if self.views else 0
         stalled = silence > STALL_SECONDS + transport.heartbeat_seconds or late > STALL_SECONDS
-        return LinkReport(transport.delivery.round_trip, channel.loss_out, channel.loss_in, silence, stalled)
+        reduced = self.views.reduced_rate if self.views and delivery.server_is_skipping(now) else None
+        return LinkReport(delivery.round_trip, channel.loss_out, channel.loss_in, silence, stalled, reduced)
 
     @property
     def deadline(self) -> float:
@@ -144,7 +146,10 @@ class Client:
         if self.goodbye or self.state is State.FAILED:
             return math.inf
         repeat_at = self.commands.repeat_at if self.commands else math.inf
-        return min(self.transport.heartbeat_at, repeat_at, self._request_at, self._leave_at)
+        return min(
+            self.transport.heartbeat_at,
+            self.transport.when_room(min(repeat_at, self._request_at, self._leave_at)),
+        )
 
     def advance(self, now: float) -> None:
         try:
@@ -198,21 +203,23 @@ class Client:
         if self.transport.has_timed_out(now):
             self.give_up()
             return
-        if self.commands and now >= self.commands.repeat_at:
+        room = self.transport.when_room(now) <= now
+        if room and self.commands and now >= self.commands.repeat_at:
             self.commands.repeat(now)
-        if now >= self._request_at:
-            requests = [*self.queries.requests(), *(self.views.requests() if self.views else ())]
-            for kind, body in requests:
-                self.transport.send(kind, body, now)
-            self._request_at = now + self.transport.delivery.request_seconds if requests else math.inf
-        if now >= self._leave_at:
+        if room and now >= self._request_at:
+            self._send_requests(now)
+        if room and now >= self._leave_at:
             self.transport.send(Kind.LEAVE, NOTHING, now)
             self._leave_at = now + LEAVE_SECONDS
         if now >= self.transport.heartbeat_at:
-            self._send_heartbeat(now)
+            self.transport.send_heartbeat(self.views.tells_seen if self.views else 0, now)
 
-    def _send_heartbeat(self, now: float) -> None:
-        self.transport.send(Kind.HEARTBEAT, encode_number(self.views.tells_seen if self.views else 0), now)
+    def _send_requests(self, now: float) -> None:
+        delivery = self.transport.delivery
+        requests = [*self.queries.requests(), *(self.views.requests(delivery.copies) if self.views else ())]
+        for kind, body in requests:
+            self.transport.send(kind, body, now)
+        self._request_at = now + delivery.request_seconds if requests else math.inf
 
     def _receive_signed(self, datagram: bytes, now: float) -> None:
         transport = self.transport
@@ -222,10 +229,14 @@ class Client:
                 transport.send(Kind.GOODBYE_ACK, NOTHING, now)
             return
         transport.heard_at = now
-        if transport.delivery.on_receive(now):
-            transport.heartbeat_at = now
+        if change := transport.delivery.on_receive(now):
+            transport.report_now(now)
+        if change is Change.FIRST_LOSS:  # Whatever is waiting to be repeated waits no longer.
+            self._request_at = now
             if self.commands:
-                self.commands.hurry(now)
+                self.commands.repeat_at_once(now)
+        if kind == Kind.HEARTBEAT and says_skipping(body):
+            transport.delivery.on_server_skipping(now)
 
         if kind == _SNAPSHOT and self.views:
             self._receive_snapshot(self.views, body, now)
@@ -242,7 +253,7 @@ class Client:
 
         # Until it is acknowledged, the server repeats the goodbye and whatever must come before it.
         if self._ending and not (self.views and self.views.lacks(self._ending)):
-            for _ in range(transport.delivery.goodbye_acks):
+            for _ in range(1 + transport.delivery.copies):
                 transport.send(Kind.GOODBYE_ACK, NOTHING, now)
             self._close(self._ending.goodbye)
 
@@ -259,8 +270,9 @@ class Client:
         self._show(views, now)
 
     def _receive_tells(self, views: Views, tells: list[NumberedTell], now: float) -> None:
-        self.events += views.new_tells(tells)
-        self._send_heartbeat(now)
+        told = list(views.new_tells(tells))
+        self.events += told
+        self.transport.report_by(now if told else now + RECEIPT_SECONDS)
 
     def _show(self, views: Views, now: float) -> None:
         if moment := views.take_ready(now):

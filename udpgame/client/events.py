@@ -43,6 +43,8 @@ class LinkReport:
     """Seconds since anything came from the server."""
     stalled: bool
     """Views, or on a slow game heartbeats, are overdue."""
+    reduced_rate: float | None = None
+    """Views a second, while the server skips ticks because the link cannot carry them all."""
 
 
 Event = Welcome | Moment[Any] | Told | Named | Answer | Goodbye | ConnectError

@@ -54,12 +54,13 @@ class Static:
         self._pieces: dict[int, bytes] = {}
         self._asked: set[int] = set()
 
-    def requests(self) -> Iterator[Message]:
+    def requests(self, copies: int) -> Iterator[Message]:
+        """No view can be shown without this data, so a lone request is copied as often as loss calls for."""
         if self.data is None:
             self.unanswered += 1
             missing = (part for part in range(self._parts) if part not in self._pieces)
             self._asked = set(islice(missing, STATIC_PARTS_ASKED))
-            for part in sorted(self._asked):
+            for part in sorted(self._asked) * (1 + copies if len(self._asked) == 1 else 1):
                 yield Kind.ASK_STATIC, requests.encode_ask_static(self.version, part)
 
     def receive_untrusted(self, body: bytes) -> bool:

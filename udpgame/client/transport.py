@@ -1,7 +1,10 @@
 """The client's end of an established connection: signing, heartbeats, and noticing a silent server."""
 
 from udpgame.protocol.channel import Channel
-from udpgame.protocol.delivery import ClientDelivery, heartbeat_seconds
+from udpgame.protocol.client_delivery import ClientDelivery
+from udpgame.protocol.delivery import heartbeat_seconds
+from udpgame.protocol.messages import Heartbeat
+from udpgame.protocol.outage import USUAL_REPORT_SECONDS
 from udpgame.protocol.wire import Kind
 
 GRACE_SECONDS = 5.0
@@ -16,17 +19,39 @@ class Transport:
     ) -> None:
         self.channel = channel
         self.delivery = delivery
-        self.heard_at = self.heartbeat_at = now
+        self.heard_at = self._alive_until = self._report_at = now
         self.heartbeat_seconds = heartbeat_seconds(timeout)
         self._timeout = timeout
         self._outbox = outbox
 
     def send(self, kind: Kind, body: bytes, now: float) -> None:
-        self._outbox.append(self.channel.sign(kind, body, now))
-        # Any datagram proves that the client is alive, so a busy one sends no heartbeats.
-        self.heartbeat_at = now + min(self.heartbeat_seconds, self.delivery.report_seconds(now))
+        self._outbox.append(datagram := self.channel.sign(kind, body, now))
+        self.delivery.pacer.on_send(len(datagram), now)
+        # Any datagram proves that the client is alive, so on a good link a busy one sends no heartbeats.
+        self._alive_until = now + self.heartbeat_seconds
+
+    def when_room(self, wanted_at: float) -> float:
+        """When something that can wait, such as a repeat, may be sent."""
+        return max(wanted_at, min(self.delivery.pacer.idle_at, self._alive_until))
+
+    @property
+    def heartbeat_at(self) -> float:
+        return min(self._alive_until, self.when_room(self._report_at))
+
+    def report_by(self, time: float) -> None:
+        """As soon after that as the link has room."""
+        self._report_at = min(self._report_at, time)
+
+    def report_now(self, now: float) -> None:
+        self._alive_until = now
+
+    def send_heartbeat(self, tells_seen: int, now: float) -> None:
+        interval = self.delivery.report_seconds(now)
+        heartbeat = Heartbeat(tells_seen, self.channel.highest, min(interval, USUAL_REPORT_SECONDS))
+        self.send(Kind.HEARTBEAT, heartbeat.encode(), now)
+        self._report_at = now + interval
 
     def has_timed_out(self, now: float) -> bool:
-        if (pause := now - self.heartbeat_at) > PAUSE_SECONDS:
+        if (pause := now - self._alive_until) > PAUSE_SECONDS:
             self.heard_at = min(now, self.heard_at + pause)
         return now - self.heard_at > self._timeout + GRACE_SECONDS

@@ -1,11 +1,12 @@
 """From snapshots to views of the game, each newer than the one before."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from udpgame.client.events import Told
 from udpgame.client.requests import Message, Names, Static
-from udpgame.games import Action, Moment, Snapshot
+from udpgame.games import Action, Input, Moment, Snapshot
 from udpgame.games.game import AnyGame
 from udpgame.protocol.messages import GoodbyeMessage, Welcome
 from udpgame.protocol.serial import ahead_by
@@ -13,6 +14,7 @@ from udpgame.protocol.snapshots import Assembled, Assembler, NumberedTell
 from udpgame.protocol.text import printable
 from udpgame.protocol.wire import Rejected
 
+RATE_VIEWS = 16
 STATIC_TRIES = 2
 """After this many unanswered requests the server may have dropped that version, so the newest is fetched."""
 
@@ -44,6 +46,7 @@ class Views:
         self.static = Static(0)
         self.newest: Moment[Any] | None = None
         self.newest_at = now
+        self._times: deque[float] = deque(maxlen=RATE_VIEWS)
         self.score: float = 0
         self.tells_seen = 0
 
@@ -76,6 +79,7 @@ class Views:
         period, names = self._welcome.period, self.names.known
         self.newest = Moment(view, snapshot.tick, period, me, held.ack, held.pending, names, spectator=not me)
         self.newest_at = now
+        self._times.append(now)
         return self.newest
 
     def lacks(self, ending: GoodbyeMessage) -> bool:
@@ -86,14 +90,22 @@ class Views:
         return bool(ending.final_tell) and ahead_by(ending.final_tell, self.tells_seen) > 0
 
     @property
+    def reduced_rate(self) -> float | None:
+        """Views a second, if that is clearly fewer than the ticks. A lockstep game never shows every tick."""
+        if self._game.input is Input.LOCKSTEP or not self._times or self._times[0] == self._times[-1]:
+            return None
+        rate = (len(self._times) - 1) / (self._times[-1] - self._times[0])
+        return rate if rate < 0.9 / self._welcome.period else None
+
+    @property
     def incomplete(self) -> bool:
         return bool(self.names.unknown) or self.static.data is None
 
-    def requests(self) -> Iterator[Message]:
+    def requests(self, copies: int) -> Iterator[Message]:
         if self._next and self.static.unanswered >= STATIC_TRIES:
             self._hold_next()
         yield from self.names.requests()
-        yield from self.static.requests()
+        yield from self.static.requests(copies)
 
     def _hold_next(self) -> None:
         self._held, self._next = self._next, None

@@ -38,15 +38,16 @@ class Channel:
     __slots__ = (
         "_gap_at",
         "_gaps",
-        "_highest",
         "_loss_seen",
         "_sent",
         "_signer",
         "_verifier",
         "connection",
+        "highest",
         "in_order",
         "loss_in",
         "loss_out",
+        "stamp_in",
         "transit_in",
         "transit_out",
     )
@@ -56,8 +57,9 @@ class Channel:
         self._signer = blake2s(key=send_key, digest_size=TAG_SIZE)
         self._verifier = blake2s(key=receive_key, digest_size=TAG_SIZE)
         self._sent = 0
-        self._highest = 0
-        self._gaps = 0  # Bit n is set while counter `_highest - n` has not come.
+        self.highest = 0
+        """The newest counter received."""
+        self._gaps = 0  # Bit n is set while counter `highest - n` has not come.
         self._gap_at = 0.0
         self._loss_seen = _NOTHING_HEARD
         self.loss_in = 0.0
@@ -66,7 +68,7 @@ class Channel:
         """The share of ours that did not, as the peer tells it."""
         self.in_order = False
         """Whether the datagram last verified was the newest so far."""
-        self.transit_in = 0
+        self.stamp_in = self.transit_in = 0
         self.transit_out: int | None = None
 
     def sign(self, kind: int, body: bytes, now: float) -> bytes:
@@ -88,15 +90,15 @@ class Channel:
             raise Rejected("tag")
         kind, _, counter, stamp, transit, loss = HEADER.unpack_from(data)
 
-        step = counter - self._highest
+        step = counter - self.highest
         if step > 0:
-            self._highest = counter
+            self.highest = counter
             if step > 1:
                 step, self._gap_at = min(step, WINDOW), now
                 self._gaps = (self._gaps << step | (1 << step) - 2) & _WINDOW_MASK
             elif self._gaps:
                 self._gaps = self._gaps << 1 & _WINDOW_MASK
-            self.transit_in = (int(now * 1000) - stamp) & 0xFFFF
+            self.stamp_in, self.transit_in = stamp, (int(now * 1000) - stamp) & 0xFFFF
             if loss != _NOTHING_HEARD:
                 self.transit_out, self.loss_out = transit, loss / 256
         elif -step < WINDOW and self._gaps >> -step & 1:
@@ -111,7 +113,16 @@ class Channel:
     def _measure_loss(self, now: float) -> int:
         in_doubt = _IN_FLIGHT if now - self._gap_at < _REORDER_SECONDS else 0
         lost = (self._gaps >> in_doubt).bit_count()
-        return lost and min(lost * 256 // (min(self._highest, WINDOW) - in_doubt), _NOTHING_HEARD - 1)
+        return lost and min(lost * 256 // (min(self.highest, WINDOW) - in_doubt), _NOTHING_HEARD - 1)
+
+    def reported_up_to(self, now: float) -> float:
+        """The peer's last report is about the newest datagram that it had, which we sent by this time.
+
+        Its stamp less the transit is that datagram's stamp, plus however long the peer waited to report.
+        """
+        return (
+            now - (milliseconds_between(int(now * 1000), self.stamp_in - (self.transit_out or 0)) - 2) / 1000
+        )
 
     @property
     def round_trip(self) -> float | None:

@@ -2,7 +2,8 @@
 
     client to server                              server to client
     COMMAND        number u32, actions            RECEIPT         highest command received u32
-    HEARTBEAT      tells seen u32                 HEARTBEAT       highest command received u32
+    HEARTBEAT      tells seen u32, and perhaps    HEARTBEAT       highest command received u32, and
+                   counter u32, interval u16                      perhaps 1 u8: snapshots are being skipped
     LEAVE          four zeros                     WELCOME         JSON
     GOODBYE_ACK    four zeros                     GOODBYE         JSON
     PATH_RESPONSE  token 4                        PATH_CHALLENGE  token 4
@@ -22,6 +23,7 @@ from udpgame.protocol.text import printable
 from udpgame.protocol.wire import Rejected, decode_untrusted_json, encode_json, field
 
 NUMBER = struct.Struct(">I")
+_ACKNOWLEDGEMENT = struct.Struct(">IIH")
 NOTHING = bytes(4)
 PATH_TOKEN_SIZE = 4
 _DETAIL_LENGTH = 200
@@ -40,12 +42,42 @@ def decode_untrusted_command(body: bytes) -> tuple[int, bytes]:
 
 
 def encode_number(number: int) -> bytes:
-    """The body of a RECEIPT or a HEARTBEAT."""
+    """The body of a RECEIPT."""
     return NUMBER.pack(number & MASK)
 
 
 def decode_untrusted_number(body: bytes) -> int:
     return int(NUMBER.unpack_from(body)[0])
+
+
+def encode_server_heartbeat(received: int, skipping: bool) -> bytes:
+    return encode_number(received) + (b"\1" if skipping else b"")
+
+
+def says_skipping(server_heartbeat: bytes) -> bool:
+    return server_heartbeat[NUMBER.size : NUMBER.size + 1] == b"\1"
+
+
+class Heartbeat(NamedTuple):
+    """The client's. One that does not acknowledge datagrams sends only the first field."""
+
+    tells_seen: int
+    counter: int | None = None
+    """The highest that it has received."""
+    interval: float = 0.0
+    """Seconds within which it will report again."""
+
+    def encode(self) -> bytes:
+        if self.counter is None:
+            return encode_number(self.tells_seen)
+        return _ACKNOWLEDGEMENT.pack(self.tells_seen, self.counter & MASK, round(self.interval * 1000))
+
+    @classmethod
+    def decode_untrusted(cls, body: bytes) -> "Heartbeat":
+        if len(body) < _ACKNOWLEDGEMENT.size:
+            return cls(decode_untrusted_number(body))
+        tells_seen, counter, milliseconds = _ACKNOWLEDGEMENT.unpack_from(body)
+        return cls(tells_seen, counter, milliseconds / 1000)
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from udpgame.protocol.channel import MAX_BODY
 from udpgame.protocol.serial import MASK, ahead_by
-from udpgame.protocol.wire import Rejected
+from udpgame.protocol.wire import MAX_DATAGRAM, Rejected
 
 HEAD = struct.Struct(">IIHBB")
 _HEAD_AFTER_ACK = struct.Struct(">IHBB")
@@ -45,6 +45,8 @@ class Fragmented(NamedTuple):
 
     tick: int
     parts: list[bytes]
+    size: int
+    """Of all its datagrams, in bytes."""
 
     def bodies(self, ack: int) -> list[bytes]:
         return [ack.to_bytes(4) + part for part in self.parts]
@@ -61,7 +63,7 @@ def fragment(
         _HEAD_AFTER_ACK.pack(tick & MASK, static_version, part, len(starts)) + content[at : at + PIECE_SIZE]
         for part, at in enumerate(starts)
     ]
-    return Fragmented(tick & MASK, parts)
+    return Fragmented(tick & MASK, parts, len(content) + len(parts) * (MAX_DATAGRAM - PIECE_SIZE))
 
 
 def decode_untrusted_head(body: bytes) -> tuple[int, int, int, int, int]:

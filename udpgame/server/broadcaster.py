@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from udpgame.games import Ended, Input
 from udpgame.protocol import snapshots
 from udpgame.protocol.requests import MAX_STATIC
+from udpgame.protocol.server_delivery import UNCHANGED_SECONDS
 from udpgame.protocol.snapshots import Fragmented, NumberedTell
 from udpgame.server.connection import Connection
 from udpgame.simulation import GameError, Simulation, Step
@@ -19,6 +20,7 @@ class Broadcaster:
     def __init__(self, simulation: Simulation) -> None:
         self._simulation = simulation
         self._lockstep = simulation.game.input is Input.LOCKSTEP
+        self._interval = max(simulation.setup.period, UNCHANGED_SECONDS if self._lockstep else 0)
         self._static: dict[bool, dict[int, bytes]] = {False: {}, True: {}}
         """For players and for spectators, by version, oldest first."""
 
@@ -28,14 +30,14 @@ class Broadcaster:
         ending = {outcome.player for outcome in step.outcomes if isinstance(outcome, Ended)}
         common = _fragment(step, (), b"")
         for player, private in step.private.items():
-            connection, snapshot = players[player], common
-            if connection.tells:
-                snapshot = _fragment(step, connection.tells.for_snapshot(player in ending), private)
-            elif self._lockstep and player not in ending and self._is_redundant(connection, step, now):
+            connection = players[player]
+            changed = not self._lockstep or player in ending or _has_changed(connection, step)
+            if not changed and connection.delivery.skips_unchanged(now):
                 continue
-            elif private:
-                snapshot = _fragment(step, (), private)
-            connection.send_snapshot(snapshot, now, connection.delivery.copies)
+            snapshot = common
+            if private or connection.tells:
+                snapshot = _fragment(step, connection.tells.for_snapshot(player in ending), private)
+            connection.offer_snapshot(snapshot, self._interval, now, changed)
 
     def send_to_spectators(
         self, step: Step, private: bytes, spectators: Collection[Connection], now: float
@@ -44,15 +46,11 @@ class Broadcaster:
             self._keep_static(spectator=True)
         snapshot = _fragment(step, (), private)
         for connection in spectators:
-            connection.send_snapshot(snapshot, now, connection.delivery.copies)
+            connection.offer_snapshot(snapshot, self._interval, now)
 
     def static(self, version: int, spectator: bool) -> bytes | None:
         """The static data in that version, unless it is too old."""
         return self._static[spectator].get(version)
-
-    def _is_redundant(self, connection: Connection, step: Step, now: float) -> bool:
-        state = connection.ran, step.static_version, step.shared, step.private[connection.player]
-        return connection.delivery.is_redundant(state, now)
 
     def _keep_static(self, spectator: bool) -> None:
         version, data = self._simulation.static(spectator)
@@ -67,6 +65,13 @@ class Broadcaster:
         kept[version] = data
         while len(kept) > STATIC_VERSIONS_KEPT or sum(map(len, kept.values())) > STATIC_BYTES_KEPT:
             del kept[next(iter(kept))]
+
+
+def _has_changed(connection: Connection, step: Step) -> bool:
+    tells, private = connection.tells, step.private[connection.player]
+    state = connection.ran, step.static_version, step.shared, private, tells.made, len(tells)
+    previous, connection.lockstep_state = connection.lockstep_state, state
+    return state != previous
 
 
 def _fragment(step: Step, tells: Sequence[NumberedTell], private: bytes) -> Fragmented:

@@ -1,19 +1,22 @@
 """One client as the server sees it: the messages that it sends, what it is owed, and how it ends."""
 
+import math
 import secrets
-from collections import deque
 from enum import Enum, auto
 from hashlib import blake2s
-from itertools import islice
+from heapq import heappop, heappush
+from itertools import count, islice
 
 from udpgame.games import Action, Input
 from udpgame.games.game import AnyGame
 from udpgame.protocol import messages
 from udpgame.protocol.channel import Channel
-from udpgame.protocol.delivery import COPY_SECONDS, Delivery, ServerDelivery, heartbeat_seconds
+from udpgame.protocol.delivery import Delivery, heartbeat_seconds
 from udpgame.protocol.handshake import Request
-from udpgame.protocol.messages import PATH_TOKEN_SIZE, Goodbye, GoodbyeMessage
+from udpgame.protocol.messages import PATH_TOKEN_SIZE, Goodbye, GoodbyeMessage, Heartbeat
+from udpgame.protocol.outage import PROBE_SECONDS
 from udpgame.protocol.serial import MASK, ahead_by
+from udpgame.protocol.server_delivery import ServerDelivery
 from udpgame.protocol.snapshots import Fragmented, encode_tells
 from udpgame.protocol.token_bucket import TokenBucket
 from udpgame.protocol.wire import Kind, Rejected
@@ -27,6 +30,8 @@ REPLY_BURST = 120
 """Enough to fetch a full room's names or the whole room list at once."""
 TELL_DATAGRAMS = 8
 """The most that go with each goodbye."""
+LONGEST_TIMER_SECONDS = 1.0
+"""So that a timer does not keep a closed connection in memory, whatever delays its client reported."""
 # Looking up an enum's member is slow, and these are needed for nearly every datagram.
 _COMMAND, _HEARTBEAT, _SNAPSHOT = int(Kind.COMMAND), int(Kind.HEARTBEAT), int(Kind.SNAPSHOT)
 
@@ -42,25 +47,26 @@ _OPEN = State.OPEN
 
 
 class Transmitter:
-    """Everything that the server has yet to send: datagrams for now, and copies of snapshots for later."""
+    """Everything that the server has yet to send: datagrams for now, and snapshots for later."""
 
     def __init__(self) -> None:
         self.outbox: Outbox = []
-        self._copies: deque[tuple[float, Connection, Fragmented, int]] = deque()
+        self._timers: list[tuple[float, int, Connection]] = []
+        self._order = count()
 
-    def copy_later(self, connection: "Connection", snapshot: Fragmented, count: int, now: float) -> None:
-        # Every copy waits equally long, so appending keeps the queue in order of time.
-        self._copies.append((now + COPY_SECONDS, connection, snapshot, count))
+    def wake(self, connection: "Connection", at: float) -> None:
+        heappush(self._timers, (at, next(self._order), connection))
 
     @property
     def deadline(self) -> float:
-        return self._copies[0][0] if self._copies else float("inf")
+        return self._timers[0][0] if self._timers else math.inf
 
     def send_due(self, now: float) -> None:
-        while self._copies and self._copies[0][0] <= now:
-            _, connection, snapshot, count = self._copies.popleft()
-            if snapshot is connection.snapshot:  # Otherwise a newer tick has made the copy useless.
-                connection.send_snapshot(snapshot, now, count - 1)
+        while self._timers and self._timers[0][0] <= now:
+            at, _, connection = heappop(self._timers)
+            if at == connection.wakes_at:
+                connection.wakes_at = math.inf
+                connection.send_due_snapshot(now)
 
 
 class Connection:
@@ -83,8 +89,7 @@ class Connection:
         self.state = State.OPEN
         self.channel = channel
         adaptive = settings.delivery == request.delivery == Delivery.ADAPTIVE
-        mode = Delivery.ADAPTIVE if adaptive else Delivery.ONCE
-        self.delivery = ServerDelivery(channel, mode, now, back_off=settings.back_off)
+        self.delivery = ServerDelivery(channel, adaptive, adaptive and settings.back_off, now)
         self.replies = TokenBucket(REPLIES_PER_SECOND, REPLY_BURST)
         self._revision = request.revision
         self._timeout = settings.timeout
@@ -103,28 +108,34 @@ class Connection:
         self._actions = b""
         self.tells = TellQueue()
         self.snapshot: Fragmented | None = None
-        """The last one sent, kept for copies."""
+        """The newest, which may be waiting for room on the link."""
+        self._snapshot_ack = 0
+        self.lockstep_state: object = None
+        self.wakes_at = math.inf
 
     def accept(self, welcome: bytes, player: int = 0, playing: tuple[AnyGame, Ticker] | None = None) -> None:
         self._welcome, self.player, self._playing = welcome, player, playing
 
     def send_welcome(self, address: Address, now: float) -> None:
         if self.replies.take(now):
-            self._transmitter.outbox.append((self.channel.sign(Kind.WELCOME, self._welcome, now), address))
+            self.send(Kind.WELCOME, self._welcome, now, address)
 
     def receive_untrusted(self, datagram: bytes, address: Address, now: float) -> tuple[int, bytes] | None:
         """Handle a datagram. If it concerns more than this connection, return its kind and body."""
         kind, body = self.channel.verify_untrusted(datagram, now)
         self._heard_at = now
-        self.delivery.on_receive(now)
+        heartbeat = Heartbeat.decode_untrusted(body) if kind == _HEARTBEAT else None
+        self.delivery.on_receive(heartbeat, now)
+        if self.delivery.unsent:
+            self.send_due_snapshot(now)
         if address != self.address and self.channel.in_order:
             self._migrate(kind, body, address, now)
 
         if kind == _COMMAND:
             self._receive_command(body, now)
-        elif kind == _HEARTBEAT:
+        elif heartbeat:
             if self.tells:
-                self.tells.acknowledge(messages.decode_untrusted_number(body))
+                self.tells.acknowledge(heartbeat.tells_seen)
         elif kind == Kind.GOODBYE_ACK and self.state is State.CLOSING:
             self.state = State.CLOSED
             return kind, body
@@ -162,18 +173,45 @@ class Connection:
             self.address = address
             self._path_key = secrets.token_bytes(16)  # So that a token is good for one migration.
         elif self.replies.take(now):
-            self._transmitter.outbox.append((self.channel.sign(Kind.PATH_CHALLENGE, token, now), address))
+            self.send(Kind.PATH_CHALLENGE, token, now, address)
 
-    def send(self, kind: int, body: bytes, now: float) -> None:
-        self._transmitter.outbox.append((self.channel.sign(kind, body, now), self.address))
-        self._sent_at = now
+    def send(self, kind: int, body: bytes, now: float, to: Address | None = None) -> None:
+        datagram = self.channel.sign(kind, body, now)
+        self._transmitter.outbox.append((datagram, to or self.address))
+        self.delivery.pacer.on_send(len(datagram), now)
+        if to is None:
+            self._sent_at = now
 
-    def send_snapshot(self, snapshot: Fragmented, now: float, copies: int) -> None:
-        self.snapshot = snapshot
-        for body in snapshot.bodies(self.ran):
+    def offer_snapshot(self, snapshot: Fragmented, interval: float, now: float, changed: bool = True) -> None:
+        """It is sent as soon as the link has room, unless a newer one has replaced it by then."""
+        self.snapshot, self._snapshot_ack = snapshot, self.ran
+        if self.delivery.on_snapshot(snapshot.size, self.ran, interval, changed, now):
+            for body in snapshot.bodies(self.ran):
+                self.send(_SNAPSHOT, body, now)
+        else:
+            self.send_due_snapshot(now)
+
+    def send_due_snapshot(self, now: float) -> None:
+        delivery = self.delivery
+        if delivery.due_at <= now:
+            if delivery.take_probe():
+                self._send_heartbeat(now)
+            self._send_snapshot(now)
+            delivery.on_snapshot_sent(now)
+        if (
+            delivery.due_at < math.inf
+            and (at := min(delivery.due_at, now + LONGEST_TIMER_SECONDS)) < self.wakes_at
+        ):
+            self.wakes_at = at
+            self._transmitter.wake(self, at)
+
+    def _send_snapshot(self, now: float) -> None:
+        for body in self.snapshot.bodies(self._snapshot_ack) if self.snapshot else ():
             self.send(_SNAPSHOT, body, now)
-        if copies:
-            self._transmitter.copy_later(self, snapshot, copies, now)
+
+    def _send_heartbeat(self, now: float) -> None:
+        skipping = bool(self._revision) and self.delivery.is_skipping(now)
+        self.send(Kind.HEARTBEAT, messages.encode_server_heartbeat(self.received, skipping), now)
 
     def close(self, goodbye: Goodbye, now: float) -> None:
         """Start saying goodbye. The last snapshot is owed too if it shows the ending or holds tells."""
@@ -181,6 +219,9 @@ class Connection:
             self.tells = TellQueue()  # It is being evicted for not acknowledging them.
         if not (goodbye.reason in ("killed", "finished") or self.tells):
             self.snapshot = None
+        elif self.delivery.unsent:
+            self._send_snapshot(now)
+        self.delivery.cancel()
         final_tell = self.tells.made if self.tells and self._revision else 0
         self._goodbye = GoodbyeMessage(
             goodbye, self.snapshot.tick if self.snapshot else 0, final_tell
@@ -189,8 +230,7 @@ class Connection:
         self._send_goodbye(now)
 
     def repeat_goodbye(self, now: float) -> None:
-        if self.snapshot:
-            self.send_snapshot(self.snapshot, now, 0)
+        self._send_snapshot(now)
         self._send_goodbye(now)
 
     def _send_goodbye(self, now: float) -> None:
@@ -210,14 +250,15 @@ class Connection:
         return "the client acknowledges no tells" if len(self.tells) > MAX_UNACKNOWLEDGED else ""
 
     def send_due_heartbeat(self, interval: float, now: float) -> None:
-        if self._sent_at > now - interval:
+        quiet = now - self._sent_at
+        if quiet < interval and (quiet < PROBE_SECONDS or self.delivery.outage.may_send(now)):
             return
-        if self.snapshot and self.delivery.snapshot_as_heartbeat:
-            self.send_snapshot(self.snapshot, now, 0)
+        if self.snapshot and self.delivery.snapshot_as_heartbeat(now):
+            self._send_snapshot(now)
         else:
-            self.send(Kind.HEARTBEAT, messages.encode_number(self.received), now)
+            self._send_heartbeat(now)
 
-    def continue_closing(self, now: float, *, hurry: bool) -> bool:
+    def continue_closing(self, now: float, *, stopping: bool) -> bool:
         """Repeat the goodbye: often while the client is heard, and then as a heartbeat until the timeout.
 
         Returns False when it is time to give up: after three timeouts, even if the client is still heard.
@@ -226,8 +267,9 @@ class Connection:
         silence = min(waited, now - self._heard_at)
         if silence > self._timeout or waited > 3 * self._timeout:
             return False
+        often = (silence < 1 or stopping) and self.delivery.has_room(now)
         if waited >= min(self.delivery.goodbye_wait, heartbeat) and (
-            silence < 1 or hurry or now - self._sent_at >= heartbeat
+            often or now - self._sent_at >= heartbeat
         ):
             self.repeat_goodbye(now)
         return True

@@ -113,7 +113,7 @@ class Server:
 
         for connection in list(self.connections.values()):
             if connection.state is not State.OPEN:
-                if now >= self._stop_at or not connection.continue_closing(now, hurry=stopping):
+                if now >= self._stop_at or not connection.continue_closing(now, stopping=stopping):
                     self._admission.release(connection)
             elif reason := connection.reason_to_evict(now):
                 self.counters.evictions += 1

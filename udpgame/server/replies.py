@@ -7,6 +7,7 @@ from udpgame.games.registry import game_names
 from udpgame.protocol import requests
 from udpgame.protocol.messages import Row, rows_that_fit
 from udpgame.protocol.requests import Page, Query
+from udpgame.protocol.server_delivery import REPLY_BACKLOG_SECONDS
 from udpgame.protocol.wire import Kind, Rejected
 from udpgame.server.addresses import HostBuckets
 from udpgame.server.connection import Connection
@@ -36,7 +37,7 @@ class Replies:
     def answer_untrusted(self, connection: Connection, kind: int, body: bytes, now: float) -> None:
         if kind not in (Kind.QUERY, Kind.ASK_NAMES, Kind.ASK_STATIC):
             raise Rejected("kind")
-        if not connection.replies.take(now):
+        if not (connection.delivery.has_room(now, REPLY_BACKLOG_SECONDS) and connection.replies.take(now)):
             raise Rejected("rate")
         if (limit := self._limits.get(kind)) and not limit.take(connection.host, now):
             raise Rejected("rate")

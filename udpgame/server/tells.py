@@ -1,6 +1,5 @@
 """A player's tells, from the tick that makes each one until the client acknowledges it."""
 
-from collections import deque
 from collections.abc import Iterator
 
 from udpgame.protocol.channel import MAX_BODY
@@ -14,11 +13,13 @@ SNAPSHOT_BYTES = (2100, 16_000)
 the client catches up with a game that makes many, however long the round trip."""
 
 
-class TellQueue(deque[NumberedTell]):
+class TellQueue(list[NumberedTell]):
     """The unacknowledged tells, oldest first."""
 
-    made = 0
-    _bytes = 0
+    __slots__ = ("_bytes", "made")
+
+    def __init__(self) -> None:
+        self.made = self._bytes = 0
 
     def add(self, text: str) -> None:
         self.made = (self.made + 1) & MASK
@@ -28,7 +29,7 @@ class TellQueue(deque[NumberedTell]):
 
     def acknowledge(self, seen: int) -> None:
         while self and ahead_by(self[0][0], seen) <= 0:
-            self._bytes -= tell_size(self.popleft())
+            self._bytes -= tell_size(self.pop(0))
 
     def for_snapshot(self, final: bool = False) -> list[NumberedTell]:
         usual, most = SNAPSHOT_BYTES

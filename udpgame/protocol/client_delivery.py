@@ -1,0 +1,123 @@
+"""The client's policy: when to repeat a command or a request, and how often to report on the link."""
+
+import math
+from enum import Enum, auto
+
+from udpgame.protocol.bandwidth import LEAST_QUEUE_SECONDS
+from udpgame.protocol.channel import Channel
+from udpgame.protocol.delay import FLOOR_SECONDS, DelayMeter
+from udpgame.protocol.delivery import RECEIPT_SECONDS, REPEAT_SECONDS, Delivery, copies_for
+from udpgame.protocol.pacing import Pacer
+
+MOST_FAST_REPEATS = 8
+"""Once one of a command's repeats has very likely arrived, the rest come five times a round trip."""
+OUTAGE_SECONDS = 1.0
+"""After this long without an answer the link is down, not lossy, and everything slows down."""
+SLOWEST_REPEAT_SECONDS = 0.5
+PROBES, PROBE_SECONDS = 16, 0.04
+"""A connection's first reports come this fast, to find any loss before the first keystroke does."""
+LOSS_REPORT_SECONDS = 0.15
+"""Reports steer the server's copies, so under loss they come faster than heartbeats."""
+QUEUE_REPORT_SECONDS = (0.1, 0.2)
+"""They steer its pacing too. While snapshots are delayed they come ten times a round trip, within these."""
+NEW_FLOOR_SECONDS = 0.005
+"""A delay this far below the least so far is reported at once, before the next datagram hides it."""
+
+
+class Change(Enum):
+    """Something about the link that must not wait for the next report."""
+
+    DELAY = auto()
+    FIRST_LOSS = auto()
+
+
+class ClientDelivery:
+    def __init__(
+        self, channel: Channel, mode: Delivery, round_trip: float, now: float, in_game: bool, paced: bool
+    ) -> None:
+        self._channel = channel
+        self._mode = mode
+        self._reports = mode is Delivery.ADAPTIVE and in_game
+        self._paced = paced and mode is Delivery.ADAPTIVE
+        self.pacer = Pacer()
+        """For the way up. Its `on_send` must be told of each datagram that the channel signs."""
+        self._inbound = DelayMeter()
+        self._probing_until = now + PROBES * PROBE_SECONDS
+        self._heard_at = now
+        self._queue_seen_at = self._skipping_at = -math.inf
+        self._lossy = False
+        self.round_trip = round_trip
+        """Smoothed, as in TCP."""
+
+    def on_receive(self, now: float) -> Change | None:
+        """Call this for each datagram that the channel has verified."""
+        channel, pacer, inbound = self._channel, self.pacer, self._inbound
+        if (sample := channel.round_trip) is not None:
+            self.round_trip += (sample - self.round_trip) / 8
+        if not (self._paced and channel.in_order) or sample is None:
+            pacer.forget_oldest()
+        elif pacer.times:
+            pacer.on_report(pacer.newest_sent_by(channel.reported_up_to(now)), channel, now)
+
+        least, delay = inbound.least, inbound.measure(channel.transit_in, now)
+        changed = delay < least - NEW_FLOOR_SECONDS or now - self._heard_at > OUTAGE_SECONDS
+        if delay - inbound.floor > LEAST_QUEUE_SECONDS:
+            changed |= now - self._queue_seen_at > FLOOR_SECONDS
+            self._queue_seen_at = now
+        # Loss on the way down counts too: it is seen sooner, and a bad link is seldom bad one way.
+        was_lossy, self._lossy = self._lossy, bool(channel.loss_out or channel.loss_in)
+        self._heard_at = now
+        if self._reports and self._lossy and not was_lossy:
+            return Change.FIRST_LOSS
+        return Change.DELAY if self._reports and changed else None
+
+    def on_server_skipping(self, now: float) -> None:
+        self._queue_seen_at = self._skipping_at = now
+
+    def server_is_skipping(self, now: float) -> bool:
+        """It says so once a period. One of those messages may be lost."""
+        return now - self._skipping_at < 2.5 * FLOOR_SECONDS
+
+    def report_seconds(self, now: float) -> float:
+        """Until the next report. Infinite if the usual heartbeats are enough."""
+        if not self._reports or now - self._heard_at > OUTAGE_SECONDS:
+            return math.inf
+        if now < self._probing_until and not self._lossy:
+            return PROBE_SECONDS
+        if now - self._queue_seen_at <= FLOOR_SECONDS:
+            shortest, longest = QUEUE_REPORT_SECONDS
+            return min(max(shortest, self.round_trip / 10), longest)
+        return LOSS_REPORT_SECONDS if self._lossy else math.inf
+
+    def repeat_seconds(self, waited: float) -> float:
+        """Until the next repeat of a command that was first sent `waited` seconds ago."""
+        if self._mode is Delivery.ONCE:
+            return math.inf
+        if self._mode is Delivery.REPEAT:
+            interval = REPEAT_SECONDS
+        elif not self._lossy:
+            interval = self._overdue_seconds
+        elif waited < (0.5 + copies_for(self._loss, MOST_FAST_REPEATS)) * REPEAT_SECONDS:
+            interval = REPEAT_SECONDS
+        else:
+            interval = min(max(REPEAT_SECONDS, self.round_trip / 5), SLOWEST_REPEAT_SECONDS)
+        return max(interval, min(waited - OUTAGE_SECONDS, SLOWEST_REPEAT_SECONDS))
+
+    @property
+    def request_seconds(self) -> float:
+        """Until an unanswered request is repeated."""
+        return max(self._overdue_seconds, 0.2)
+
+    @property
+    def copies(self) -> int:
+        """For a small message that cannot wait a round trip to be repeated."""
+        return copies_for(self._loss)
+
+    @property
+    def _loss(self) -> float:
+        return max(self._channel.loss_out, self._channel.loss_in)
+
+    @property
+    def _overdue_seconds(self) -> float:
+        """A round trip and a margin, plus the wait for a snapshot that may stand in for the receipt."""
+        return 1.25 * self.round_trip + RECEIPT_SECONDS + REPEAT_SECONDS

@@ -1,0 +1,172 @@
+"""The server's policy for one connection: when to send a snapshot, a copy of it, a receipt or a reply.
+
+Snapshots are whole, so any one can be skipped. The newest goes out whenever the link has room, and copies
+get only the capacity that is left over. During an outage almost nothing is sent.
+"""
+
+import math
+
+from udpgame.protocol.channel import Channel
+from udpgame.protocol.delay import FLOOR_SECONDS
+from udpgame.protocol.delivery import RECEIPT_SECONDS, REPEAT_SECONDS, copies_for
+from udpgame.protocol.messages import Heartbeat
+from udpgame.protocol.outage import OutageDetector
+from udpgame.protocol.pacing import HEADER_BYTES, Pacer
+from udpgame.protocol.serial import ahead_by
+
+COPY_SECONDS = 0.015
+"""Between copies of a snapshot. Sent back to back, they would be lost together."""
+CONFIRMING_COPY_SECONDS, MAX_CONFIRMING_COPIES = 0.01, 5
+"""The same for a snapshot that confirms a command. A player is waiting for it, and there are few of them."""
+RAMP_SECONDS = 0.1
+"""One more copy is tried only when the last has had this long, and a round trip, to show up as delay."""
+NEW_CONNECTION_SECONDS = 2.0
+"""Too few datagrams have crossed a connection this new to call either direction clean, so it assumes that
+loss seen in one direction applies to both. A game can be over in ten seconds."""
+UNCHANGED_SECONDS = 0.1
+"""A lockstep game ticks fast only to answer moves promptly. While nothing changes, this often is enough."""
+LONGEST_DRAIN_SECONDS = 0.25
+REPLY_BACKLOG_SECONDS = 0.5
+"""Behind a longer queue a request is dropped. The client will ask again."""
+
+
+class ServerDelivery:
+    """`adaptive` turns on copies, and `paced` congestion control. With neither, snapshots are sent once."""
+
+    def __init__(self, channel: Channel, adaptive: bool, paced: bool, now: float) -> None:
+        self._channel = channel
+        self._adaptive = adaptive
+        self._paced = paced
+        self.pacer = Pacer()
+        """Its `on_send` must be told of each datagram that the channel signs."""
+        self.outage = OutageDetector(self.pacer, paced)
+        self.due_at = math.inf
+        """When the newest snapshot, or its next copy, should be sent."""
+        self.unsent = False
+        """Whether the newest snapshot has yet to be sent at all."""
+        self.copies = 0
+        """How many follow each snapshot."""
+        self._ack = self._ack_sent = self._size = self._copies_left = 0
+        self._interval = self._copy_seconds = self._drain_starts = self._drain_ends = 0.0
+        self._new_until = now + NEW_CONNECTION_SECONDS
+        self._sent_at = self._skipped_at = self._raised_at = self._receipt_at = -math.inf
+
+    def on_receive(self, heartbeat: Heartbeat | None, now: float) -> None:
+        """Call this for each datagram that the channel has verified: its header holds a report."""
+        channel, pacer, outage = self._channel, self.pacer, self.outage
+        outage.on_heard(now)
+        if not (self._paced and channel.in_order) or channel.transit_out is None:
+            pacer.forget_oldest()
+        elif heartbeat and heartbeat.counter is not None:
+            newest = pacer.acknowledged + ahead_by(heartbeat.counter, pacer.acknowledged)
+            pacer.on_report(newest, channel, now)
+            outage.on_report(channel, heartbeat.interval)
+        elif heartbeat or not outage.expects_acknowledgement:
+            pacer.on_report(pacer.newest_sent_by(channel.reported_up_to(now)), channel, now)
+            outage.on_report(channel, None)
+        if self._adaptive and (channel.loss_out or channel.loss_in or self.copies):
+            self._adjust_copies(now)
+        if self.unsent:
+            self.due_at = self._room_at(now)
+
+    def on_snapshot(self, size: int, ack: int, interval: float, changed: bool, now: float) -> bool:
+        """There is a new snapshot, and the next is expected after `interval`. It replaces any that is unsent.
+
+        True means that it must be sent at once, with nothing to follow. Otherwise `due_at` says when.
+        """
+        self._size, self._ack, self._interval = size, ack, interval
+        if self.unsent:
+            self._skipped_at = now
+        elif not self.copies and self.pacer.rate == math.inf and self.outage.may_send(now):
+            self._ack_sent, self._sent_at, self.due_at = ack, now, math.inf
+            return True
+        self.unsent, self._copies_left = True, self.copies if changed else 0
+        self.due_at = self._room_at(now)
+        return False
+
+    def on_snapshot_sent(self, now: float) -> None:
+        """Plans the next copy, if there is room for it to leave the queue before the next snapshot comes."""
+        if self.unsent:
+            self._copy_seconds = COPY_SECONDS
+            if self._ack != self._ack_sent and self._copies_left:
+                most = min(MAX_CONFIRMING_COPIES, self._copies_left + 2)
+                self._copies_left, self._copy_seconds = (
+                    copies_for(self._loss(now), most),
+                    CONFIRMING_COPY_SECONDS,
+                )
+            self.unsent, self._ack_sent, self._sent_at = False, self._ack, now
+        else:
+            self._copies_left -= 1
+        copy_at = max(now + self._copy_seconds, self.pacer.idle_at)
+        fits = copy_at + self._size / self.pacer.rate < self._sent_at + self._interval
+        self.due_at = copy_at if self._copies_left > 0 and fits and self.outage.may_send(now) else math.inf
+
+    def cancel(self) -> None:
+        """Neither the newest snapshot nor a copy is to be sent."""
+        self.unsent, self.due_at = False, math.inf
+
+    def take_probe(self) -> bool:
+        """Whether a heartbeat must go just before this snapshot, into the queue that has been drained."""
+        drained, self._drain_ends = self._drain_ends, 0.0
+        return bool(drained)
+
+    def skips_unchanged(self, now: float) -> bool:
+        """Whether to leave out a lockstep game's snapshot that would only repeat the last."""
+        return self.unsent or now < self._sent_at + UNCHANGED_SECONDS
+
+    def is_skipping(self, now: float) -> bool:
+        """Whether snapshots have lately been skipped for lack of room."""
+        return now - self._skipped_at < FLOOR_SECONDS and self.pacer.rate < math.inf
+
+    def has_room(self, now: float, backlog: float = 0) -> bool:
+        return self.pacer.idle_at <= now + backlog
+
+    def take_receipt(self, new: bool, seconds_to_tick: float, now: float) -> bool:
+        """Whether to answer a command with a receipt, which stops the client's repeats."""
+        # It is not worth its bytes if a snapshot is about to do the same, and is likely to arrive.
+        if seconds_to_tick <= RECEIPT_SECONDS and (
+            (new and not self._channel.loss_in) or self.is_skipping(now)
+        ):
+            return False
+        if now - self._receipt_at <= (RECEIPT_SECONDS if self._adaptive and not new else REPEAT_SECONDS / 2):
+            return False
+        self._receipt_at = now
+        return True
+
+    def snapshot_as_heartbeat(self, now: float) -> bool:
+        """When ticks are far apart and the last snapshot may have been lost, it is the better heartbeat."""
+        lossy = self._adaptive and self._channel.loss_out
+        return bool(lossy and not self.unsent and self.has_room(now) and self.outage.may_send(now))
+
+    @property
+    def goodbye_wait(self) -> float:
+        """Seconds before a goodbye is first repeated. On a clean link, wait for its acknowledgement."""
+        return 0 if self._channel.loss_out else (self._channel.round_trip or 0) + RECEIPT_SECONDS
+
+    def _room_at(self, now: float) -> float:
+        pacer = self.pacer
+        if not self.outage.may_send(now):
+            return now if self.outage.may_try(self._sent_at) else math.inf
+        # Drain the queue now and then, or its delay would be mistaken for the path's own. Every connection
+        # does it at the same instant, since several may share that queue.
+        if now >= self._drain_starts:
+            self._drain_starts = (now // FLOOR_SECONDS + 1) * FLOOR_SECONDS
+            if self.is_skipping(now):
+                self._drain_ends = max(now, pacer.idle_at) + min(pacer.excess_delay, LONGEST_DRAIN_SECONDS)
+        if self._drain_ends:
+            return self._drain_ends
+        # One that confirms a command may join the queue behind one other.
+        return pacer.idle_at - self._size / pacer.rate if self._ack != self._ack_sent else pacer.idle_at
+
+    def _loss(self, now: float) -> float:
+        return self._channel.loss_out or (self._channel.loss_in if now < self._new_until else 0.0)
+
+    def _adjust_copies(self, now: float) -> None:
+        wanted = copies_for(self._loss(now))
+        if (rate := self.pacer.proven_rate) < math.inf:
+            spare = int(rate * self._interval / (self._size + HEADER_BYTES)) - 1
+            wanted = min(wanted, max(0, spare))
+        if wanted <= self.copies:
+            self.copies = wanted
+        elif now - self._raised_at >= RAMP_SECONDS + (self._channel.round_trip or 0):
+            self.copies, self._raised_at = self.copies + 1, now
