@@ -160,6 +160,12 @@ def test_malformed_snapshots_raise_only_value_error_and_the_rest_can_be_shown(ga
         moment, frontend = Moment(view, snapshot.tick, game.period, me, spectator=not me), game.frontend()
         frontend.observe(moment, 0.0)
         frontend.scene(moment, Viewport(), 0.0)
+        if (
+            game.predict
+            and me
+            and (predicted := game.predict([moment], [[any_action(game, rng, EXTREMES)]] * 3))
+        ):
+            frontend.scene(replace(moment, view=predicted), Viewport(), 0.0)
 
 
 def test_the_scene_at_any_size_and_with_snapshots_lost(game):
@@ -181,6 +187,29 @@ def test_the_scene_at_any_size_and_with_snapshots_lost(game):
                 assert_drawable(frontend.scene(replace(moment, me=me), viewport, now), viewport, sprites, now)
             assert repr(moment.view) == before, "a view is shared, so nothing may change it"
     assert drawn >= len(viewports)
+
+
+def test_a_prediction_is_pure_changes_no_score_and_can_be_drawn(game):
+    if not game.predict:
+        pytest.skip("this game does not predict")
+    rng, predicted = random.Random(7), 0
+    sprites = {"", *(load_sprites(game.sprites) if game.sprites else ())}
+    for me, seen in moments(game, every=13).items():
+        for end in range(1, len(seen) + 1 if me else 0):
+            history = seen[max(end - 3, 0) : end]
+            commands = [
+                [any_action(game, rng, EXTREMES)] * rng.randrange(2) for _ in range(rng.randrange(12))
+            ]
+            before = repr((history, commands))
+            view = game.predict(history, commands)
+            assert view == game.predict(history, commands)
+            assert repr((history, commands)) == before
+            if view is not None:
+                assert game.codec.scores(view, me) == game.codec.scores(history[-1].view, me)
+                scene = game.frontend().scene(replace(history[-1], view=view), Viewport(), 0)
+                assert_drawable(scene, Viewport(), sprites, 0)
+                predicted += 1
+    assert predicted
 
 
 def assert_drawable(scene, viewport, sprites, now):

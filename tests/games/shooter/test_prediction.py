@@ -62,6 +62,18 @@ def test_bullets_and_enemies_fly_on_across_skipped_ticks_but_nothing_is_hurt_or_
     assert (room.ship.health, room.ship.score) == (90, 10)
 
 
+def test_a_shot_keeps_its_id_when_it_is_confirmed():
+    room = quiet_room()
+    room.rules.ships[1].gun = 3
+    history = watch(room, 2)
+    predicted = GAME.predict(history, [[Action("fire")], [], [], []]).things
+    room.act("fire")
+    history += [room.moment(), *watch(room, 1)]
+    confirmed = GAME.predict(history, [[], []]).things
+    assert [shot.id for shot in confirmed] == [shot.id for shot in predicted]
+    assert len({shot.id for shot in confirmed}) == 3
+
+
 def test_a_blast_appears_where_its_enemy_was_drawn():
     room = quiet_room()
     enemy = room.rules.field.add_enemy("dart", 60, 5.5, -1)

@@ -33,12 +33,17 @@ def predict(
     velocities = Velocities(history)
     ship, field = _ship(me, view.controls, moment.tick), _field(history, velocities)
     for tick, actions in enumerate(commands, moment.tick + 1):
-        _step(ship, field, actions, tick)
+        ship.step(actions, tick, field)
+        combat.move(field, blast_ticks=0)
+        field.shots = [shot for shot in field.shots if not combat.enemy_hit_by(shot, field)]
     me = _flown(me, ship) if me.health else _wreck(me, velocities, len(commands))
     return replace(
         view,
         ships=tuple(me if other.id == me.id else other for other in view.ships),
-        things=tuple(_things(moment, field, velocities, len(commands))),
+        things=(
+            *_own_shots(field, me.id, moment.tick + len(commands)),
+            *_other_things(moment, field, velocities, len(commands)),
+        ),
     )
 
 
@@ -73,16 +78,6 @@ def _is_predicted(thing: ThingView, me: int) -> bool:
     return thing.by == me if thing.kind in SHOTS else thing.kind != "blast"
 
 
-def _step(ship: Ship, field: Field, actions: Sequence[Action], tick: int) -> None:
-    old_shots = len(field.shots)
-    ship.step(actions, tick, field)
-    # An id made from the tick is the same in every prediction, so a display can follow the shot.
-    for barrel, shot in enumerate(field.shots[old_shots:]):
-        shot.id = FIRST_PREDICTED_ID + BEST_GUN * tick + barrel
-    combat.move(field, blast_ticks=0)
-    field.shots = [shot for shot in field.shots if not combat.enemy_hit_by(shot, field)]
-
-
 def _flown(me: ShipView, ship: Ship) -> ShipView:
     return me._replace(
         x=ship.x,
@@ -99,21 +94,30 @@ def _wreck(me: ShipView, velocities: Velocities, ticks: int) -> ShipView:
     return me._replace(x=clamp(me.x + drift.real, 0, WIDTH - 1), y=clamp(me.y + drift.imag, 0, HEIGHT - 1))
 
 
-def _things(
+def _other_things(
     moment: Moment[ShooterView], field: Field, velocities: Velocities, ticks: int
 ) -> Iterator[ThingView]:
-    moved = {thing.id: thing for thing in (*field.enemies, *field.bullets, *field.shots, *field.pickups)}
+    moved = {thing.id: thing for thing in (*field.enemies, *field.bullets, *field.pickups)}
     for thing in moment.view.things:
         if thing.kind == "blast":
             drift = velocities.before_blast(thing) * min(thing.age + ticks, DRIFT_TICKS)
             yield thing._replace(x=thing.x + drift.real, y=thing.y + drift.imag)
         elif not _is_predicted(thing, moment.me):
             yield thing
-        elif after := moved.get(thing.id):
+        elif thing.kind not in SHOTS and (after := moved.get(thing.id)):
             # A boss stops at its place on either side.
             limits = min(thing.x, *HOME_X.values()), max(thing.x, *HOME_X.values())
             x = clamp(after.x, *limits) if thing.id == BOSS_ID else after.x
             yield ThingView(thing.id, thing.kind, x, after.y, *thing[4:])
+
+
+def _own_shots(field: Field, me: int, tick: int) -> Iterator[ThingView]:
+    """A shot's id comes from the tick that fired it, so a display can follow it when it is confirmed."""
+    used = set()
     for shot in field.shots:
-        if shot.id >= FIRST_PREDICTED_ID:
-            yield ThingView(shot.id, shot.kind, shot.x, shot.y, by=moment.me)
+        barrel = 1 + (shot.dy > 0) - (shot.dy < 0)
+        id = FIRST_PREDICTED_ID + BEST_GUN * (tick - shot.age + 1) + barrel
+        while id in used:  # After skipped ticks, two volleys can seem to be the same age.
+            id += 1
+        used.add(id)
+        yield ThingView(id, shot.kind, shot.x, shot.y, by=me)
