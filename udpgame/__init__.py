@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from udpgame.client.connection import Connection, connect
-    from udpgame.client.events import ConnectError, LinkReport, Named, Told
+    from udpgame.client.events import ConnectError, LinkReport, Named, Paused, Reconnected, Reconnecting, Told
     from udpgame.games import Moment
     from udpgame.protocol.messages import Goodbye, Welcome
     from udpgame.secret import read_secret
@@ -18,6 +18,9 @@ __all__ = [
     "LinkReport",
     "Moment",
     "Named",
+    "Paused",
+    "Reconnected",
+    "Reconnecting",
     "Replay",
     "ReplayError",
     "Told",
@@ -25,7 +28,7 @@ __all__ = [
     "connect",
     "read_secret",
 ]
-_HOMES = ("udpgame.secret", "udpgame.client.connection", "udpgame.storage.replay")
+_HOMES = ("udpgame.secret", "udpgame.client.events", "udpgame.client.connection", "udpgame.storage.replay")
 
 
 def __getattr__(name: str) -> object:

@@ -3,6 +3,7 @@
 import asyncio
 import math
 from dataclasses import replace
+from functools import partial
 from itertools import count
 
 from client_urwid.telnet.pacing import FrameQueue
@@ -29,7 +30,8 @@ async def serve(config: ServiceConfig, timeouts: Timeouts | None = None) -> None
         name = f"guest{next(guest_numbers)}"
         sessions.add(session := TelnetSession(peer, frames, timeouts or Timeouts()))
         try:
-            last_lines = await session.run(lambda terminal: visit(terminal, peer.join, name=name))
+            client = partial(visit, connector=peer.join, name=name, remind=session.set_reminder)
+            last_lines = await session.run(client)
             peer.transport.write(_as_lines(last_lines))
             await session.drain()
         finally:

@@ -34,8 +34,10 @@ PROBE_SECONDS = 0.6
 class Timeouts(NamedTuple):
     idle_seconds: float = 300
     """The longest time without a key press, except during a game."""
-    stall_seconds: float = 20
+    stall_seconds: float = 300
     """The longest time that a peer may leave its frames unread."""
+    pause_seconds: float = 10
+    """After this much of that time its player leaves the game, to rejoin when the peer reads again."""
 
 
 class TelnetSession:
@@ -53,6 +55,8 @@ class TelnetSession:
         self._stop_reason: str | None = None
         self._peer_closed = False
         self._has_page = asyncio.Event()
+        self._stalled_since: float | None = None
+        self._reminder = ""
 
     async def run(self, client: Callable[[Terminal], Coroutine[None, None, str]]) -> str:
         """Run `client` on this peer's terminal, and return the text to print afterwards."""
@@ -69,8 +73,11 @@ class TelnetSession:
             reading = group.create_task(self._feed_keys(terminal, typed_ahead))
             checking = group.create_task(self._check_timeouts(terminal))
             # If this task is cancelled, the terminal is restored before the client has left its game.
-            with terminal:
-                await asyncio.wait([running])
+            try:
+                with terminal:
+                    await asyncio.wait([running])
+            finally:
+                self._write(self._reminder.encode())
             reading.cancel()
             checking.cancel()
         return "\n".join(filter(None, (self._stop_reason, running.result())))
@@ -80,6 +87,10 @@ class TelnetSession:
         with suppress(TimeoutError):
             while self._terminal and (seconds := self._terminal.seconds_to_drain()) and not self._peer_closed:
                 self._terminal.discard(await asyncio.wait_for(self._read_keys(), seconds))
+
+    def set_reminder(self, text: str) -> None:
+        """A line to print however the session ends, even if the game server has been killed."""
+        self._reminder = f"{text}\r\n"
 
     def stop(self, reason: str) -> None:
         """End the session as Ctrl-C would, so that a player leaves the game with their score."""
@@ -123,16 +134,26 @@ class TelnetSession:
         return keys
 
     async def _check_timeouts(self, terminal: Terminal) -> None:
-        idle_seconds, stall_seconds = self._timeouts
+        idle_seconds, stall_seconds, _ = self._timeouts
         while True:
             await asyncio.sleep(min(self._timeouts) / 10)
             now = self._loop.time()
+            self._pause_or_resume(terminal, now)
             if terminal.in_game:
                 self._active_at = now
             if self._is_backed_up() and now - self._drained_at > stall_seconds:
                 self.stop("Your terminal stopped reading.")
             elif now - self._active_at > idle_seconds:
                 self.stop(f"No key was pressed for {idle_seconds:g} seconds.")
+
+    def _pause_or_resume(self, terminal: Terminal, now: float) -> None:
+        """An outage on the peer's link shows as frames that stay unsent."""
+        if self._is_backed_up() and now - self._drained_at > self._timeouts.pause_seconds:
+            self._stalled_since = self._drained_at if self._stalled_since is None else self._stalled_since
+            terminal.dispatch(lambda page: page.pause())
+        elif self._stalled_since is not None:
+            away, self._stalled_since, self._active_at = now - self._stalled_since, None, now
+            terminal.dispatch(lambda page: page.resume(away))
 
     def _pace(self) -> float:
         self._has_page.set()

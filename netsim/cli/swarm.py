@@ -44,7 +44,9 @@ def _swarm(games: list[str], seeds: range) -> int:
         if done % PROGRESS_EVERY == 0 and done < len(seeds):
             print(f"{done:,} of {len(seeds):,} seeds, {failures:,} failed", file=sys.stderr)
 
-    totals = ", ".join(f"{seen.pop(what, 0):,} {what}" for what in ("datagrams", "ticks", "actions"))
+    totals = ", ".join(
+        f"{seen.pop(what, 0):,} {what}" for what in ("datagrams", "ticks", "actions", "reconnections")
+    )
     endings = ", ".join(f"{count:,} {reason}" for reason, count in seen.most_common())
     write_output(f"Seeds {seeds[0]} to {seeds[-1]} of {', '.join(games)}: {totals}.\nGoodbyes: {endings}.")
     write_output(f"{failures:,} of {len(seeds):,} seeds failed." if failures else "Every promise held.")

@@ -3,14 +3,17 @@
 import heapq
 import math
 from collections.abc import Callable
+from functools import partial
 from ipaddress import IPv4Address
 from itertools import count
+from random import Random
 from typing import Any
 
 from netsim.link.model import Counters, Fate, Link
 from netsim.link.spec import TwoWaySpec
 from udpgame.client.core import Client
 from udpgame.client.events import Event
+from udpgame.client.reconnector import Reconnector
 from udpgame.games.game import AnyGame
 from udpgame.games.registry import find_game
 from udpgame.protocol.handshake import Request
@@ -24,6 +27,8 @@ from udpgame.server.settings import Settings
 SERVER_CLOCK = 7_654.321
 CLIENT_CLOCK = 91_234.567
 """Each machine's clock starts at a different reading, which exposes any code that mixes clocks."""
+SOCKET_DATAGRAMS = 256
+"""About as many small datagrams as Linux's default receive buffer holds."""
 FIRST_ADDRESS = IPv4Address("10.0.0.0")
 
 Tap = Callable[["ClientNode", Direction, bytes, list[Fate]], None]
@@ -69,21 +74,28 @@ class Network:
         secret: bytes | None = None,
         lockstep: bool = False,
         sharing: "ClientNode | None" = None,
+        reconnect: bool = False,
+        pause_after: float = math.inf,
     ) -> "ClientNode":
         """Start a client. By default it has the network's link, the server's secret and its own address.
 
         With `sharing`, its datagrams pass through that node's links, and so wait in the same queues.
         """
         number, settings = len(self.nodes) + 1, self.server.settings
-        client = Client(
-            request,
-            self.now + CLIENT_CLOCK * number,
+        make_client = partial(
+            Client,
             secret=settings.secret if secret is None else secret,
             lockstep=lockstep,
             back_off=settings.back_off,
             find_game=self.find_game,
         )
-        node = ClientNode(self, number, client, link or self.link, ip or str(FIRST_ADDRESS + number))
+        now, random = self.now + CLIENT_CLOCK * number, Random(f"{self.seed}/back-off {number}")
+        core = (
+            Reconnector(request, now, make_client, pause_after, random)
+            if reconnect
+            else make_client(request, now)
+        )
+        node = ClientNode(self, number, core, link or self.link, ip or str(FIRST_ADDRESS + number))
         if sharing:
             node.up, node.down = sharing.up, sharing.down
         self.nodes.append(node)
@@ -190,21 +202,28 @@ class Network:
 class ClientNode:
     """One client's machine: its client core, its clock, its address and its two links."""
 
-    def __init__(self, network: Network, number: int, client: Client, link: TwoWaySpec, ip: str) -> None:
+    def __init__(
+        self, network: Network, number: int, core: Client | Reconnector, link: TwoWaySpec, ip: str
+    ) -> None:
         self.number = number
-        self.client = client
+        self.core = core
         self.events: list[Event] = []
         self.on_event: Callable[[Event], object] = self.events.append
         self.on_arrival: Callable[[bytes], object] | None = None
         """Sees each datagram just before the client does."""
         self.running = True
         """Set it to False to crash the client: it sends and receives nothing until this is True again."""
+        self._waiting: list[bytes] | None = None
         self._network = network
         self._clock = CLIENT_CLOCK * number
         self._wakes_at = math.inf
         self.address = Address((ip, 40_000))
         network.routes[self.address] = self
         self.relink(link)
+
+    @property
+    def client(self) -> Client:
+        return self.core.client if isinstance(self.core, Reconnector) else self.core
 
     @property
     def now(self) -> float:
@@ -223,24 +242,38 @@ class ClientNode:
 
     def act(self, words: str) -> int:
         assert self.client.game
-        number = self.client.act(self.client.game.action_set.parse(words), self.now)
+        number = self.core.act(self.client.game.action_set.parse(words), self.now)
         self.flush()
         return number
 
     def leave(self) -> None:
-        self.client.leave(self.now)
+        self.core.leave(self.now)
+        self.flush()
+
+    def suspend(self, seconds: float) -> None:
+        """As Ctrl-Z would. The first datagrams that come meanwhile wait in the socket."""
+        if self.running:
+            self.running, self._waiting = False, []
+            self._network.at(self._network.now + seconds, self._end_suspension, seconds)
+
+    def _end_suspension(self, seconds: float) -> None:
+        waiting, self._waiting, self.running = self._waiting or [], None, True
+        for datagram in waiting:
+            self.core.receive(datagram, self.now, seconds)
         self.flush()
 
     def deliver(self, datagram: bytes, address: Address) -> None:
+        if self._waiting is not None and len(self._waiting) < SOCKET_DATAGRAMS and address == self.address:
+            self._waiting.append(datagram)
         if self.running and address == self.address:
             if self.on_arrival:
                 self.on_arrival(datagram)
-            self.client.receive(datagram, self.now)
+            self.core.receive(datagram, self.now)
             self.flush()
 
     def flush(self) -> None:
         """Call this after calling the client directly."""
-        client = self.client
+        client = self.core
         if client.outbox:
             for datagram in client.outbox:
                 self._network.transmit(self, "up", datagram, self.address)
@@ -255,5 +288,5 @@ class ClientNode:
         if deadline == self._wakes_at:
             self._wakes_at = math.inf
             if self.running:
-                self.client.advance(max(self.now, deadline))
+                self.core.advance(max(self.now, deadline))
                 self.flush()

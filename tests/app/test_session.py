@@ -145,8 +145,8 @@ def test_a_stall_is_counted_and_its_end_is_announced_briefly():
         assert status.update(link, now)
         notices.append(words(status.notice))
     assert notices == [
-        "No updates for 1 s. Still trying.",
-        "No updates for 3 s. Still trying.",
+        "Connection lost. Reconnecting (1 s)",
+        "Connection lost. Reconnecting (3 s)",
         "Updates are back, after 4 s.",
         "",
     ]

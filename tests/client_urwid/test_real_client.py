@@ -63,12 +63,15 @@ def test_one_player_shoots_another_and_both_get_their_scores():
         assert ada.text.strip() == "Final score: 1"
 
 
-def test_every_signal_restores_the_terminal_and_so_does_a_shutdown():
+def test_every_signal_restores_the_terminal_and_a_shutdown_waits_for_the_player():
     with real_server() as server:
         for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT, None):
             with pty_client(*server.address) as client:
                 client.until("Score 0")
                 (client if number else server).process.send_signal(number or signal.SIGTERM)
+                if not number:
+                    client.until("The server has shut down")
+                    client.type("x")
                 assert client.ended() == (0, "")
                 assert client.text.strip().endswith("Final score: 0")
         assert "The server shut down." in client.text
@@ -109,7 +112,7 @@ def test_a_plain_terminal_through_resizes_and_an_outage():
 
         server.process.send_signal(signal.SIGSTOP)
         try:
-            client.until("No updates for")
+            client.until("Connection lost. Reconnecting")
             client.type("\x1b[B")
             client.until(lambda: glyphs(client, "++") == {(0, 1): ("^", True), (0, 2): (".", False)})
         finally:

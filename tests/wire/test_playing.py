@@ -160,3 +160,16 @@ def test_what_the_handshake_answers(serve, open_client):
     welcome = ada.join(some_future_key=[1])
     assert ada.until(wire.Welcome, repeat=lambda: ada.send(ada.joined_with)).json == welcome
     assert open_client(server).join()["code"] == "refused"
+
+
+def test_a_returning_client_keeps_its_connection_until_it_asks_to_replace_it(serve, open_client):
+    server = serve()
+
+    def join(**request):
+        return open_client(server).join(resume_token="mine", **request)
+
+    assert join(attempt=1)["resume"] == {}
+    assert join(attempt=2, previous=1)["code"] == "connected"
+    welcome = join(attempt=4, previous=1, replace=True)
+    assert (welcome["id"], welcome["resume"]["reason"], welcome["resume"]["score"]) == (2, "timeout", 0)
+    assert join(attempt=3, previous=1, replace=True)["code"] == "refused"

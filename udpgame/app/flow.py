@@ -1,5 +1,7 @@
 """The order of the pages: the lobby, a game, a rematch. It opens no file, and reaches only one server."""
 
+import asyncio
+import secrets
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import replace
@@ -19,6 +21,7 @@ from udpgame.protocol.handshake import MAIN_ROOM
 from udpgame.protocol.messages import Goodbye
 
 SECRET_ATTEMPTS = 3
+RETRY_SECONDS = 1.0
 
 
 class App:
@@ -41,6 +44,9 @@ class App:
         self._save_name = save_name
         self._predict = predict
         self._summary = ExitSummary()
+        self._has_connected = False
+        self.on_join: Callable[[JoinOptions], object] = lambda options: None
+        """Called each time that the player enters a game."""
 
     async def play(self) -> ExitSummary:
         """Go straight to the game that the options name."""
@@ -76,8 +82,8 @@ class App:
             while again:
                 try:
                     async with self._connect(options) as connection:
-                        session = GameSession(self._display, connection, self._invitation, self._predict)
-                        again = await session.run()
+                        self.on_join(options)
+                        again = await self._show_game(connection)
                 except ConnectError as error:
                     if goodbye and await ask_to_retry(self._display, error):
                         continue
@@ -87,6 +93,17 @@ class App:
                 # The room may close before the rematch, and must then reopen with the same game.
                 options = replace(options, game=connection.game.name)
         return goodbye
+
+    async def _show_game(self, connection: Connection) -> bool:
+        """Returns whether the player wants a rematch. Each reconnection starts a new page."""
+        reconnected = None
+        while True:
+            session = GameSession(self._display, connection, self._invitation, self._predict)
+            if reconnected:
+                session.reconnection.update(reconnected, session.now())
+            again = await session.run()
+            if not (reconnected := session.reconnected):
+                return again
 
     async def _browse(self, server: str, solo: bool) -> None:
         first = Destination(
@@ -109,7 +126,7 @@ class App:
                 lobby.message = (Span("  ".join(self._summary.lines), BOLD),) if goodbye else ()
 
     async def _choose(self, lobby: LobbyState) -> Choice:
-        """Show the lobby. If a server that has answered before stops answering, offer to try again."""
+        """Show the lobby. If a server that has answered before refuses, offer to try again."""
         while True:
             try:
                 async with self._connect(replace(self._options, role="browse", game="", room="")) as browsing:
@@ -151,15 +168,46 @@ class App:
     @asynccontextmanager
     async def _connect(self, options: JoinOptions) -> AsyncIterator[Connection]:
         async with AsyncExitStack() as stack:
-            joining = stack.enter_async_context(options.connect(self._connector))
+            joining = self._keep_trying(lambda: stack.enter_async_context(options.connect(self._connector)))
             if not (connection := await wait_for(self._display, joining, "Connecting to the server")):
                 raise Interrupted
+            self._has_connected = True
             yield connection
 
+    async def _keep_trying(self, join: Callable[[], Awaitable[Connection]]) -> Connection:
+        while True:
+            try:
+                return await join()
+            except ConnectError as error:
+                # A server that has never answered is more likely a wrong address than an outage.
+                if not (self._has_connected and error.code == "silence"):
+                    raise
+            await asyncio.sleep(RETRY_SECONDS)
 
-async def visit(display: Display, connector: Connector, *, name: str = "guest", title: str = "") -> str:
-    """Run the application for a guest, who is offered `name`. Returns the text to print afterwards."""
-    summary = await App(display, connector, JoinOptions(name)).welcome_guest(title)
+
+async def visit(
+    display: Display,
+    connector: Connector,
+    *,
+    name: str = "guest",
+    title: str = "",
+    remind: Callable[[str], object] = lambda text: None,
+) -> str:
+    """Run the application for a guest, who is offered `name`. Returns the text to print afterwards.
+
+    A guest has no file in which to keep an identity. So `remind` is given a line to print however the
+    visit ends, which tells them how to come back as the same player.
+    """
+    secret = secrets.token_hex(8)
+
+    def on_join(options: JoinOptions) -> None:
+        shown, _, own_secret = options.name.partition("#")
+        if options.role == "play" and options.room not in ("", MAIN_ROOM) and not own_secret:
+            remind(f"To keep your standing, come back with the name {shown.strip()}#{secret}")
+
+    app = App(display, connector, JoinOptions(name, identity=secret.encode()))
+    app.on_join = on_join
+    summary = await app.welcome_guest(title)
     return "".join(f"{line}\n" for line in [summary.failure, *summary.lines] if line)
 
 

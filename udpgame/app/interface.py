@@ -253,5 +253,11 @@ class Page(ABC, Generic[T]):
     def seek(self, share: float) -> None:
         """A replay's progress bar was clicked, this far along."""
 
+    def pause(self) -> None:
+        """The display is remote, and cannot be reached at present."""
+
+    def resume(self, away_seconds: float) -> None:
+        """The display can be reached again."""
+
     def interrupt(self) -> None:
         self.fail(Interrupted())

@@ -5,6 +5,7 @@ from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from typing import Literal
 
+from udpgame.app.reconnection import ASK_AFTER_SECONDS
 from udpgame.client.connection import Connection
 
 Connector = Callable[..., AbstractAsyncContextManager[Connection]]
@@ -19,6 +20,9 @@ class JoinOptions:
     role: Literal["play", "watch", "browse"] = "play"
     bots: int | None = None
     secret: bytes = field(default=b"", repr=False)
+    identity: bytes = field(default=b"", repr=False)
+    reconnect: bool = True
+    pause_after: float = ASK_AFTER_SECONDS
 
     def connect(self, connector: Connector) -> AbstractAsyncContextManager[Connection]:
         return connector(**vars(self))

@@ -11,6 +11,7 @@ POLL_SECONDS = 0.25
 LINE_SECONDS = 1.0
 """How often the figures change. Nobody could read figures that changed in every frame."""
 RECOVERY_SECONDS = 2.5
+RECONNECTING = "Connection lost. Reconnecting"
 
 
 class LinkStatus:
@@ -31,7 +32,7 @@ class LinkStatus:
         if link.stalled:
             if self._stalled_at is None:
                 self._stalled_at = now - max(link.silence, 1)
-            self.notice = (Span(f"No updates for {now - self._stalled_at:.0f} s. Still trying.", WARNING),)
+            self.notice = (Span(f"{RECONNECTING} ({now - self._stalled_at:.0f} s)", WARNING),)
         elif self._stalled_at is not None:
             self.notice = (Span(f"Updates are back, after {now - self._stalled_at:.0f} s.", Style("green")),)
             self._stalled_at, self._notice_until = None, now + RECOVERY_SECONDS

@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from udpgame.app.interface import Display, Hint, Menu, MenuItem, MenuSection, Page
+from udpgame.app.link import POLL_SECONDS, LinkStatus
+from udpgame.app.reconnection import ReconnectionStatus
 from udpgame.app.text import BOLD, DIM, align, plural, ranking
 from udpgame.client.connection import Connection
-from udpgame.client.events import ConnectError
+from udpgame.client.events import ConnectError, Reconnected, Reconnection
 from udpgame.games import Line, Panel, Span
 from udpgame.games.registry import find_game
 from udpgame.protocol.messages import Row
@@ -60,8 +62,13 @@ class Lobby(Page[Choice]):
         self._scores: list[Panel] = []
         self._shows_scores_only = False
         self._selection_changed = asyncio.Event()
+        self._link = LinkStatus(connection.link, self.now())
+        self._reconnection = ReconnectionStatus(playing=False)
+        self._notice: Line = ()
 
     def start(self) -> None:
+        self.tasks.create_task(self._watch_link())
+        self.tasks.create_task(self._receive())
         self.tasks.create_task(self._refresh())
 
     def press(self, key: str, repeat: bool = False) -> None:
@@ -97,7 +104,7 @@ class Lobby(Page[Choice]):
             selected=self._selected_number(),
             panels=self._scores if wide or self._shows_scores_only else (),
             game_keys=_keys_panel(state.selected.game) if state.solo else None,
-            message=state.message,
+            message=self._notice or state.message,
             hints=[*hints, ("n", "name"), ("x", "quit")],
         )
 
@@ -119,6 +126,22 @@ class Lobby(Page[Choice]):
                 self._state.selected = destination
                 self._selection_changed.set()
 
+    async def _receive(self) -> None:
+        async for event in self._connection.events():
+            if isinstance(event, Reconnected):
+                self._link = LinkStatus(self._connection.link, self.now())
+            if isinstance(event, Reconnection):
+                self._reconnection.update(event, self.now())
+
+    async def _watch_link(self) -> None:
+        while True:
+            await asyncio.sleep(POLL_SECONDS)
+            self._link.update(self._connection.link, self.now())
+            lines = self._reconnection.notices(self._link.notice, self.now())
+            if (notice := tuple(span for line in lines for span in (*line, Span("  ")))[:-1]) != self._notice:
+                self._notice = notice
+                self.display.redraw()
+
     async def _refresh(self) -> None:
         state, fetch = self._state, self._connection.fetch
         with suppress(ConnectError):
@@ -133,9 +156,7 @@ class Lobby(Page[Choice]):
                 with suppress(TimeoutError):
                     async with asyncio.timeout(REFRESH_SECONDS):
                         await self._selection_changed.wait()
-        goodbye = self._connection.goodbye
-        why = "has shut down" if goodbye and goodbye.reason == "shutdown" else "has stopped answering"
-        self.fail(ConnectError(f"the server {why}; try again later", "silence"))
+        self.fail(ConnectError("the connection to the server has ended; try again later", "silence"))
 
     def _list(self, rooms: Sequence[Row]) -> None:
         state = self._state

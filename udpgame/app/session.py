@@ -9,10 +9,11 @@ from typing import Any
 from udpgame.app.interface import Display, Hint, Hud
 from udpgame.app.link import POLL_SECONDS, LinkStatus
 from udpgame.app.prediction import Predictor
+from udpgame.app.reconnection import ASK_AFTER_SECONDS, ReconnectionStatus
 from udpgame.app.scene_page import ScenePage
 from udpgame.app.text import ACCENT, ALARM, BOLD, DIM, WARNING, align, plural, ranking, score_text, sentence
 from udpgame.client.connection import Connection
-from udpgame.client.events import ConnectError, Told
+from udpgame.client.events import ConnectError, Reconnected, Reconnection, Told
 from udpgame.games import Line, Moment, Panel, Scene, Span
 from udpgame.protocol.handshake import MAIN_ROOM
 from udpgame.protocol.messages import Goodbye, Row
@@ -36,7 +37,7 @@ def is_game_key(key: str) -> bool:
 
 
 class GameSession(ScenePage[bool]):
-    """Its result is whether the player wants a rematch."""
+    """Its result is whether the player wants a rematch. It also ends if the client reconnects."""
 
     def __init__(
         self, display: Display, connection: Connection, invitation: str = "", predict: bool = True
@@ -45,6 +46,10 @@ class GameSession(ScenePage[bool]):
         self._connection = connection
         self._playing = bool(connection.welcome.id)
         self._predictor = Predictor(self.game) if predict and self._playing and self.game.predict else None
+        self._welcome = connection.welcome
+        self.reconnection = ReconnectionStatus(self._playing)
+        self.reconnected: Reconnected | None = None
+        """If this is why the page ended, the player goes on in a new one."""
         self._link = LinkStatus(connection.link, self.now())
         self._messages: deque[tuple[Line, float]] = deque(maxlen=MESSAGES_KEPT)
         """From the game to this player, each with the time at which it leaves the screen."""
@@ -57,7 +62,7 @@ class GameSession(ScenePage[bool]):
 
     @property
     def in_game(self) -> bool:
-        return not self._game_over
+        return not (self._game_over or self.reconnection.paused)
 
     def start(self) -> None:
         self.tasks.create_task(self._receive())
@@ -74,6 +79,9 @@ class GameSession(ScenePage[bool]):
                 self._leave(LEAVE_SECONDS)
             elif not repeat and self.now() - self._left_at > KEY_REPEAT_SECONDS:
                 self._leave(0)
+        elif self.reconnection.paused:
+            if key == "enter" and not repeat:
+                self._connection.resume()
         elif not self._playing:
             self.pan(key)
         elif is_game_key(key) and not (repeat and self.frontend.handles_releases):
@@ -90,6 +98,13 @@ class GameSession(ScenePage[bool]):
         if self._playing and (moment := self.newest()):
             self._send(self.frontend.click(x, y, moment))
 
+    def pause(self) -> None:
+        self._connection.pause()
+
+    def resume(self, away_seconds: float) -> None:
+        if away_seconds < ASK_AFTER_SECONDS or not self._playing:
+            self._connection.resume()
+
     def interrupt(self) -> None:
         if self._game_over:
             self.finish(False)
@@ -97,7 +112,7 @@ class GameSession(ScenePage[bool]):
             self._leave(INTERRUPTED_LEAVE_SECONDS)
 
     def newest(self) -> Moment[Any] | None:
-        return self._connection.moment
+        return self._connection.moment if self._connection.welcome is self._welcome else None
 
     def observe(self, moment: Moment[Any], redraw_delay: float = 0) -> None:
         if self._predictor:
@@ -110,7 +125,7 @@ class GameSession(ScenePage[bool]):
         return (predictor and predictor.scene(draw, self.now())) or draw(moment)
 
     def keys(self) -> Sequence[Hint]:
-        if self._game_over:
+        if not self.in_game:
             return [("enter", "play again" if self._playing else "watch again")]
         if self._playing:
             return self.frontend.help
@@ -131,7 +146,7 @@ class GameSession(ScenePage[bool]):
             footnotes=self._invitation,
             panels=(Panel("Tally", ranking(self._tally)),) if self._tally else (),
             hints=self.hints(),
-            status=() if self._game_over else self._link.line,
+            status=self._link.line if self.in_game else (),
         )
 
     def _state_notices(self) -> Sequence[Line]:
@@ -139,8 +154,8 @@ class GameSession(ScenePage[bool]):
             return self._game_over_lines(self._game_over)
         if self._left_at is not None and self.now() - self._left_at >= SLOW_LEAVE_SECONDS:
             return [(Span("Asking the server for your score. x again stops waiting.", WARNING),)]
-        if self._link.notice:
-            return [self._link.notice]
+        if notices := self.reconnection.notices(self._link.notice, self.now()):
+            return notices
         # A host who has not played yet is waiting for friends, and needs the invitation in sight.
         waiting = self._playing and not self._has_acted
         return self._invitation[:1] if waiting or self.now() < self._joined_at + INVITATION_SECONDS else ()
@@ -172,6 +187,13 @@ class GameSession(ScenePage[bool]):
                 self._messages.append(((Span(event.text),), self.now() + MESSAGE_SECONDS))
             elif isinstance(event, Goodbye):
                 self._end(event)
+            elif isinstance(event, Reconnected):
+                self.reconnected = event
+                self.finish(False)
+                return
+            elif isinstance(event, Reconnection):
+                self.reconnection.update(event, self.now())
+                self._link.update(self._connection.link, self.now())
             self.display.redraw()
 
     def _end(self, goodbye: Goodbye) -> None:
@@ -183,9 +205,10 @@ class GameSession(ScenePage[bool]):
 
     async def _watch_link(self) -> None:
         while not self._connection.goodbye:
+            had_news = self.reconnection.has_news(self.now())
             await asyncio.sleep(POLL_SECONDS)
             changed = self._link.update(self._connection.link, self.now())
-            if changed or self._left_at is not None or self._invitation:  # Those two notices are timed.
+            if changed or had_news or self._left_at is not None or self._invitation:  # Timed notices.
                 self.display.redraw()
 
     async def _fetch_tally(self) -> None:

@@ -20,9 +20,9 @@ from udpgame.cli.command import (
 from udpgame.cli.table import print_table
 from udpgame.cli.user_bot import MakeBot, load_bot, report_bot_error, split_reference
 from udpgame.client.connection import CLOSE_SECONDS, Connection, connect
-from udpgame.client.events import ConnectError
+from udpgame.client.events import ConnectError, Reconnected
 from udpgame.daemon.descriptors import raise_open_file_limit
-from udpgame.games import Bot, Input, whole
+from udpgame.games import Bot, Input, Moment, whole
 from udpgame.games.game import AnyGame
 from udpgame.protocol.messages import Goodbye
 
@@ -46,13 +46,16 @@ def register(subparsers: Subparsers) -> None:
         help="yours, from the current folder or installed (default: the game's own)",
     )
     parser.add_argument("--name", metavar="N", help="one for them all (default: bot-1, bot-2, ...)")
+    parser.add_argument("--reconnect", action="store_true", help="rejoin after an outage or a restart")
 
 
 def _run(arguments: argparse.Namespace) -> int:
     make_bot = load_bot(*arguments.bot) if arguments.bot else _built_in_bot
     secret = secret_in(arguments.secret_file)
     where = {"game": arguments.game, "room": arguments.room, "secret": secret}
-    runner = _BotRunner(partial(connect, arguments.host, arguments.port, **where), make_bot)
+    runner = _BotRunner(
+        partial(connect, arguments.host, arguments.port, **where), make_bot, arguments.reconnect
+    )
     names = [arguments.name or f"bot-{number + 1}" for number in range(arguments.count)]
     raise_open_file_limit()
     try:
@@ -70,7 +73,8 @@ class _ServerStopped(Exception):
 
 
 class _BotRunner:
-    def __init__(self, connector: Connector, make_bot: MakeBot) -> None:
+    def __init__(self, connector: Connector, make_bot: MakeBot, reconnect: bool) -> None:
+        self._reconnect = reconnect
         self._connector = connector
         self._make_bot = make_bot
         self._scores: dict[str, list[float]] = {}
@@ -99,28 +103,42 @@ class _BotRunner:
             try:
                 goodbye = await self._play_once(name)
             except ConnectError as error:
-                if error.code not in ("refused", "limit"):  # The room is full for now, so try again.
+                full = error.code in ("refused", "limit")
+                if not (full or (self._reconnect and error.code == "silence")):
                     raise
         raise _ServerStopped
 
     async def _play_once(self, name: str) -> Goodbye:
         shown = name.partition("#")[0]
-        async with self._connector(name=name) as connection:
-            print(f"{shown}: joined {connection.welcome.room} ({connection.welcome.game})", flush=True)
+        async with self._connector(name=name, reconnect=self._reconnect) as connection:
             try:
-                await _run_bot(self._make_bot(connection.game), connection)
+                while True:
+                    print(
+                        f"{shown}: joined {connection.welcome.room} ({connection.welcome.game})", flush=True
+                    )
+                    if not (reconnected := await _run_bot(self._make_bot(connection.game), connection)):
+                        break
+                    self._record(shown, reconnected.previous)
             finally:
-                goodbye = await connection.leave(CLOSE_SECONDS)
-                self._scores.setdefault(shown, []).append(goodbye.score)
-                how = "lost the link" if goodbye.link_lost else goodbye.reason
-                detail = goodbye.detail and f" ({goodbye.detail})"
-                print(f"{shown}: {how}, score {goodbye.score:g}{detail}", flush=True)
+                self._record(shown, goodbye := await connection.leave(CLOSE_SECONDS))
         return goodbye
 
+    def _record(self, name: str, goodbye: Goodbye) -> None:
+        self._scores.setdefault(name, []).append(goodbye.score)
+        how = "lost the link" if goodbye.link_lost else goodbye.reason
+        detail = goodbye.detail and f" ({goodbye.detail})"
+        print(f"{name}: {how}, score {goodbye.score:g}{detail}", flush=True)
 
-async def _run_bot(bot: Bot[Any], connection: Connection) -> None:
+
+async def _run_bot(bot: Bot[Any], connection: Connection) -> Reconnected | None:
+    """Play one life. A bot may remember what it has seen, so each life needs a new one."""
     lockstep = connection.game.input is Input.LOCKSTEP
-    async for moment in connection:
+    async for event in connection.events():
+        if isinstance(event, Reconnected):
+            return event
+        moment = connection.moment
+        if not (isinstance(event, Moment) and moment and moment.tick == event.tick):
+            continue
         if lockstep and moment.pending:
             continue  # An answer to this view would be queued, and run when the view is out of date.
         try:
@@ -134,6 +152,7 @@ async def _run_bot(bot: Bot[Any], connection: Connection) -> None:
                 connection.send(action)
         except ValueError as error:
             raise CommandError(f"the bot returned a wrong action at tick {moment.tick}: {error}") from None
+    return None
 
 
 def _built_in_bot(game: AnyGame) -> Bot[Any]:

@@ -26,7 +26,7 @@ FRIENDS_ROOM = "friends"
 """A room without a name may start its round at once, and send whoever comes later to another."""
 
 CONFLICTS = {
-    "replay": ("host", "serve", "lobby", "watch", "game", "room", "lockstep", "trace"),
+    "replay": ("host", "serve", "lobby", "watch", "game", "room", "lockstep", "trace", "reconnect"),
     "lobby": ("watch",),
     "watch": ("lockstep",),
 }
@@ -90,6 +90,7 @@ def build_parser() -> Parser:
 
     add = parser.add_argument_group("the link").add_argument
     add("--no-predict", action="store_true", help="show your moves only when the server confirms them")
+    add("--reconnect", action="store_true", help="make json and entities rejoin, as the other displays do")
     add("--lockstep", action="store_true", help="hold each action until the one before is acknowledged")
     modes = [str(mode) for mode in Delivery]
     add("--delivery", type=str.lower, choices=modes, default="adaptive", help="how loss is repaired")

@@ -2,10 +2,12 @@
 
 import argparse
 import asyncio
+import math
 import os
 import sys
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from types import ModuleType
@@ -18,6 +20,7 @@ from udpgame.app.summary import ExitSummary
 from udpgame.cli.client_flags import APP_DISPLAYS, build_parser, parse_arguments
 from udpgame.cli.command import CommandError, secret_in
 from udpgame.cli.hosting import find_server
+from udpgame.cli.saved_identity import load_identity
 from udpgame.cli.saved_name import load_name, save_name
 from udpgame.cli.trace_file import open_trace
 from udpgame.client.connection import connect
@@ -50,12 +53,15 @@ def _run(arguments: argparse.Namespace) -> int:
 
 
 def _play(arguments: argparse.Namespace) -> ExitSummary:
+    reconnect = arguments.reconnect or arguments.display in APP_DISPLAYS
     options = JoinOptions(
         arguments.name or load_name(),
         arguments.game,
         arguments.room,
         "watch" if arguments.watch else "play",
         secret=secret_in(arguments.secret_file),
+        identity=load_identity() if reconnect else b"",
+        reconnect=reconnect,
     )
     with open_trace(arguments.trace) as trace, find_server(arguments) as server:
         if server.invitation and sys.stderr:
@@ -79,7 +85,7 @@ def _play(arguments: argparse.Namespace) -> ExitSummary:
 
 
 async def _play_in_lines(connector: Connector, options: JoinOptions, display: str) -> ExitSummary:
-    async with options.connect(connector) as connection:
+    async with replace(options, pause_after=math.inf).connect(connector) as connection:
         goodbye = await (json if display == "json" else stream).play(connection)
     return ExitSummary.after(goodbye, played=options.role == "play")
 

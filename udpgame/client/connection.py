@@ -1,4 +1,4 @@
-"""`udpgame.connect`: the client's core on a socket and asyncio's clock."""
+"""`udpgame.connect`: the client's core on a socket and a clock."""
 
 import asyncio
 import math
@@ -7,11 +7,16 @@ import unicodedata
 from collections import deque
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, closing, suppress
+from dataclasses import replace
+from functools import partial
 from hashlib import blake2s
 from typing import Any, Literal
 
+from udpgame.client import clock, reconnector
 from udpgame.client.core import Client, State
-from udpgame.client.events import Answer, ConnectError, LinkReport, Named, Told
+from udpgame.client.events import Answer, ConnectError, LinkReport, Named, Reconnecting, Reconnection, Told
+from udpgame.client.identity import derive_identity
+from udpgame.client.reconnector import Reconnector
 from udpgame.client.sockets import Sockets
 from udpgame.games import Moment
 from udpgame.games.game import AnyGame
@@ -21,11 +26,13 @@ from udpgame.protocol.messages import Goodbye, Row, Welcome
 from udpgame.protocol.text import clean_name
 from udpgame.protocol.trace import Direction, Trace
 
-Update = Moment[Any] | Told | Named | Goodbye
+Update = Moment[Any] | Told | Named | Goodbye | Reconnection
 
 BACKLOG = 64
 """Past this many unread events each view displaces the oldest: a slow reader skips, and stays connected."""
 CLOSE_SECONDS = 2.0
+LATE_SECONDS = 0.5
+"""A timer this late means that the process was not running, and that datagrams waited in the socket."""
 
 
 @asynccontextmanager
@@ -42,14 +49,25 @@ async def connect(
     delivery: str = "adaptive",
     lockstep: bool = False,
     trace: Callable[[str], object] | None = None,
+    reconnect: bool = False,
+    pause_after: float = math.inf,
+    identity: bytes = b"",
 ) -> AsyncIterator["Connection"]:
     """Join a server, or raise ConnectError. Leaving the `async with` leaves the game.
 
     `name` may be `name#secret`, of which only a hash is sent. `bots` asks for the server's bots in a
     room that this join opens. `trace` is given a line of CSV for each datagram.
+
+    With `reconnect`, a lost connection or a server's restart brings no goodbye: the client joins again.
+    A player who was away for `pause_after` seconds first waits for `Connection.resume`. `identity` is a
+    secret key, to which the player's standing in a room is tied.
     """
-    request = make_request(name, game, room, role, bots, delivery)
-    async with open_connection(host, port, request, secret, lockstep, trace) as connection:
+    request = make_request(
+        name, game, room, role, bots, delivery, identity if identity or reconnect else None
+    )
+    async with open_connection(
+        host, port, request, secret, lockstep, trace, reconnect, pause_after
+    ) as connection:
         yield connection
 
 
@@ -60,6 +78,7 @@ def make_request(
     role: str = "play",
     bots: int | None = None,
     delivery: str = "adaptive",
+    identity: bytes | None = None,
 ) -> Request:
     try:
         shown = clean_name(name.partition("#")[0])
@@ -68,7 +87,8 @@ def make_request(
         raise ConnectError(str(error)) from None
     whole = unicodedata.normalize("NFC", name.strip()).encode(errors="replace")
     token = blake2s(whole, digest_size=16).hexdigest()
-    return Request(shown, token, game[:40], room, role, -1 if bots is None else bots, Delivery(delivery))
+    request = Request(shown, token, game[:40], room, role, -1 if bots is None else bots, Delivery(delivery))
+    return request if identity is None else replace(request, identity=derive_identity(name, identity))
 
 
 @asynccontextmanager
@@ -79,13 +99,16 @@ async def open_connection(
     secret: bytes,
     lockstep: bool = False,
     trace: Callable[[str], object] | None = None,
+    reconnect: bool = False,
+    pause_after: float = math.inf,
 ) -> AsyncIterator["Connection"]:
     if not 0 < port < 65536:
         raise ConnectError(f"a port is from 1 to 65535, not {port}", "host")
     with closing(Sockets()) as sockets:
         await sockets.open(host, port)
-        client = Client(request, asyncio.get_running_loop().time(), secret=secret, lockstep=lockstep)
-        connection = Connection(client, sockets, Trace(trace) if trace else None)
+        make_client, now = partial(Client, secret=secret, lockstep=lockstep), clock.now()
+        core = Reconnector(request, now, make_client, pause_after) if reconnect else make_client(request, now)
+        connection = Connection(core, sockets, Trace(trace) if trace else None)
         try:
             await connection._wait_for_welcome(f"{host} port {port}")
             yield connection
@@ -96,17 +119,22 @@ async def open_connection(
 class Connection:
     """`async for moment in connection` gives the newest view each time, until the goodbye."""
 
-    def __init__(self, client: Client, sockets: Sockets, trace: Trace | None) -> None:
-        self._client = client
+    def __init__(self, core: Client | Reconnector, sockets: Sockets, trace: Trace | None) -> None:
+        self._core = core
         self._trace = trace
         self._loop = asyncio.get_running_loop()
-        self._started = self._loop.time()
+        self._started = self._ran_at = clock.now()
         self._sockets = sockets
         self._timer: asyncio.TimerHandle | None = None
+        self._timer_at = math.inf
         self._changed = asyncio.Event()
         self._updates: deque[Update] = deque()
         self._answers: dict[int, tuple[Row, ...]] = {}
         self._failure: ConnectError | None = None
+
+    @property
+    def _client(self) -> Client:
+        return self._core.client if isinstance(self._core, Reconnector) else self._core
 
     @property
     def welcome(self) -> Welcome:
@@ -125,18 +153,39 @@ class Connection:
 
     @property
     def link(self) -> LinkReport:
-        return self._client.link(self._loop.time())
+        link = self._client.link(clock.now())
+        return replace(link, stalled=True) if self._client.goodbye and not self.goodbye else link
 
     @property
     def goodbye(self) -> Goodbye | None:
-        return self._client.goodbye
+        return self._core.goodbye
+
+    @property
+    def paused(self) -> bool:
+        return isinstance(self._core, Reconnector) and self._core.state is reconnector.State.PAUSED
+
+    def pause(self) -> None:
+        """Leave the game with the score, until `resume`. It needs `reconnect=True`."""
+        self._reconnector().pause(clock.now())
+        self._flush()
+
+    def resume(self) -> None:
+        """Join again after a `Paused` event."""
+        self._reconnector().resume(clock.now())
+        self._flush()
+
+    def _reconnector(self) -> Reconnector:
+        if not isinstance(self._core, Reconnector):
+            raise ValueError("only a connection with reconnect=True can pause and resume")
+        return self._core
 
     def send(self, action: str) -> int:
         """Put an action, such as "fire", on the wire before returning. Returns its number.
 
-        ValueError says what is wrong with the words. After the goodbye, it does nothing.
+        ValueError says what is wrong with the words. After the goodbye, or between two connections,
+        it does nothing.
         """
-        number = self._client.act(self.game.action_set.parse(action), self._loop.time())
+        number = self._core.act(self.game.action_set.parse(action), clock.now())
         self._flush()
         return number
 
@@ -150,26 +199,26 @@ class Connection:
 
     async def leave(self, patience: float | None = None) -> Goodbye:
         """Ask for the score. After `patience` seconds, or the timeout, settle for the last one seen."""
-        self._client.leave(self._loop.time())
+        self._core.leave(clock.now())
         self._flush()
         with suppress(TimeoutError):
             async with asyncio.timeout(patience):
-                await self._until(lambda: self._client.goodbye is not None)
-        self._client.give_up()
+                await self._until(lambda: self.goodbye is not None)
+        self._core.give_up()
         self._flush()
-        assert self._client.goodbye
-        return self._client.goodbye
+        assert self._core.goodbye
+        return self._core.goodbye
 
     async def fetch(
         self, name: Literal["rooms", "games", "scores", "tally"], of: str = ""
     ) -> tuple[Row, ...]:
         """One of the server's lists, whole: the scores `of` a game, or the tally `of` a room."""
-        id = self._client.ask(name, of, self._loop.time())
+        id = self._core.ask(name, of, clock.now())
         self._flush()
         try:
             await self._until(lambda: id in self._answers)
         finally:
-            self._client.cancel(id)
+            self._core.cancel(id)
         if id not in self._answers:
             raise ConnectError("the connection ended before the server had answered", "silence")
         return self._answers.pop(id)
@@ -201,7 +250,7 @@ class Connection:
             if self._client.welcomed:
                 await self.leave(CLOSE_SECONDS)
         finally:
-            self._client.give_up()  # If the leave was cancelled, other tasks still need an end.
+            self._core.give_up()  # If the leave was cancelled, other tasks still need an end.
             self._flush()
             if self._timer:
                 self._timer.cancel()
@@ -213,12 +262,20 @@ class Connection:
             await self._changed.wait()
 
     def _receive(self, datagram: bytes, sock: socket.socket) -> None:
+        self._hand_over(datagram, sock, self._seconds_asleep())
+        self._flush()
+
+    def _hand_over(self, datagram: bytes, sock: socket.socket, waited: float) -> None:
         self._record("down", datagram)
         challenged = self._client.handshake.challenged
-        self._client.receive(datagram, self._loop.time())
+        self._core.receive(datagram, clock.now(), waited)
         if self._client.handshake.challenged and not challenged:
             self._sockets.close(keep=sock)
-        self._flush()
+
+    def _seconds_asleep(self) -> float:
+        """For how long this process has not run, if it has just been woken. Otherwise 0."""
+        now = clock.now()
+        return now - self._ran_at if now > self._timer_at + LATE_SECONDS else 0
 
     def _wake(self) -> None:
         self._timer = None
@@ -226,15 +283,18 @@ class Connection:
 
     def _flush(self) -> None:
         """Do what is due, send what the core has made, pass on its events, and set the timer."""
-        client = self._client
-        if client.deadline <= (now := self._loop.time()):
-            client.advance(now)
-        for datagram in client.outbox:
+        if waited := self._seconds_asleep():
+            self._sockets.drain(partial(self._hand_over, waited=waited))
+        core = self._core
+        self._ran_at = now = clock.now()
+        if core.deadline <= now:
+            core.advance(now)
+        for datagram in core.outbox:
             self._sockets.send(datagram)
             self._record("up", datagram)
-        client.outbox.clear()
+        core.outbox.clear()
 
-        for event in client.events:
+        for event in core.events:
             if isinstance(event, ConnectError):
                 self._failure = event
             elif isinstance(event, Answer):
@@ -242,22 +302,24 @@ class Connection:
             elif not isinstance(event, Welcome):
                 self._add_update(event)
             self._changed.set()
-        client.events.clear()
+        core.events.clear()
 
         # A timer that is merely early is left to fire: most deadlines only ever move later.
-        if (deadline := client.deadline) < (self._timer.when() if self._timer else math.inf):
+        if (deadline := core.deadline) < self._timer_at or waited or not self._timer:
             if self._timer:
                 self._timer.cancel()
-            self._timer = self._loop.call_at(deadline, self._wake)
+            self._timer_at = deadline
+            self._timer = self._loop.call_later(deadline - now, self._wake) if deadline < math.inf else None
 
     def _add_update(self, event: Update) -> None:
         if len(self._updates) >= BACKLOG and isinstance(event, Moment):
             stale = next((i for i, old in enumerate(self._updates) if isinstance(old, Moment)), None)
             if stale is not None:
                 del self._updates[stale]
-        if not (isinstance(event, Named) and event in self._updates):
+        repeated = isinstance(event, Reconnecting) and self._updates and self._updates[-1] == event
+        if not (repeated or (isinstance(event, Named) and event in self._updates)):
             self._updates.append(event)
 
     def _record(self, direction: Direction, datagram: bytes) -> None:
         if self._trace:
-            self._trace.add(self._loop.time() - self._started, direction, datagram)
+            self._trace.add(clock.now() - self._started, direction, datagram)

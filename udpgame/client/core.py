@@ -160,10 +160,11 @@ class Client:
         except ConnectError as error:
             self._fail(error)
 
-    def receive(self, datagram: bytes, now: float) -> None:
+    def receive(self, datagram: bytes, now: float, waited: float = 0) -> None:
+        """`waited` is how long the datagram may have lain in the socket while this process was stopped."""
         try:
             if self.welcomed:
-                self._receive_signed(datagram, now)
+                self._receive_signed(datagram, now, waited)
             elif self.state is State.CONNECTING and (
                 welcome := self.handshake.receive_untrusted(datagram, now)
             ):
@@ -221,15 +222,15 @@ class Client:
             self.transport.send(kind, body, now)
         self._request_at = now + delivery.request_seconds if requests else math.inf
 
-    def _receive_signed(self, datagram: bytes, now: float) -> None:
+    def _receive_signed(self, datagram: bytes, now: float, waited: float) -> None:
         transport = self.transport
-        kind, body = transport.channel.verify_untrusted(datagram, now)
+        kind, body = transport.verify_untrusted(datagram, now, waited)
         if self.goodbye:
             if kind == Kind.GOODBYE:
                 transport.send(Kind.GOODBYE_ACK, NOTHING, now)
             return
-        transport.heard_at = now
-        if change := transport.delivery.on_receive(now):
+        transport.heard_at = max(transport.heard_at, now - waited)
+        if change := None if waited else transport.delivery.on_receive(now):
             transport.report_now(now)
         if change is Change.FIRST_LOSS:  # Whatever is waiting to be repeated waits no longer.
             self._request_at = now

@@ -47,4 +47,29 @@ class LinkReport:
     """Views a second, while the server skips ticks because the link cannot carry them all."""
 
 
-Event = Welcome | Moment[Any] | Told | Named | Answer | Goodbye | ConnectError
+@dataclass(frozen=True)
+class Reconnecting:
+    """The connection has ended, and the client is joining again. It comes again with each refusal."""
+
+    reason: str = ""
+    """What the server last said, if anything."""
+
+
+@dataclass(frozen=True)
+class Reconnected:
+    """The client is back, as a new player. Ticks and the numbers of actions may start again from 1."""
+
+    welcome: Welcome
+    previous: Goodbye
+    """How the last connection ended."""
+
+
+@dataclass(frozen=True)
+class Paused:
+    """The client is out of the game, and will not join again until it is told to resume."""
+
+    previous: Goodbye
+
+
+Reconnection = Reconnecting | Reconnected | Paused
+Event = Welcome | Moment[Any] | Told | Named | Answer | Goodbye | ConnectError | Reconnection

@@ -1,5 +1,6 @@
 """Joining on behalf of a TCP peer, as the telnet server and the gateways do."""
 
+import math
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -19,9 +20,17 @@ class Forwarder:
     key: bytes = field(repr=False)
 
     def connect(
-        self, peer_ip: str, *, secret: bytes = b"", **options: Any
+        self,
+        peer_ip: str,
+        *,
+        secret: bytes = b"",
+        reconnect: bool = False,
+        pause_after: float = math.inf,
+        **options: Any,
     ) -> AbstractAsyncContextManager[Connection]:
-        """`udpgame.connect` to the server on this machine. `options` are name, game, room, role and bots."""
+        """`udpgame.connect` to the server on this machine. `options` are those of `make_request`."""
         proof = forwarding_proof(self.key, peer_ip)
         request = replace(make_request(**options), forwarded_for=peer_ip, forwarding_proof=proof)
-        return open_connection("127.0.0.1", self.server_port, request, secret)
+        return open_connection(
+            "127.0.0.1", self.server_port, request, secret, reconnect=reconnect, pause_after=pause_after
+        )

@@ -8,6 +8,7 @@ from udpgame.protocol import handshake
 from udpgame.protocol.channel import Channel, connection_of
 from udpgame.protocol.handshake import REVISION, Challenge, Hello, Join, Keys, Mismatch, Refused, Request
 from udpgame.protocol.messages import Welcome
+from udpgame.protocol.resumption import Resume
 from udpgame.protocol.wire import VERSION, Kind, Rejected, is_signed
 
 RETRY_SECONDS = 0.2
@@ -28,7 +29,9 @@ class Handshake:
         self.channel: Channel | None = None
         self.round_trip = 0.0
         """A first estimate, too high if a datagram was lost."""
-        self.deadline = now
+        self.resume: Resume | None = None
+        """From the welcome, if the server knows about resuming."""
+        self.deadline = self._challenged_at = now
 
     @property
     def challenged(self) -> bool:
@@ -48,9 +51,10 @@ class Handshake:
         match handshake.decode_untrusted_from_server(datagram, self._nonce):
             case Challenge(nonce, salt, cookie):
                 if not self.challenged:
-                    self.round_trip, self.deadline = now - self._started, now
-                self._keys = Keys.derive(self._secret, nonce, salt)
-                self._datagram = Join(nonce, cookie, self._request.encode()).signed(self._keys).encode()
+                    self.round_trip, self.deadline, self._challenged_at = now - self._started, now, now
+                if (keys := Keys.derive(self._secret, nonce, salt)) != self._keys:
+                    self._keys, self.channel = keys, None  # The keys change if the server restarts.
+                self._datagram = Join(nonce, cookie, self._request.encode()).signed(keys).encode()
             case Mismatch(_, oldest, newest):
                 behind = "this client" if oldest > VERSION else "the server"
                 versions = f"the server speaks protocol version {newest} and this client {VERSION}"
@@ -66,4 +70,10 @@ class Handshake:
         channel = self.channel or Channel(connection_of(datagram), self._keys.client, self._keys.server)
         kind, body = channel.verify_untrusted(datagram, now)
         self.channel = channel
-        return Welcome.decode_untrusted(body) if kind == Kind.WELCOME else None
+        if kind != Kind.WELCOME:
+            return None
+        if self._request.previous:  # Its first HELLOs were probably sent into an outage.
+            self.round_trip = min(self.round_trip, now - self._challenged_at)
+        welcome = Welcome.decode_untrusted(body)
+        self.resume = Resume.decode_untrusted(body)
+        return welcome

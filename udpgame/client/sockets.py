@@ -13,6 +13,8 @@ from udpgame.protocol.wire import MAX_DATAGRAM
 
 RESOLVE_SECONDS = 5.0
 READS_AT_ONCE = 256
+MOST_WAITING = 16_384
+"""More than a socket's buffer holds, and few enough that a flood cannot keep `drain` going."""
 
 Receiver = Callable[[bytes, socket.socket], None]
 
@@ -48,6 +50,10 @@ class Sockets:
         for sock in self._peers:
             self._loop.add_reader(sock, self._read, sock, receive)
 
+    def drain(self, receive: Receiver) -> None:
+        for sock in list(self._peers):
+            self._read(sock, receive, MOST_WAITING)
+
     def send(self, datagram: bytes) -> None:
         for sock, peer in self._peers.items():
             with suppress(OSError):  # No route or no buffer is loss, which the protocol repairs.
@@ -59,8 +65,8 @@ class Sockets:
             self._loop.remove_reader(sock)
             sock.close()
 
-    def _read(self, sock: socket.socket, receive: Receiver) -> None:
-        for _ in range(READS_AT_ONCE):
+    def _read(self, sock: socket.socket, receive: Receiver, most: int = READS_AT_ONCE) -> None:
+        for _ in range(most):
             try:
                 # One byte extra, so that an oversize datagram cannot be cut down to a plausible one.
                 datagram = sock.recv(MAX_DATAGRAM + 1)

@@ -1,5 +1,7 @@
 """The client's end of an established connection: signing, heartbeats, and noticing a silent server."""
 
+import math
+
 from udpgame.protocol.channel import Channel
 from udpgame.protocol.client_delivery import ClientDelivery
 from udpgame.protocol.delivery import heartbeat_seconds
@@ -10,7 +12,7 @@ from udpgame.protocol.wire import Kind
 GRACE_SECONDS = 5.0
 """How much longer than the server's timeout a client waits, in case the goodbye that evicts it arrives."""
 PAUSE_SECONDS = 1.0
-"""A heartbeat this late means that this process was not running, so the silence was not the server's."""
+"""A heartbeat this late means that this process was not running."""
 
 
 class Transport:
@@ -21,10 +23,22 @@ class Transport:
         self.delivery = delivery
         self.heard_at = self._alive_until = self._report_at = now
         self.heartbeat_seconds = heartbeat_seconds(timeout)
+        self._woke_at = -math.inf
         self._timeout = timeout
         self._outbox = outbox
 
+    def verify_untrusted(self, datagram: bytes, now: float, waited: float) -> tuple[int, bytes]:
+        """When a datagram that waited in the socket arrived is not known, so it measures no delay."""
+        channel = self.channel
+        if not waited:
+            return channel.verify_untrusted(datagram, now)
+        measured = channel.stamp_in, channel.transit_in, channel.transit_out
+        message = channel.verify_untrusted(datagram, now)
+        channel.stamp_in, channel.transit_in, channel.transit_out = measured
+        return message
+
     def send(self, kind: Kind, body: bytes, now: float) -> None:
+        self._notice_waking(now)
         self._outbox.append(datagram := self.channel.sign(kind, body, now))
         self.delivery.pacer.on_send(len(datagram), now)
         # Any datagram proves that the client is alive, so on a good link a busy one sends no heartbeats.
@@ -52,6 +66,11 @@ class Transport:
         self._report_at = now + interval
 
     def has_timed_out(self, now: float) -> bool:
-        if (pause := now - self._alive_until) > PAUSE_SECONDS:
-            self.heard_at = min(now, self.heard_at + pause)
-        return now - self.heard_at > self._timeout + GRACE_SECONDS
+        """Time asleep counts, as it does at the server. But a server that slept too gets time to answer."""
+        self._notice_waking(now)
+        return now > max(self.heard_at + self._timeout, self._woke_at) + GRACE_SECONDS
+
+    def _notice_waking(self, now: float) -> None:
+        # Once in each silence, or a program that is always late would never give up.
+        if now - self._alive_until > PAUSE_SECONDS and self._woke_at <= self.heard_at:
+            self._woke_at = now

@@ -5,17 +5,15 @@ from collections.abc import Iterable
 from typing import Any
 
 from udpgame.client.connection import Connection, Update
-from udpgame.client.events import Told
+from udpgame.client.events import Reconnected, Reconnecting, Told
 from udpgame.displays import lines
 from udpgame.games import Moment
 from udpgame.games.game import AnyGame
-from udpgame.protocol.messages import Goodbye
+from udpgame.protocol.messages import Goodbye, Welcome
 
 
 async def play(connection: Connection) -> Goodbye:
-    welcome = connection.welcome
-    facts = {"id": welcome.id, "game": welcome.game, **welcome.info}
-    first = _line("welcome", {**facts, "room": welcome.room, "period": welcome.period})
+    first = _line("welcome", _welcome(connection.welcome))
     return await lines.play(connection, first, _Renderer(connection.game))
 
 
@@ -42,10 +40,24 @@ class _Renderer:
         if isinstance(event, Told):
             return _line("tell", {"text": event.text})
         if isinstance(event, Goodbye):
-            extras = {"detail": event.detail, "tally": event.tally, "link_lost": event.link_lost}
-            said = {key: value for key, value in extras.items() if value}
-            return _line("goodbye", {"reason": event.reason, "score": event.score, **said})
+            return _line("goodbye", _goodbye(event))
+        if isinstance(event, Reconnecting):
+            return _line("reconnecting", {"reason": event.reason})
+        if isinstance(event, Reconnected):
+            self._names = {}
+            return _line("welcome", {**_welcome(event.welcome), "previous": _goodbye(event.previous)})
         return ""
+
+
+def _welcome(welcome: Welcome) -> dict[str, Any]:
+    facts = {"id": welcome.id, "game": welcome.game, **welcome.info}
+    return {**facts, "room": welcome.room, "period": welcome.period}
+
+
+def _goodbye(goodbye: Goodbye) -> dict[str, Any]:
+    extras = {"detail": goodbye.detail, "tally": goodbye.tally, "link_lost": goodbye.link_lost}
+    said = {key: value for key, value in extras.items() if value}
+    return {"reason": goodbye.reason, "score": goodbye.score, **said}
 
 
 def _line(event: str, facts: dict[str, Any]) -> str:

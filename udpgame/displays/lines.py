@@ -6,7 +6,7 @@ Every read and write is made from a thread, so a slow reader or a silent writer 
 import asyncio
 import os
 import signal
-from collections.abc import AsyncIterator, Callable, Iterable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from select import select
@@ -74,8 +74,6 @@ def print_all(texts: Iterable[str]) -> None:
 
 
 async def _send_input(connection: Connection) -> None:
-    # Any outage this long ends the connection. So only a command that is never repeated can take longer.
-    timeout = connection.welcome.period + connection.welcome.timeout + 2 * GRACE_SECONDS
     try:
         async for line in _input_lines():
             if not (words := line.strip()):
@@ -86,13 +84,24 @@ async def _send_input(connection: Connection) -> None:
                 if words.lower() in LEAVE_WORDS:
                     break
                 await _warn(f"ignored: {error}")
-            async with asyncio.timeout(timeout):
-                await connection.drain()
-        async with asyncio.timeout(timeout):
-            await connection.acknowledged()
+            await _unless_lost(connection.drain, connection)
+        await _unless_lost(connection.acknowledged, connection)
     except TimeoutError:
         await _warn("leaving: a command was lost, and --delivery once does not repeat it")
     await connection.leave()
+
+
+async def _unless_lost(wait: Callable[[], Awaitable[None]], connection: Connection) -> None:
+    """Raises TimeoutError if the wait is for a command that was lost, and is never repeated."""
+    while True:
+        welcome = connection.welcome
+        try:
+            # Any outage this long ends the connection, unless the client is reconnecting.
+            async with asyncio.timeout(welcome.period + welcome.timeout + 2 * GRACE_SECONDS):
+                return await wait()
+        except TimeoutError:
+            if not connection.link.stalled:
+                raise
 
 
 def _send(connection: Connection, words: str) -> None:

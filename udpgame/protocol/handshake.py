@@ -77,6 +77,14 @@ class Request:
     """A secret of the client's, to which the player's standing in a room is tied."""
     previous_room: str = ""
     """With a game and no room: the public room to return to, if that is possible."""
+    resume_token: str = ""
+    """A secret that is the same in every join of a client that reconnects. See server/resumption.py."""
+    attempt: int = 0
+    """Counts that client's handshakes."""
+    previous: int = 0
+    """The attempt that made the connection which the client had last."""
+    replace: bool = False
+    """The client has given that connection up, so the server may end it."""
 
     def encode(self) -> bytes:
         return encode_json({key: value for key, value in asdict(self).items() if value != _DEFAULTS[key]})

@@ -26,12 +26,12 @@ class JoinRequest(NamedTuple):
 
 
 class HandshakeAcceptor:
-    def __init__(self, secret: bytes, outbox: Outbox, now: float) -> None:
+    def __init__(self, secret: bytes, outbox: Outbox, now: float, scale: int = 1) -> None:
         self._secret = secret
         self._outbox = outbox
         self._key = secrets.token_bytes(32)
         self._started = now
-        self._attempts = HostBuckets(ATTEMPTS_PER_SECOND, ATTEMPT_BURST)
+        self._attempts = HostBuckets(ATTEMPTS_PER_SECOND, ATTEMPT_BURST * scale)
 
     def receive_untrusted(self, datagram: bytes, address: Address, now: float) -> JoinRequest | None:
         """Anything short of a good JOIN is answered here, or Rejected."""

@@ -9,12 +9,15 @@ from udpgame.games import Refusal
 from udpgame.protocol.channel import Channel
 from udpgame.protocol.handshake import COOKIE_SECONDS, MAX_BOTS, Refused, Request, Role, forwarding_proof
 from udpgame.protocol.hosts import host_of
+from udpgame.protocol.resumption import STILL_CONNECTED
 from udpgame.protocol.text import clean_name
 from udpgame.protocol.wire import Rejected
 from udpgame.server.acceptor import JoinRequest
 from udpgame.server.addresses import Host, HostBuckets, HostCounts
-from udpgame.server.connection import Connection, Transmitter
+from udpgame.server.connection import Connection, State, Transmitter
 from udpgame.server.events import Counters
+from udpgame.server.placement import Placement
+from udpgame.server.resumption import Resumptions, StillConnected
 from udpgame.server.rooms import Rooms
 from udpgame.server.settings import Settings
 
@@ -22,7 +25,7 @@ MEMORY_SECONDS = 2 * COOKIE_SECONDS
 """A join's result is kept this long, since its client may fetch a second cookie during the handshake."""
 JOINS_PER_HOST = 1024
 JOINS_IN_ALL = 250_000
-"""Caps on the joins that are remembered at one time."""
+"""Caps on the joins that are remembered at one time. The first is scaled by `Limits.address_scale`."""
 
 
 class _Result(NamedTuple):
@@ -40,14 +43,17 @@ class Admission:
         self.accepting = True
         self._settings = settings
         self._rooms = rooms
+        self._placement = Placement(settings, rooms)
         self._transmitter = transmitter
         self._counters = counters
         self._connections_by_host = HostCounts()
         self._results: dict[bytes, _Result] = {}
         self._expiries: deque[tuple[float, bytes, Host]] = deque()
         self._joins_by_host = HostCounts()
+        self._resumptions = Resumptions()
+        self._most_joins = JOINS_PER_HOST * settings.limits.address_scale
         # A malformed request is not remembered, but is as expensive to parse. Good ones stay under this.
-        self._parses = HostBuckets(JOINS_PER_HOST / MEMORY_SECONDS, JOINS_PER_HOST)
+        self._parses = HostBuckets(self._most_joins / MEMORY_SECONDS, self._most_joins)
 
     def receive_untrusted(self, join: JoinRequest, now: float) -> None:
         """A repeated JOIN gets the same answer as the first, and creates no second player."""
@@ -62,6 +68,7 @@ class Admission:
         del self.connections[connection.id]
         self._connections_by_host.remove(connection.host)
         self._rooms.release(connection)
+        self._resumptions.release(connection)
 
     def forget_expired(self, now: float) -> None:
         while self._expiries and self._expiries[0][0] <= now:
@@ -78,10 +85,12 @@ class Admission:
             return _too_many_joins(join)
         request = Request.decode_untrusted(join.request)
         ip = self._forwarded_ip(request) if request.forwarded_for else join.address.ip
-        if self._joins_by_host[host := host_of(ip)] >= JOINS_PER_HOST:
+        if self._joins_by_host[host := host_of(ip)] >= self._most_joins:
             return _too_many_joins(join)
         try:
             result = _Result(connection=self._connect(join, _checked(request), ip, now).id)
+        except StillConnected as refusal:
+            result = _Result(refusal=Refused(join.nonce, STILL_CONNECTED, str(refusal)).encode())
         except (Refusal, ValueError) as refusal:
             self._counters.rejections["refused"] += 1
             result = _Result(refusal=Refused(join.nonce, "refused", str(refusal)).encode())
@@ -104,6 +113,11 @@ class Admission:
         limits, host = self._settings.limits, host_of(ip)
         if not self.accepting:
             raise Refusal("the server is shutting down")
+        # Before the limits are checked, so that a player's own old connection never keeps them out.
+        if old := self._resumptions.replaced_by(request):
+            if old.state is State.OPEN:
+                self._rooms.remove(old, "timeout", now, "the client has joined again")
+            self.release(old)
         if len(self.connections) >= limits.connections:
             raise Refusal(f"the server is at its limit of {limits.connections} connections; try again later")
         if self._connections_by_host[host] >= limits.connections_per_address:
@@ -117,7 +131,8 @@ class Admission:
         connection = Connection(
             channel, request, ip, host, join.address, self._settings, self._transmitter, now
         )
-        self._rooms.place(connection, request, now)
+        self._placement.place(connection, request, now)
+        self._resumptions.add(connection, request)
         self.connections[id] = connection
         self._connections_by_host.add(host)
         self._counters.joins += 1

@@ -96,7 +96,8 @@ class Connection:
         self._transmitter = transmitter
         self._path_key = secrets.token_bytes(16)
         self._heard_at = self._sent_at = self._closing_since = now
-        self._welcome = self._goodbye = b""
+        self.welcome = self._goodbye = b""
+        self.goodbye: Goodbye | None = None
 
         self.player = 0
         """Its player's id, if it has one."""
@@ -114,11 +115,11 @@ class Connection:
         self.wakes_at = math.inf
 
     def accept(self, welcome: bytes, player: int = 0, playing: tuple[AnyGame, Ticker] | None = None) -> None:
-        self._welcome, self.player, self._playing = welcome, player, playing
+        self.welcome, self.player, self._playing = welcome, player, playing
 
     def send_welcome(self, address: Address, now: float) -> None:
         if self.replies.take(now):
-            self.send(Kind.WELCOME, self._welcome, now, address)
+            self.send(Kind.WELCOME, self.welcome, now, address)
 
     def receive_untrusted(self, datagram: bytes, address: Address, now: float) -> tuple[int, bytes] | None:
         """Handle a datagram. If it concerns more than this connection, return its kind and body."""
@@ -226,7 +227,7 @@ class Connection:
         self._goodbye = GoodbyeMessage(
             goodbye, self.snapshot.tick if self.snapshot else 0, final_tell
         ).encode()
-        self.state, self._closing_since = State.CLOSING, now
+        self.state, self.goodbye, self._closing_since = State.CLOSING, goodbye, now
         self._send_goodbye(now)
 
     def repeat_goodbye(self, now: float) -> None:

@@ -46,7 +46,7 @@ class Server:
         self.rooms = Rooms(settings, find_game, self.events, self.counters, stored_rooms, now)
         self._transmitter = Transmitter()
         self.outbox = self._transmitter.outbox
-        self._acceptor = HandshakeAcceptor(settings.secret, self.outbox, now)
+        self._acceptor = HandshakeAcceptor(settings.secret, self.outbox, now, settings.limits.address_scale)
         self._admission = Admission(settings, self.rooms, self._transmitter, self.counters)
         self.connections = self._admission.connections
         self._replies = Replies(self.rooms, high_scores)

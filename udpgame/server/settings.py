@@ -1,5 +1,6 @@
 """What the operator decides."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -15,6 +16,11 @@ class Limits:
     connections_per_address: int = 64
     rooms_per_address: int = 4
     stored_rooms: int = 1000
+
+    @property
+    def address_scale(self) -> int:
+        """An address that may hold more connections may also join more often: all may return at once."""
+        return math.ceil(self.connections_per_address / Limits.connections_per_address)
 
 
 @dataclass(frozen=True)

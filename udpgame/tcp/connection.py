@@ -42,7 +42,7 @@ class TcpConnection:
     @property
     def joined(self) -> bool:
         """Whether the game server counts this peer toward its limits."""
-        return any(connection.goodbye is None for connection in self._joins)
+        return any(not (connection.goodbye or connection.paused) for connection in self._joins)
 
     @asynccontextmanager
     async def join(self, **options: Any) -> AsyncIterator[Connection]:

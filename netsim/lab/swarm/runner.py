@@ -1,6 +1,7 @@
 """Runs a scenario in three phases: faults, recovery on a good link, and disconnection.
 
-During recovery, everything that the server has produced must reach the clients.
+During recovery, everything that the server has produced must reach the clients. returns.py runs the
+second part that some scenarios have.
 """
 
 import math
@@ -14,8 +15,8 @@ from netsim.lab.datagram_log import DatagramLog
 from netsim.lab.network import ClientNode, Network
 from netsim.lab.swarm.client import ScriptedClient
 from netsim.lab.swarm.recorder import Recorder, with_recorder
-from netsim.lab.swarm.scenario import ClientPlan, Scenario
-from netsim.link.grammar import parse_two_way
+from netsim.lab.swarm.returns import Returns
+from netsim.lab.swarm.scenario import GOOD_LINK, ClientPlan, Scenario
 from netsim.link.model import Fate
 from udpgame.games.game import AnyGame
 from udpgame.games.registry import find_game
@@ -24,7 +25,6 @@ from udpgame.protocol.handshake import COOKIE_SECONDS
 from udpgame.protocol.trace import Direction
 from udpgame.server.events import Departed, Joined, RoomFailed
 
-GOOD_LINK = parse_two_way("delay 10ms")
 WAIT_SECONDS = 60.0
 """For anything that must happen sooner or later. Every timer in the protocol is shorter."""
 MIGRATION_SECONDS = 2.0
@@ -52,6 +52,8 @@ def run_scenario(scenario: Scenario, trace: TextIO | None = None) -> Result:
     runner = _Runner(scenario, find_game(scenario.settings.game), DatagramLog(trace) if trace else None)
     try:
         runner.run()
+        if scenario.breaks:
+            runner.run_second_part()
     except WriteError:  # A log that cannot be written is no fault of the protocol.
         raise
     except Exception as error:  # The server or a client may be at fault, and the other seeds must still run.
@@ -68,6 +70,7 @@ class _Runner:
         self._recorders: list[Recorder] = []
         self._clients: dict[ClientNode, ScriptedClient] = {}
         self._events_read = 0
+        self._seen: Counter[str] = Counter()
         wrapped = with_recorder(game, scenario.padding, self._recorders)
         self._network = Network(
             scenario.settings, scenario.link, scenario.seed, find_game=lambda name: wrapped
@@ -108,6 +111,18 @@ class _Runner:
         self._wait(lambda: not network.server.connections)
         self._close(shut_down_at)
 
+    def run_second_part(self) -> None:
+        scenario = self._scenario
+        self._seen = self.seen()
+        self._clients, self._events_read, started = {}, 0, self._network.now
+        self._network = Network(scenario.settings, scenario.link, scenario.seed)
+        self._network.run(started)  # So that the times in the log and in a violation go on rising.
+        returns = Returns(self._network, scenario, self.fail)
+        self._network.taps.append(self._tap)
+        returns.run()
+        self._check_rooms()
+        self._seen["reconnections"] = returns.reconnections
+
     def seen(self) -> Counter[str]:
         network = self._network
         seen = Counter(
@@ -117,14 +132,15 @@ class _Runner:
             len(client.checker.actions) for client in self._clients.values() if client.checker
         )
         seen.update(event.goodbye.reason for event in network.server_events if isinstance(event, Departed))
-        return seen
+        return seen + self._seen
 
     def _add_client(self, plan: ClientPlan) -> None:
         client = ScriptedClient(self._network, plan, self._game, self._recorders, self.fail)
         self._clients[client.node] = client
 
     def _tap(self, node: ClientNode, direction: Direction, datagram: bytes, fates: list[Fate]) -> None:
-        self._clients[node].tap(direction, datagram, fates)
+        if client := self._clients.get(node):
+            client.tap(direction, datagram, fates)
         if self._log:
             self._log.add(self._network.now, node.number, direction, datagram, fates)
 

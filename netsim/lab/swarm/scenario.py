@@ -12,11 +12,16 @@ from udpgame.games.registry import find_game
 from udpgame.protocol.delivery import Delivery
 from udpgame.protocol.handshake import Request
 from udpgame.protocol.wire import MAX_DATAGRAM
+from udpgame.server.core import SHUTDOWN_SECONDS
 from udpgame.server.settings import Settings
 
 TICKS = 90
 LONGEST_SECONDS = 14.0
 """Faults go on for about TICKS ticks or this long, whichever is less, so that each seed runs quickly."""
+
+GOOD_LINK = parse_two_way("delay 10ms")
+BREAKS_CHANCE = 0.25
+"""The share of scenarios that have a second part, with clients that reconnect. It lasts much longer."""
 
 FaultKind = Literal["leaves", "crashes", "roams", "is cut off", "is suspended", "is under a replay attack"]
 _FAULT_CHANCES: dict[FaultKind, float] = {
@@ -33,6 +38,19 @@ _FAULT_CHANCES: dict[FaultKind, float] = {
 class Fault(NamedTuple):
     time: float
     kind: FaultKind
+    seconds: float
+
+
+BreakKind = Literal["is cut off", "hears nothing", "is suspended", "is killed", "is stopped"]
+
+
+class Break(NamedTuple):
+    """A fault in the second part. A server that is killed or stopped starts again after `seconds`."""
+
+    time: float
+    client: str
+    """Empty for the server."""
+    kind: BreakKind
     seconds: float
 
 
@@ -56,6 +74,7 @@ class Scenario:
     clients: tuple[ClientPlan, ...]
     pause: tuple[float, float] | None
     shuts_down: bool
+    breaks: tuple[Break, ...] = ()
 
     def __str__(self) -> str:
         settings = self.settings
@@ -64,7 +83,12 @@ class Scenario:
             f"delivery {settings.delivery}, {settings.bots} server bots, {self.padding} bytes of padding"
         )
         timeline = (f"{time:7.2f} s  {text}" for time, text in sorted(self._timeline()))
-        return "\n".join([server, str(self.link), *timeline])
+        breaks = [
+            f"{time:7.2f} s  {client or 'the server'} {kind} for {seconds:.2f} s"
+            for time, client, kind, seconds in self.breaks
+        ]
+        second_part = ["then, on a new server, with clients that reconnect:", *breaks] if breaks else []
+        return "\n".join([server, str(self.link), *timeline, *second_part])
 
     def _timeline(self) -> Iterator[tuple[float, str]]:
         for time, request, lockstep, faults in self.clients:
@@ -105,7 +129,21 @@ def draw_scenario(game_name: str, seed: int) -> Scenario:
     if draw.random() < 0.25:
         pause = draw.uniform(0, seconds), draw.uniform(0, 2 * timeout)
         seconds = max(seconds, sum(pause) + 0.5)
-    return Scenario(seed, settings, period, link, padding, seconds, clients, pause, draw.random() < 0.3)
+    shuts_down = draw.random() < 0.3
+    breaks = tuple(sorted(_draw_breaks(draw, timeout))) if draw.random() < BREAKS_CHANCE else ()
+    return Scenario(seed, settings, period, link, padding, seconds, clients, pause, shuts_down, breaks)
+
+
+def _draw_breaks(draw: Random, timeout: float) -> Iterator[Break]:
+    for _ in range(draw.randint(1, 4)):
+        kind: BreakKind = draw.choice(("is cut off", "hears nothing", "is suspended"))
+        yield Break(draw.uniform(0, 8), f"returner-{draw.randint(1, 4)}", kind, draw.uniform(0, timeout + 20))
+    time = 0.0
+    for _ in range(draw.randint(0, 2)):
+        kind = draw.choice(("is killed", "is stopped"))
+        time, seconds = time + draw.uniform(0, 6), draw.choice((0.1, 1.0, draw.uniform(0, timeout + 8)))
+        yield Break(time, "", kind, seconds)
+        time += seconds + SHUTDOWN_SECONDS + 0.3
 
 
 def _draw_delivery(draw: Random) -> Delivery:

@@ -103,7 +103,8 @@ def test_a_spectator_follows_each_player_in_turn_and_sees_the_shutdown(driver):
             driver.press("space", "tab")
             await driver.until("watching two")
             server.process.terminate()
-            await driver.until(lambda: driver.connections[0].goodbye)
+            await driver.until("The server has shut down")
+            driver.press("x")
 
     def watch(window):
         return App(window, driver.connector(server), JoinOptions(role="watch")).play()

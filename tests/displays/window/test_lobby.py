@@ -83,14 +83,14 @@ def test_the_lobby_outlives_its_server(driver):
         server.process.terminate()
         await driver.until("The server has shut down")
         driver.press("enter")
-        await driver.until("No answer")
+        await driver.until("It is full")
         assert "try again" in driver.text
         driver.press("x")
 
     def connector(**options):
         if driver.connections:
-            raise ConnectError("no answer", "silence")
+            raise ConnectError("it is full")
         return driver.connector(server)(**options)
 
     with real_server() as server:
-        assert driver.browse(connector, script).failure == "no answer"
+        assert driver.browse(connector, script).failure == "it is full"

@@ -7,6 +7,7 @@ from netsim.cli import main
 from netsim.lab.swarm.runner import run_scenario
 from netsim.lab.swarm.scenario import draw_scenario
 from udpgame.client.commands import Commands
+from udpgame.client.reconnector import Reconnector
 from udpgame.client.views import Views
 from udpgame.games.grid.rules import GridRules
 from udpgame.games.registry import game_names
@@ -14,8 +15,11 @@ from udpgame.protocol import snapshots
 from udpgame.server import core
 from udpgame.server.admission import Admission
 from udpgame.server.connection import Connection
+from udpgame.server.resumption import Resumptions
+from udpgame.server.stored_rooms import StoredRooms
 
 SEEDS_EACH = 60
+BACK = "everyone gets back"
 
 
 def results(name, seeds):
@@ -31,7 +35,7 @@ def test_every_promise_holds(game):
             f"{result.violation}\nreplay it: netsim swarm --game {game} --seed {seed}"
         )
         seen += result.seen
-    assert min(seen["left"], seen["timeout"], seen["shutdown"]) > 0
+    assert min(seen["left"], seen["timeout"], seen["shutdown"], seen["reconnections"]) > 0
     assert seen["actions"] > 5 * SEEDS_EACH
 
 
@@ -61,6 +65,11 @@ def send_once(self, now, send=Commands.repeat):
     self.repeat_at = float("inf")
 
 
+def replace_any_connection(self, request):
+    client = self._find(request)
+    return client and client.connection
+
+
 def nothing(*_):
     pass
 
@@ -75,6 +84,9 @@ PLANTED_FAULTS = {
     "allowing for a pause": (core, "PAUSE_SECONDS", 1e9, "liveness"),
     "the path challenge": (Connection, "_migrate", migrate_at_once, "roaming"),
     "migration": (Connection, "_migrate", nothing, "roaming"),
+    "rejoining": (Reconnector, "_start_handshake", lambda self, _: self._stop_trying(self.state), BACK),
+    "the order of joins": (Resumptions, "replaced_by", replace_any_connection, BACK),
+    "stored rooms": (StoredRooms, "update", nothing, BACK),
     "a game": (GridRules, "_fire", lambda *_: 1 / 0, "no exceptions"),
 }
 
