@@ -17,7 +17,7 @@ from udpgame.server.addresses import Host, HostBuckets, HostCounts
 from udpgame.server.connection import Connection, State, Transmitter
 from udpgame.server.events import Counters
 from udpgame.server.placement import Placement
-from udpgame.server.resumption import Resumptions, StillConnected
+from udpgame.server.resumption import REPLACED, Resumptions, StillConnected
 from udpgame.server.rooms import Rooms
 from udpgame.server.settings import Settings
 
@@ -116,7 +116,7 @@ class Admission:
         # Before the limits are checked, so that a player's own old connection never keeps them out.
         if old := self._resumptions.replaced_by(request):
             if old.state is State.OPEN:
-                self._rooms.remove(old, "timeout", now, "the client has joined again")
+                self._rooms.remove(old, "timeout", now, REPLACED)
             self.release(old)
         if len(self.connections) >= limits.connections:
             raise Refusal(f"the server is at its limit of {limits.connections} connections; try again later")

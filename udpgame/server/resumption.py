@@ -14,6 +14,7 @@ from udpgame.protocol.resumption import Resume
 from udpgame.server.connection import Connection, State
 from udpgame.server.tally import fingerprint
 
+REPLACED = "the client has joined again"
 ENDED_KEPT = 10_000
 """How many clients are remembered after their connections have gone. Each takes about 500 bytes."""
 

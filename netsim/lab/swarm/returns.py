@@ -12,7 +12,7 @@ from netsim.lab.network import ClientNode, Network
 from netsim.lab.swarm.scenario import GOOD_LINK, Break, Scenario
 from netsim.link.model import Fate
 from udpgame.client.events import ConnectError, Event, Paused, Reconnected
-from udpgame.client.reconnector import Reconnector, State
+from udpgame.client.reconnector import SILENCE_SECONDS, Reconnector, State
 from udpgame.protocol.handshake import Request
 from udpgame.protocol.messages import Goodbye, Welcome
 from udpgame.protocol.trace import Direction
@@ -20,6 +20,7 @@ from udpgame.protocol.wire import is_signed
 from udpgame.server.connection import State as ConnectionState
 from udpgame.server.core import SHUTDOWN_SECONDS
 from udpgame.server.events import Departed, Scored
+from udpgame.server.resumption import REPLACED
 
 PROMISE = "everyone gets back"
 ROOM = "den"
@@ -60,7 +61,7 @@ class Returns:
             self._fail(PROMISE, f"{self._missing()} is still not back")
         self._check_once()
         self._check_standings()
-        self._check_replays()
+        self._check_healthy_connections()
 
     def _join(self, request: Request) -> None:
         node = self._network.join(request, link=GOOD_LINK, reconnect=True, pause_after=PAUSE_AFTER_SECONDS)
@@ -141,15 +142,22 @@ class Returns:
             if found != expected:
                 self._fail(PROMISE, f"the standings are {found}, and should be {expected}")
 
-    def _check_replays(self) -> None:
-        """Every handshake datagram comes again, including those that were lost. All links are healthy."""
+    def _check_healthy_connections(self) -> None:
+        """Every handshake datagram comes again. Then only new handshakes are answered, for a short time."""
         network = self._network
         seen = len(network.server_events)
         for node, datagram in self._handshakes[:]:
             self._replay(node, datagram)
+
+        def lose_signed(node: ClientNode, direction: Direction, datagram: bytes, fates: list[Fate]) -> None:
+            if direction == "down" and is_signed(datagram):
+                fates[:] = [Fate(network.now, datagram, "outage")]
+
+        network.taps.insert(0, lose_signed)
+        network.run(2 * SILENCE_SECONDS)
         for event in network.server_events[seen:]:
-            if isinstance(event, Departed):
-                self._fail(PROMISE, f"an old datagram ended the connection of {event.name}")
+            if isinstance(event, Departed) and event.goodbye.detail == REPLACED:
+                self._fail(PROMISE, f"a handshake ended the healthy connection of {event.name}")
 
 
 def _reconnector(node: ClientNode) -> Reconnector:

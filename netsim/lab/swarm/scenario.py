@@ -20,7 +20,7 @@ LONGEST_SECONDS = 14.0
 """Faults go on for about TICKS ticks or this long, whichever is less, so that each seed runs quickly."""
 
 GOOD_LINK = parse_two_way("delay 10ms")
-BREAKS_CHANCE = 0.25
+BREAKS_CHANCE = 1 / 6
 """The share of scenarios that have a second part, with clients that reconnect. It lasts much longer."""
 
 FaultKind = Literal["leaves", "crashes", "roams", "is cut off", "is suspended", "is under a replay attack"]

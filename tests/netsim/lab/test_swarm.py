@@ -1,5 +1,6 @@
 import shlex
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
@@ -85,7 +86,7 @@ PLANTED_FAULTS = {
     "the path challenge": (Connection, "_migrate", migrate_at_once, "roaming"),
     "migration": (Connection, "_migrate", nothing, "roaming"),
     "rejoining": (Reconnector, "_start_handshake", lambda self, _: self._stop_trying(self.state), BACK),
-    "the order of joins": (Resumptions, "replaced_by", replace_any_connection, BACK),
+    "keeping a live connection": (Resumptions, "replaced_by", replace_any_connection, BACK),
     "stored rooms": (StoredRooms, "update", nothing, BACK),
     "a game": (GridRules, "_fire", lambda *_: 1 / 0, "no exceptions"),
 }
@@ -95,8 +96,14 @@ PLANTED_FAULTS = {
 def test_it_catches_a_fault_in(broken, monkeypatch):
     *patch, promise = PLANTED_FAULTS[broken]
     monkeypatch.setattr(*patch)
+    scenarios = [draw_scenario("grid", seed) for seed in range(150)]
+    # To be quick, run only the scenarios, or the part of them, that can show this fault.
+    if promise == BACK:
+        scenarios = [scenario for scenario in scenarios if scenario.breaks]
+    else:
+        scenarios = [replace(scenario, breaks=()) for scenario in scenarios]
     assert any(
-        result.violation and result.violation.promise == promise for _, result in results("grid", range(150))
+        result.violation and result.violation.promise == promise for result in map(run_scenario, scenarios)
     )
 
 
