@@ -8,7 +8,7 @@ import pytest
 from client_urwid.telnet import session
 from client_urwid.telnet.session import Timeouts
 from tests.client_urwid.telnet.client import TelnetClient, telnet_server, window_size
-from tests.real_server import real_server
+from tests.real_server import eventually, real_server
 from tests.tcp.services import KNOWN_KEY_DAEMON
 
 
@@ -138,3 +138,16 @@ def test_ctrl_c_gets_through_a_flood_of_keys(server):
         peer.sees("Score 0")
         peer.send(b"j" * 10_000 + b"\x03")
         assert "Final score" in peer.exit_message()
+
+
+def test_a_peer_that_stalls_leaves_the_game_and_rejoins_when_it_reads_again(server):
+    with (
+        telnet_server(server, Timeouts(pause_seconds=0.3)) as port,
+        TelnetClient(port, size=(200, 60), receive_buffer=1024) as stalled,
+    ):
+        stalled.enter_lobby()
+        stalled.play("grid")
+        stalled.sees("Score 0")
+        # Ctrl-L asks for a whole frame, which fills the buffers sooner.
+        eventually(lambda: stalled.send(b"\x0c") or "left, score 0" in server.log)
+        stalled.sees("Reconnected")
