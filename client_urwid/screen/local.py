@@ -45,6 +45,7 @@ def open_display(classic: bool) -> Iterator[Terminal]:
             (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT), device.terminal.interrupt
         ),
         signal.SIGWINCH: device.read_size,
+        signal.SIGCONT: device.read_size,  # It draws everything again, over what the shell has printed.
         signal.SIGTSTP: device.suspend,
     }
     loop = asyncio.get_running_loop()

@@ -1,6 +1,6 @@
 """What is kept of each named room, so that it can open again after a break or a restart."""
 
-from collections import Counter
+from collections import deque
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import count
@@ -70,10 +70,14 @@ class StoredRooms:
     def _trim(self, now: float) -> None:
         """The address with the most closed rooms loses its oldest, so none can crowd the others out."""
         self._forget_expired(now)
-        while self._closed and len(self._records) > self._settings.limits.stored_rooms:
-            held = Counter(self._records[key].opener for key in self._closed)
-            [(opener, _)] = held.most_common(1)
-            self._forget(next(key for key in self._closed if self._records[key].opener == opener))
+        surplus = min(len(self._records) - self._settings.limits.stored_rooms, len(self._closed))
+        if surplus <= 0:
+            return
+        held: dict[str | None, deque[str]] = {}
+        for key in self._closed:
+            held.setdefault(self._records[key].opener, deque()).append(key)
+        for _ in range(surplus):
+            self._forget(max(held.values(), key=len).popleft())
 
     def _forget(self, key: str) -> None:
         del self._closed[key]
