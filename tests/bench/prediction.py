@@ -12,6 +12,7 @@ from itertools import product
 
 from netsim.lab.experiment import Experiment
 from netsim.lab.network import Network
+from netsim.lab.parallel import parallel_map
 from netsim.link.grammar import parse_two_way
 from udpgame.app.prediction import Predictor
 from udpgame.games import Moment
@@ -90,11 +91,11 @@ def compare_bots():
 
 
 def measure_links():
-    print(f"Median of {LINK_SEEDS} seeds, each with four players for {LINK_SECONDS} s")
+    print(f"Median of {LINK_SEEDS} seeds, each with two players for {LINK_SECONDS} s")
     print(f"{'':<36}{'predict':>8}{'p50 ms':>8}{'p99 ms':>8}{'1 cell %':>10}{'2 cells %':>10}")
     for game, (link, predict) in product(("shooter", "crash", "henry"), LINKS):
-        run = Experiment(parse_two_way(link), game, seconds=LINK_SECONDS, screens=True, predict=predict)
-        reports = [replace(run, seed=seed).run() for seed in range(1, LINK_SEEDS + 1)]
+        run = Experiment(parse_two_way(link), game, 2, seconds=LINK_SECONDS, screens=True, predict=predict)
+        reports = list(parallel_map(Experiment.run, (replace(run, seed=n + 1) for n in range(LINK_SEEDS))))
         row = f"{game:<9}{link:<27}{'yes' if predict else 'no':>8}"
         for key in "p50", "p99":
             row += f"{statistics.median(report['response_ms'][key] for report in reports):>8.1f}"
