@@ -11,7 +11,8 @@ LOSSY = "delay 100ms 20ms loss 20%"
 
 
 def run(game, link, **settings):
-    return Experiment(parse_two_way(link), game, players=2, seconds=20, screens=True, **settings).run()
+    seconds = 30 if game == "crash" else 20  # A round of crash takes 8 s to start.
+    return Experiment(parse_two_way(link), game, players=2, seconds=seconds, screens=True, **settings).run()
 
 
 @pytest.mark.parametrize("game", ["shooter", "crash"])
