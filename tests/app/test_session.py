@@ -132,10 +132,11 @@ def test_the_end_shows_the_last_message_and_the_score_and_a_held_key_answers_not
         (LinkReport(0.1, 0.14, 0, 0, False), "rtt 100 ms  loss ↑14% ↓0%", WARNING),
         (LinkReport(0.1, 0.1, 0.15, 0, False), "rtt 100 ms  loss ↑10% ↓15%", ALARM),
         (LinkReport(0.1, 0, 0, 3.2, True), "link stalled", ALARM),
+        (LinkReport(0.1, 0, 0, 0, False, 9.2), "rtt 100 ms  slow link: 9 of 30 updates a second", WARNING),
     ],
 )
 def test_the_link_line(link, text, style):
-    assert (words(link_line(link)), link_line(link)[-1].style) == (text, style)
+    assert (words(link_line(link, 1 / 30)), link_line(link, 1 / 30)[-1].style) == (text, style)
 
 
 def test_a_stall_is_counted_and_its_end_is_announced_briefly():

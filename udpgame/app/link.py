@@ -17,8 +17,9 @@ RECONNECTING = "Connection lost. Reconnecting"
 class LinkStatus:
     """The link line, and a notice when the link stalls or recovers."""
 
-    def __init__(self, link: LinkReport, now: float) -> None:
-        self.line = link_line(link)
+    def __init__(self, link: LinkReport, now: float, period: float = 1.0) -> None:
+        self._period = period
+        self.line = link_line(link, period)
         self.notice: Line = ()
         self._line_at = now
         self._stalled_at: float | None = None
@@ -28,7 +29,7 @@ class LinkStatus:
         """Call this every POLL_SECONDS. Returns whether the line or the notice has changed."""
         before = self.line, self.notice
         if link.stalled or self._stalled_at is not None or now - self._line_at >= LINE_SECONDS:
-            self.line, self._line_at = link_line(link), now
+            self.line, self._line_at = link_line(link, self._period), now
         if link.stalled:
             if self._stalled_at is None:
                 self._stalled_at = now - max(link.silence, 1)
@@ -41,15 +42,16 @@ class LinkStatus:
         return (self.line, self.notice) != before
 
 
-def link_line(link: LinkReport) -> Line:
+def link_line(link: LinkReport, period: float) -> Line:
     if link.stalled:
         return (Span("link stalled", ALARM),)
+    round_trip = Span(f"rtt {link.round_trip * 1000:.0f} ms", _grade(link.round_trip, *ROUND_TRIP_SECONDS))
+    if link.reduced_rate is not None:
+        rates = f"{link.reduced_rate:.0f} of {1 / period:.0f}"
+        return round_trip, Span(f"  slow link: {rates} updates a second", WARNING)
     loss = max(link.loss_up, link.loss_down)
     each_way = f"↑{link.loss_up:.0%} ↓{link.loss_down:.0%}" if loss >= LOSS[0] else f"{loss:.0%}"
-    return (
-        Span(f"rtt {link.round_trip * 1000:.0f} ms", _grade(link.round_trip, *ROUND_TRIP_SECONDS)),
-        Span(f"  loss {each_way}", _grade(loss, *LOSS)),
-    )
+    return round_trip, Span(f"  loss {each_way}", _grade(loss, *LOSS))
 
 
 def _grade(value: float, poor: float, bad: float) -> Style:

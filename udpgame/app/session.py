@@ -50,7 +50,7 @@ class GameSession(ScenePage[bool]):
         self.reconnection = ReconnectionStatus(self._playing)
         self.reconnected: Reconnected | None = None
         """If this is why the page ended, the player goes on in a new one."""
-        self._link = LinkStatus(connection.link, self.now())
+        self._link = LinkStatus(connection.link, self.now(), connection.welcome.period)
         self._messages: deque[tuple[Line, float]] = deque(maxlen=MESSAGES_KEPT)
         """From the game to this player, each with the time at which it leaves the screen."""
         self._tally: Sequence[Row] = ()

@@ -213,7 +213,10 @@ class Client:
             self.transport.send(Kind.LEAVE, NOTHING, now)
             self._leave_at = now + LEAVE_SECONDS
         if now >= self.transport.heartbeat_at:
-            self.transport.send_heartbeat(self.views.tells_seen if self.views else 0, now)
+            self._send_heartbeat(now)
+
+    def _send_heartbeat(self, now: float) -> None:
+        self.transport.send_heartbeat(self.views.tells_seen if self.views else 0, now)
 
     def _send_requests(self, now: float) -> None:
         delivery = self.transport.delivery
@@ -230,14 +233,13 @@ class Client:
                 transport.send(Kind.GOODBYE_ACK, NOTHING, now)
             return
         transport.heard_at = max(transport.heard_at, now - waited)
-        if change := None if waited else transport.delivery.on_receive(now):
-            transport.report_now(now)
+        skipping = kind == Kind.HEARTBEAT and says_skipping(body)
+        if change := None if waited else transport.delivery.on_receive(skipping, now):
+            self._send_heartbeat(now)
         if change is Change.FIRST_LOSS:  # Whatever is waiting to be repeated waits no longer.
             self._request_at = now
             if self.commands:
                 self.commands.repeat_at_once(now)
-        if kind == Kind.HEARTBEAT and says_skipping(body):
-            transport.delivery.on_server_skipping(now)
 
         if kind == _SNAPSHOT and self.views:
             self._receive_snapshot(self.views, body, now)

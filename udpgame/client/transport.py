@@ -41,8 +41,7 @@ class Transport:
         self._notice_waking(now)
         self._outbox.append(datagram := self.channel.sign(kind, body, now))
         self.delivery.pacer.on_send(len(datagram), now)
-        # Any datagram proves that the client is alive, so on a good link a busy one sends no heartbeats.
-        self._alive_until = now + self.heartbeat_seconds
+        self._alive_until = now + self.heartbeat_seconds  # Any datagram proves that the client is alive.
 
     def when_room(self, wanted_at: float) -> float:
         """When something that can wait, such as a repeat, may be sent."""
@@ -50,14 +49,11 @@ class Transport:
 
     @property
     def heartbeat_at(self) -> float:
-        return min(self._alive_until, self.when_room(self._report_at))
+        return min(self._alive_until, self.when_room(self._report_at), self._report_at + USUAL_REPORT_SECONDS)
 
     def report_by(self, time: float) -> None:
         """As soon after that as the link has room."""
         self._report_at = min(self._report_at, time)
-
-    def report_now(self, now: float) -> None:
-        self._alive_until = now
 
     def send_heartbeat(self, tells_seen: int, now: float) -> None:
         interval = self.delivery.report_seconds(now)

@@ -7,6 +7,7 @@ SMALLEST_BYTES = 58
 """A heartbeat with its IP and UDP headers. The floor of the delay includes the time to send one."""
 LEAST_QUEUE_SECONDS = 0.015
 """Less than this is never taken for a queue: a busy process is late by this much."""
+LONG_QUEUE_SECONDS = 0.15
 WINDOW_SECONDS, WINDOW_SAMPLES = 0.5, 3
 """The rate and the queue are measured over at least this long, and at least this many reports."""
 MOST_SAMPLES = 32
@@ -52,8 +53,11 @@ class BandwidthEstimator:
     def update(self, sample: Sample, jitter: float, round_trip: float) -> float:
         """The rate at which to send, in bytes a second."""
         self._add(sample)
-        # A small datagram crosses even a narrow link quickly, and so says little about it.
-        queues = [each.queue_seconds for each in self._samples if each.size >= self._usual_size / 2]
+        # A small datagram crosses even a narrow link quickly, so only a long wait says anything.
+        large = self._usual_size / 2
+        queues = [
+            s.queue_seconds for s in self._samples if s.size >= large or s.queue_seconds > LONG_QUEUE_SECONDS
+        ]
         # Time for which the sender had paused says nothing about the link either.
         seconds = sum(
             each.seconds - max(0.0, each.idle_seconds - each.queue_seconds) for each in self._samples
@@ -73,7 +77,9 @@ class BandwidthEstimator:
             self._clear_seconds += min(max(0.0, sample.seconds), WINDOW_SECONDS / 2)
 
         feedback_seconds = round_trip + REPORT_SECONDS
-        steady = self.capacity + PROBING_DATAGRAMS * self._usual_size / feedback_seconds
+        steady = self.capacity + min(
+            PROBING_DATAGRAMS * self._usual_size / feedback_seconds, self.capacity / 4
+        )
         doublings = (self._clear_seconds / (DOUBLING_SECONDS + feedback_seconds / 8)) ** 2
         self._rate = max(steady, min(proven, steady * 2**doublings)) if doublings < DOUBLINGS else math.inf
         return self._rate

@@ -7,6 +7,7 @@ from udpgame.protocol.bandwidth import LEAST_QUEUE_SECONDS
 from udpgame.protocol.channel import Channel
 from udpgame.protocol.delay import FLOOR_SECONDS, DelayMeter
 from udpgame.protocol.delivery import RECEIPT_SECONDS, REPEAT_SECONDS, Delivery, copies_for
+from udpgame.protocol.outage import USUAL_REPORT_SECONDS
 from udpgame.protocol.pacing import Pacer
 
 MOST_FAST_REPEATS = 8
@@ -49,19 +50,20 @@ class ClientDelivery:
         self.round_trip = round_trip
         """Smoothed, as in TCP."""
 
-    def on_receive(self, now: float) -> Change | None:
-        """Call this for each datagram that the channel has verified."""
+    def on_receive(self, skipping: bool, now: float) -> Change | None:
+        """Call this for each verified datagram. `skipping` marks the server's probe of the drained queue."""
         channel, pacer, inbound = self._channel, self.pacer, self._inbound
         if (sample := channel.round_trip) is not None:
             self.round_trip += (sample - self.round_trip) / 8
-        if not (self._paced and channel.in_order) or sample is None:
-            pacer.forget_oldest()
-        elif pacer.times:
-            pacer.on_report(pacer.newest_sent_by(channel.reported_up_to(now)), channel, now)
+        pacer.forget_oldest()
+        if self._paced and channel.in_order and pacer.times:
+            pacer.on_header(channel, now)
 
         least, delay = inbound.least, inbound.measure(channel.transit_in, now)
-        changed = delay < least - NEW_FLOOR_SECONDS or now - self._heard_at > OUTAGE_SECONDS
-        if delay - inbound.floor > LEAST_QUEUE_SECONDS:
+        changed = skipping or delay < least - NEW_FLOOR_SECONDS or now - self._heard_at > OUTAGE_SECONDS
+        if skipping:
+            self._skipping_at = now
+        if skipping or delay - inbound.floor > LEAST_QUEUE_SECONDS:
             changed |= now - self._queue_seen_at > FLOOR_SECONDS
             self._queue_seen_at = now
         # Loss on the way down counts too: it is seen sooner, and a bad link is seldom bad one way.
@@ -71,23 +73,22 @@ class ClientDelivery:
             return Change.FIRST_LOSS
         return Change.DELAY if self._reports and changed else None
 
-    def on_server_skipping(self, now: float) -> None:
-        self._queue_seen_at = self._skipping_at = now
-
     def server_is_skipping(self, now: float) -> bool:
         """It says so once a period. One of those messages may be lost."""
         return now - self._skipping_at < 2.5 * FLOOR_SECONDS
 
     def report_seconds(self, now: float) -> float:
-        """Until the next report. Infinite if the usual heartbeats are enough."""
-        if not self._reports or now - self._heard_at > OUTAGE_SECONDS:
+        """Until the next report. Infinite if the server has no use for them."""
+        if not self._reports:
             return math.inf
+        if now - self._heard_at > OUTAGE_SECONDS:
+            return USUAL_REPORT_SECONDS
         if now < self._probing_until and not self._lossy:
             return PROBE_SECONDS
         if now - self._queue_seen_at <= FLOOR_SECONDS:
             shortest, longest = QUEUE_REPORT_SECONDS
             return min(max(shortest, self.round_trip / 10), longest)
-        return LOSS_REPORT_SECONDS if self._lossy else math.inf
+        return LOSS_REPORT_SECONDS if self._lossy else USUAL_REPORT_SECONDS
 
     def repeat_seconds(self, waited: float) -> float:
         """Until the next repeat of a command that was first sent `waited` seconds ago."""

@@ -1,4 +1,4 @@
-"""Noticing that nothing gets through. Whatever is sent then may wait in a queue, and be stale on arrival."""
+"""Limits on what may be sent with no report back. It may all wait in a queue, and be stale on arrival."""
 
 import math
 
@@ -6,7 +6,9 @@ from udpgame.protocol.channel import Channel
 from udpgame.protocol.pacing import Pacer
 
 INITIAL_WINDOW = 3000
-"""Bytes that may be sent before anything is known about the link."""
+"""Bytes that may be unacknowledged when nothing is known about the link."""
+WINDOW_GROWTH = 3
+"""Each byte acknowledged in about the last round trip allows this many more, as in TCP's slow start."""
 USUAL_REPORT_SECONDS = 0.5
 """A client with nothing to report is still heard from this often."""
 LONGEST_WAIT_SECONDS = 1.5
@@ -16,46 +18,46 @@ PROBE_SECONDS = 0.25
 
 
 class OutageDetector:
-    __slots__ = ("_acknowledges", "_heard_at", "_pacer", "_report_seconds", "_resumed_at", "_wait", "_window")
-
     def __init__(self, pacer: Pacer, enabled: bool) -> None:
         self._pacer = pacer
-        self._window = INITIAL_WINDOW if enabled else math.inf
+        self._limit = INITIAL_WINDOW if enabled else math.inf
         self._wait = math.inf
-        self._acknowledges = False
-        self._report_seconds = USUAL_REPORT_SECONDS
+        self._recent_bytes = self._counted_bytes = self._counted_at = 0.0
         self._heard_at = self._resumed_at = -math.inf
-
-    @property
-    def expects_acknowledgement(self) -> bool:
-        """Whether an exact report is coming soon, so that there is no need to guess from headers."""
-        return self._report_seconds < USUAL_REPORT_SECONDS
 
     def on_heard(self, now: float) -> None:
         # A client that is heard again after a silence has most likely got its link back both ways.
         if now - self._heard_at > 2 * USUAL_REPORT_SECONDS:
             self._resumed_at = now
-        self._heard_at, self._window = now, math.inf
+        self._heard_at = now
 
-    def on_report(self, channel: Channel, interval: float | None) -> None:
+    def on_no_report(self) -> None:
+        """The client does not say what it receives, so nothing can be known about its link."""
+        self._limit = self._wait = math.inf
+
+    def on_report(self, channel: Channel, interval: float | None, now: float) -> None:
         """`interval` is the time to the next report, from a client that promises one."""
-        if interval is not None:
-            self._acknowledges, self._report_seconds = True, interval
-        if self._acknowledges or self._pacer.rate < math.inf:
-            # The more loss there is, the more reports in a row can be lost by chance.
-            missed = self._report_seconds * (2 + 30 * channel.loss_in) + 0.1
-            self._wait = min(self._pacer.round_trip, 2) + min(missed, LONGEST_WAIT_SECONDS)
-        else:
-            self._wait = math.inf  # It has promised nothing, and its link shows no queue.
+        pacer = self._pacer
+        if interval is None and pacer.rate == math.inf:
+            self.on_no_report()  # It has promised nothing, and its link shows no queue.
+            return
+        round_trip, acknowledged = min(pacer.round_trip, 2), pacer.bytes_acknowledged
+        self._recent_bytes *= math.exp((self._counted_at - now) / (round_trip + USUAL_REPORT_SECONDS))
+        self._recent_bytes += (acknowledged - self._counted_bytes) * (1 - channel.loss_out)
+        self._counted_bytes, self._counted_at = acknowledged, now
+        self._limit = acknowledged + INITIAL_WINDOW + WINDOW_GROWTH * self._recent_bytes
+        # The more loss there is, the more reports in a row can be lost by chance.
+        missed = (interval or USUAL_REPORT_SECONDS) * (2 + 30 * channel.loss_in) + 0.1
+        self._wait = round_trip + min(missed, LONGEST_WAIT_SECONDS)
 
     def may_send(self, now: float) -> bool:
         pacer, overdue = self._pacer, now - self._wait
         in_time = not pacer.times or pacer.times[0] >= overdue or self._resumed_at >= overdue
-        return in_time and pacer.bytes_sent <= self._window
+        return in_time and pacer.bytes_sent <= self._limit
 
     def may_try(self, sent_at: float) -> bool:
         """While the client is still heard, the link is tried with a snapshot at doubling intervals."""
-        if self._window < math.inf:
+        if self._pacer.bytes_sent > self._limit:
             return False
         outage = sent_at - max(self._pacer.times[0], self._resumed_at) - self._wait
         return self._heard_at > sent_at + max(outage, PROBE_SECONDS)

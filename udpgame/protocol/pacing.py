@@ -21,7 +21,8 @@ MOST_JITTER_SECONDS = 0.012
 """Beyond this, changes of delay are more often other senders' datagrams in the queue."""
 MODEL_ERROR_SECONDS = 0.003
 """This much is measured as jitter on a narrow link that has none."""
-MOST_LOGGED = 512
+SAME_TRANSIT_SECONDS = 1.0
+MOST_LOGGED = 2048
 
 
 class Pacer:
@@ -36,13 +37,15 @@ class Pacer:
         """Of the last datagram reported, above the floor."""
         self.round_trip = 0.0
         """The latest, less that."""
-        self.acknowledged = self.bytes_sent = 0
-        """The newest datagram that has been reported, and the total of all."""
+        self.acknowledged = 0
+        """The newest datagram that has been reported."""
+        self.bytes_sent = self.bytes_acknowledged = 0
         # When each datagram after the acknowledged one was sent, and its size.
         self.times, self._sizes = array("d"), array("H")
         self._meter = DelayMeter()
         self._estimator = BandwidthEstimator()
-        self._last_delay = self._last_arrival = self._jitter = 0.0
+        self._last_delay = self._last_arrival = self._jitter = self._reported_at = 0.0
+        self._transit: int | None = None
 
     def on_send(self, size: int, now: float) -> None:
         size += HEADER_BYTES
@@ -57,11 +60,17 @@ class Pacer:
         """No more than the delays show that the link can carry, for traffic that is optional."""
         return min(self.rate, self._estimator.proven) if self.rate < math.inf else math.inf
 
-    def newest_sent_by(self, time: float) -> int:
-        return self.acknowledged + bisect_right(self.times, time)
+    def on_header(self, channel: Channel, now: float) -> None:
+        """From a peer that acknowledges nothing: work out which datagram its header reports on."""
+        # The same transit again may mean that nothing new has got through the queue.
+        same = channel.transit_out == self._transit and self.excess_delay >= LEAST_QUEUE_SECONDS
+        if not (same and now - self._reported_at < SAME_TRANSIT_SECONDS):
+            self._transit, self._reported_at = channel.transit_out, now
+            sent = bisect_right(self.times, channel.reported_up_to(now))
+            self.on_report(self.acknowledged + sent, channel, now)
 
     def forget_oldest(self) -> None:
-        """Bounds the log when the peer reports nothing."""
+        """Bounds the log when the peer reports nothing new."""
         if len(self.times) > MOST_LOGGED:
             self._forget(len(self.times) - MOST_LOGGED)
 
@@ -72,7 +81,10 @@ class Pacer:
             return
         meter, estimator = self._meter, self._estimator
         sent_at, size = self.times[count - 1], self._sizes[count - 1]
-        delay = meter.measure(channel.transit_out, now, (size - SMALLEST_BYTES) / estimator.capacity)
+        behind_last = max(0.0, self._last_arrival - meter.floor - sent_at)
+        delay = meter.measure(
+            channel.transit_out, now, behind_last + (size - SMALLEST_BYTES) / estimator.capacity
+        )
         self.excess_delay = delay - meter.floor
         self.round_trip = max(0.0, (channel.round_trip or 0) - self.excess_delay)
         if (
@@ -119,4 +131,5 @@ class Pacer:
 
     def _forget(self, count: int) -> None:
         self.acknowledged += count
+        self.bytes_acknowledged += sum(self._sizes[:count])
         del self.times[:count], self._sizes[:count]

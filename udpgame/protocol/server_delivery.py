@@ -16,7 +16,7 @@ from udpgame.protocol.serial import ahead_by
 
 COPY_SECONDS = 0.015
 """Between copies of a snapshot. Sent back to back, they would be lost together."""
-CONFIRMING_COPY_SECONDS, MAX_CONFIRMING_COPIES = 0.01, 5
+CONFIRMING_COPY_SECONDS, MAX_CONFIRMING_COPIES = 0.008, 5
 """The same for a snapshot that confirms a command. A player is waiting for it, and there are few of them."""
 RAMP_SECONDS = 0.1
 """One more copy is tried only when the last has had this long, and a round trip, to show up as delay."""
@@ -25,7 +25,8 @@ NEW_CONNECTION_SECONDS = 2.0
 loss seen in one direction applies to both. A game can be over in ten seconds."""
 UNCHANGED_SECONDS = 0.1
 """A lockstep game ticks fast only to answer moves promptly. While nothing changes, this often is enough."""
-LONGEST_DRAIN_SECONDS = 0.25
+CONFIRMING_QUEUE_SECONDS = 0.08
+LONGEST_DRAIN_SECONDS = 0.5
 REPLY_BACKLOG_SECONDS = 0.5
 """Behind a longer queue a request is dropped. The client will ask again."""
 
@@ -37,6 +38,7 @@ class ServerDelivery:
         self._channel = channel
         self._adaptive = adaptive
         self._paced = paced
+        self._acknowledges = False
         self.pacer = Pacer()
         """Its `on_send` must be told of each datagram that the channel signs."""
         self.outage = OutageDetector(self.pacer, paced)
@@ -55,15 +57,20 @@ class ServerDelivery:
         """Call this for each datagram that the channel has verified: its header holds a report."""
         channel, pacer, outage = self._channel, self.pacer, self.outage
         outage.on_heard(now)
-        if not (self._paced and channel.in_order) or channel.transit_out is None:
-            pacer.forget_oldest()
+        pacer.forget_oldest()
+        if not self._paced or channel.transit_out is None:
+            outage.on_no_report()
+        elif not channel.in_order:
+            pass  # Its report is older than one that has been read.
         elif heartbeat and heartbeat.counter is not None:
-            newest = pacer.acknowledged + ahead_by(heartbeat.counter, pacer.acknowledged)
-            pacer.on_report(newest, channel, now)
-            outage.on_report(channel, heartbeat.interval)
-        elif heartbeat or not outage.expects_acknowledgement:
-            pacer.on_report(pacer.newest_sent_by(channel.reported_up_to(now)), channel, now)
-            outage.on_report(channel, None)
+            self._acknowledges = True
+            pacer.on_report(
+                pacer.acknowledged + ahead_by(heartbeat.counter, pacer.acknowledged), channel, now
+            )
+            outage.on_report(channel, heartbeat.interval, now)
+        elif heartbeat or not self._acknowledges:
+            pacer.on_header(channel, now)
+            outage.on_report(channel, None, now)
         if self._adaptive and (channel.loss_out or channel.loss_in or self.copies):
             self._adjust_copies(now)
         if self.unsent:
@@ -146,7 +153,7 @@ class ServerDelivery:
     def _room_at(self, now: float) -> float:
         pacer = self.pacer
         if not self.outage.may_send(now):
-            return now if self.outage.may_try(self._sent_at) else math.inf
+            return pacer.idle_at if self.outage.may_try(self._sent_at) else math.inf
         # Drain the queue now and then, or its delay would be mistaken for the path's own. Every connection
         # does it at the same instant, since several may share that queue.
         if now >= self._drain_starts:
@@ -155,8 +162,9 @@ class ServerDelivery:
                 self._drain_ends = max(now, pacer.idle_at) + min(pacer.excess_delay, LONGEST_DRAIN_SECONDS)
         if self._drain_ends:
             return self._drain_ends
-        # One that confirms a command may join the queue behind one other.
-        return pacer.idle_at - self._size / pacer.rate if self._ack != self._ack_sent else pacer.idle_at
+        if self._ack != self._ack_sent:  # One that confirms a command may join the queue behind one other.
+            return pacer.idle_at - min(self._size / pacer.rate, CONFIRMING_QUEUE_SECONDS)
+        return pacer.idle_at
 
     def _loss(self, now: float) -> float:
         return self._channel.loss_out or (self._channel.loss_in if now < self._new_until else 0.0)

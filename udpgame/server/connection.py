@@ -231,8 +231,11 @@ class Connection:
         self._send_goodbye(now)
 
     def repeat_goodbye(self, now: float) -> None:
-        self._send_snapshot(now)
-        self._send_goodbye(now)
+        if self.delivery.has_room(now) and self.delivery.outage.may_send(now):
+            self._send_snapshot(now)
+            self._send_goodbye(now)
+        else:
+            self.send(Kind.GOODBYE, self._goodbye, now)
 
     def _send_goodbye(self, now: float) -> None:
         if self._revision:

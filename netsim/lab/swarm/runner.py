@@ -141,6 +141,9 @@ class _Runner:
     def _tap(self, node: ClientNode, direction: Direction, datagram: bytes, fates: list[Fate]) -> None:
         if client := self._clients.get(node):
             client.tap(direction, datagram, fates)
+            queue = (node.up if direction == "up" else node.down).queue_empty_at - self._network.now
+            if queue > self._scenario.longest_queue:
+                client.fail("a short queue", f"its queue on the way {direction} held {queue:.1f} s")
         if self._log:
             self._log.add(self._network.now, node.number, direction, datagram, fates)
 

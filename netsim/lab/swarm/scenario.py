@@ -1,7 +1,8 @@
 """Everything that a seed decides: the server's settings, the link, the clients and their faults."""
 
+import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 from typing import Literal, NamedTuple
 
@@ -11,6 +12,7 @@ from netsim.link.spec import TwoWaySpec
 from udpgame.games.registry import find_game
 from udpgame.protocol.delivery import Delivery
 from udpgame.protocol.handshake import Request
+from udpgame.protocol.outage import INITIAL_WINDOW, USUAL_REPORT_SECONDS, WINDOW_GROWTH
 from udpgame.protocol.wire import MAX_DATAGRAM
 from udpgame.server.core import SHUTDOWN_SECONDS
 from udpgame.server.settings import Settings
@@ -22,6 +24,7 @@ LONGEST_SECONDS = 14.0
 GOOD_LINK = parse_two_way("delay 10ms")
 BREAKS_CHANCE = 1 / 6
 """The share of scenarios that have a second part, with clients that reconnect. It lasts much longer."""
+NARROW_CHANCE, NARROW_SECONDS = 0.15, 12.0
 
 FaultKind = Literal["leaves", "crashes", "roams", "is cut off", "is suspended", "is under a replay attack"]
 _FAULT_CHANCES: dict[FaultKind, float] = {
@@ -75,6 +78,8 @@ class Scenario:
     pause: tuple[float, float] | None
     shuts_down: bool
     breaks: tuple[Break, ...] = ()
+    longest_queue: float = math.inf
+    """Seconds. It is finite on a narrow link with a long queue, which congestion control must keep short."""
 
     def __str__(self) -> str:
         settings = self.settings
@@ -131,7 +136,8 @@ def draw_scenario(game_name: str, seed: int) -> Scenario:
         seconds = max(seconds, sum(pause) + 0.5)
     shuts_down = draw.random() < 0.3
     breaks = tuple(sorted(_draw_breaks(draw, timeout))) if draw.random() < BREAKS_CHANCE else ()
-    return Scenario(seed, settings, period, link, padding, seconds, clients, pause, shuts_down, breaks)
+    scenario = Scenario(seed, settings, period, link, padding, seconds, clients, pause, shuts_down, breaks)
+    return _on_a_narrow_link(scenario, draw) if not breaks and draw.random() < NARROW_CHANCE else scenario
 
 
 def _draw_breaks(draw: Random, timeout: float) -> Iterator[Break]:
@@ -144,6 +150,24 @@ def _draw_breaks(draw: Random, timeout: float) -> Iterator[Break]:
         time, seconds = time + draw.uniform(0, 6), draw.choice((0.1, 1.0, draw.uniform(0, timeout + 8)))
         yield Break(time, "", kind, seconds)
         time += seconds + SHUTDOWN_SECONDS + 0.3
+
+
+def _on_a_narrow_link(scenario: Scenario, draw: Random) -> Scenario:
+    delay, kbit = draw.choice((10, 50, 50, 150, 650)), draw.choice((20, 30, 56, 128))
+    link = parse_two_way(f"delay {delay}ms loss {draw.choice((0, 0, 2, 10))}% rate {kbit}kbit 28")
+    clients = tuple(
+        plan._replace(request=replace(plan.request, delivery=Delivery.ADAPTIVE)) for plan in scenario.clients
+    )
+    # A sender may fill its window before a report can slow it, and may then add a snapshot and a goodbye.
+    first_window = (INITIAL_WINDOW + 2 * scenario.padding) * 8 / (kbit * 1000)
+    return replace(
+        scenario,
+        settings=replace(scenario.settings, delivery=Delivery.ADAPTIVE, timeout=10.0),
+        link=link,
+        clients=clients,
+        seconds=max(scenario.seconds, NARROW_SECONDS),
+        longest_queue=first_window + WINDOW_GROWTH * (2 * delay / 1000 + USUAL_REPORT_SECONDS),
+    )
 
 
 def _draw_delivery(draw: Random) -> Delivery:

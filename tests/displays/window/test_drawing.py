@@ -48,6 +48,12 @@ def test_steady_motion_is_drawn_in_even_steps(arrivals):
     assert steps == pytest.approx([0.5] * len(steps), abs=0.01)
 
 
+def test_motion_stays_smooth_when_a_slow_link_skips_an_uneven_number_of_ticks():
+    steps = [after - before for before, after in pairwise(positions([3, 6, 10, 13, 17, 22, 25, 29])[20:])]
+    assert 0 <= min(steps) < max(steps) < 0.75
+    assert sum(step > 0.25 for step in steps) > 0.85 * len(steps)
+
+
 def test_a_lost_snapshot_causes_no_jump_and_no_step_back():
     steps = [after - before for before, after in pairwise(positions(set(range(1, 30)) - {15}))]
     assert min(steps) >= 0 and max(steps) < 0.75

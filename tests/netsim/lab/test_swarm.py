@@ -1,3 +1,4 @@
+import math
 import shlex
 from collections import Counter
 from dataclasses import replace
@@ -13,6 +14,7 @@ from udpgame.client.views import Views
 from udpgame.games.grid.rules import GridRules
 from udpgame.games.registry import game_names
 from udpgame.protocol import snapshots
+from udpgame.protocol.bandwidth import BandwidthEstimator
 from udpgame.server import core
 from udpgame.server.admission import Admission
 from udpgame.server.connection import Connection
@@ -88,6 +90,7 @@ PLANTED_FAULTS = {
     "rejoining": (Reconnector, "_start_handshake", lambda self, _: self._stop_trying(self.state), BACK),
     "keeping a live connection": (Resumptions, "replaced_by", replace_any_connection, BACK),
     "stored rooms": (StoredRooms, "update", nothing, BACK),
+    "pacing": (BandwidthEstimator, "update", lambda *_: math.inf, "a short queue"),
     "a game": (GridRules, "_fire", lambda *_: 1 / 0, "no exceptions"),
 }
 

@@ -41,9 +41,12 @@ class Interpolator:
                     track.animation_start = now
                 track.appearance = event
             if (track := self.tracks[event.id]).end != point:
-                # Something slow steps only every few ticks, and should take that long over each step.
+                # Something slow, or anything on a slow link, steps only every few ticks. Each step should
+                # take that long, and nearly as long as the last, in case the gaps are uneven.
                 since = now - track.moved_at
-                duration = max(MOVE_PERIODS * period, since if since < LONGEST_MOVE_SECONDS else 0)
+                duration = max(
+                    MOVE_PERIODS * period, since if since < LONGEST_MOVE_SECONDS else 0, 0.9 * track.duration
+                )
                 track.start = track.position(now)
                 track.duration = (
                     min(duration, LONGEST_MOVE_SECONDS) if abs(point - track.end) <= max_distance else 0
