@@ -64,7 +64,7 @@ class IdealSender:
     def _transmit(self, node: ClientNode, datagram: bytes) -> None:
         """Sign it again, with the next counter. The client would count a skipped counter as loss."""
         channel = copy(self._channels[node])
-        channel._sent = self._sent[node]
+        channel._sent, channel.log = self._sent[node], None
         self._sent[node] += 1
         signed = channel.sign(kind_of(datagram), body_of(datagram), self._network.now + SERVER_CLOCK)
         self._network.transmit(node, "down", signed, node.address)

@@ -39,8 +39,7 @@ class Transport:
 
     def send(self, kind: Kind, body: bytes, now: float) -> None:
         self._notice_waking(now)
-        self._outbox.append(datagram := self.channel.sign(kind, body, now))
-        self.delivery.pacer.on_send(len(datagram), now)
+        self._outbox.append(self.channel.sign(kind, body, now))
         self._alive_until = now + self.heartbeat_seconds  # Any datagram proves that the client is alive.
 
     def when_room(self, wanted_at: float) -> float:

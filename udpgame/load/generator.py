@@ -20,7 +20,7 @@ from udpgame.protocol.wire import Kind
 SLEEP_SECONDS = 0.0005
 """Between polls. A process that waits on its sockets instead makes the server pay to wake it."""
 JOINING_AT_ONCE = 32
-UPKEEP_SECONDS = 0.1
+UPKEEP_SECONDS = 0.02
 CATCH_UP_SECONDS = 0.1
 """Snapshots that were waiting before a measurement began must not count towards it."""
 LEAVE_SECONDS = 3.0
@@ -117,5 +117,5 @@ class LoadGenerator:
         if self._players and (welcome := self._players[0].welcome):
             quiet_since = now - heartbeat_seconds(welcome.timeout)
             for player in self._players:
-                if player.sent_at <= quiet_since:
-                    player.send(Kind.HEARTBEAT, NOTHING, now)
+                if player.heartbeat_at <= quiet_since:
+                    player.send_heartbeat(now)

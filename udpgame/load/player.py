@@ -9,7 +9,8 @@ from udpgame.client.handshake import Handshake
 from udpgame.load.measures import Measures, RoomClock
 from udpgame.protocol.channel import Channel
 from udpgame.protocol.handshake import Request
-from udpgame.protocol.messages import NOTHING, Welcome, encode_command
+from udpgame.protocol.messages import NOTHING, Heartbeat, Welcome, encode_command
+from udpgame.protocol.outage import USUAL_REPORT_SECONDS
 from udpgame.protocol.snapshots import Assembler
 from udpgame.protocol.wire import MAX_DATAGRAM, Kind, Rejected
 
@@ -24,7 +25,7 @@ class LoadPlayer:
         self._handshake = Handshake(request, secret, now)
         self.welcome: Welcome | None = None
         self.ended = False
-        self.sent_at = now
+        self.heartbeat_at = now
         self._channel: Channel | None = None
         self._clock = clock
         self._commands = 0
@@ -44,11 +45,15 @@ class LoadPlayer:
 
     def send(self, kind: int, body: bytes, now: float) -> None:
         if self._channel and not self.ended:
-            self.sent_at = now
             try:
                 self.socket.send(self._channel.sign(kind, body, now))
             except OSError:
                 return
+
+    def send_heartbeat(self, now: float) -> None:
+        if self._channel:
+            self.heartbeat_at = now
+            self.send(Kind.HEARTBEAT, Heartbeat(0, self._channel.highest, USUAL_REPORT_SECONDS).encode(), now)
 
     def read(self, measures: Measures, now: float) -> None:
         """One datagram. ConnectError if it is a refusal."""

@@ -31,6 +31,12 @@ _REORDER_SECONDS = 0.05
 _NOTHING_HEARD = 255
 """In the loss field, which otherwise counts 256ths: `transit` means nothing yet."""
 
+IP_AND_UDP_BYTES = 28
+_TAG_AND_HEADERS = TAG_SIZE + IP_AND_UDP_BYTES
+
+Sent = tuple[float, int]
+"""When a datagram was sent, and its size with its IP and UDP headers."""
+
 
 class Channel:
     """One end of a connection's signed traffic."""
@@ -45,6 +51,7 @@ class Channel:
         "connection",
         "highest",
         "in_order",
+        "log",
         "loss_in",
         "loss_out",
         "stamp_in",
@@ -62,6 +69,8 @@ class Channel:
         self._gaps = 0  # Bit n is set while counter `highest - n` has not come.
         self._gap_at = 0.0
         self._loss_seen = _NOTHING_HEARD
+        self.log: list[Sent] | None = None
+        """If there is one, each datagram that is signed is added to it."""
         self.loss_in = 0.0
         """The share of the peer's recent datagrams that did not arrive."""
         self.loss_out = 0.0
@@ -75,6 +84,8 @@ class Channel:
         self._sent = counter = self._sent + 1
         stamp = int(now * 1000) & 0xFFFF
         data = HEADER.pack(kind, self.connection, counter, stamp, self.transit_in, self._loss_seen) + body
+        if self.log is not None:
+            self.log.append((now, len(data) + _TAG_AND_HEADERS))
         tag = self._signer.copy()
         tag.update(data)
         return data + tag.digest()

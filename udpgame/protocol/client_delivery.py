@@ -40,8 +40,8 @@ class ClientDelivery:
         self._mode = mode
         self._reports = mode is Delivery.ADAPTIVE and in_game
         self._paced = paced and mode is Delivery.ADAPTIVE
-        self.pacer = Pacer()
-        """For the way up. Its `on_send` must be told of each datagram that the channel signs."""
+        self.pacer = Pacer(channel)
+        """For the way up."""
         self._inbound = DelayMeter()
         self._probing_until = now + PROBES * PROBE_SECONDS
         self._heard_at = now
@@ -56,8 +56,8 @@ class ClientDelivery:
         if (sample := channel.round_trip) is not None:
             self.round_trip += (sample - self.round_trip) / 8
         pacer.forget_oldest()
-        if self._paced and channel.in_order and pacer.times:
-            pacer.on_header(channel, now)
+        if self._paced and channel.in_order and pacer.unacknowledged:
+            pacer.on_header(now)
 
         least, delay = inbound.least, inbound.measure(channel.transit_in, now)
         changed = skipping or delay < least - NEW_FLOOR_SECONDS or now - self._heard_at > OUTAGE_SECONDS

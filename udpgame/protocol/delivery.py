@@ -22,6 +22,8 @@ REPEAT_SECONDS = 0.02
 RECEIPT_SECONDS = 0.05
 """On a clean link, a command gets no receipt if a snapshot will acknowledge it within this long.
 Adaptive delivery answers its repeats no more often: most left before the first receipt could arrive."""
+UNCHANGED_SECONDS = 0.1
+"""A lockstep game ticks fast only to answer moves promptly. While nothing changes, this often is enough."""
 MAX_COPIES = 3
 """With the original, these leave 0.8% of ticks unseen at 30% loss, just under the 1% that p99 sees."""
 TOLERATED_LOSS = 0.003

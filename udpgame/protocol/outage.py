@@ -20,7 +20,8 @@ PROBE_SECONDS = 0.25
 class OutageDetector:
     def __init__(self, pacer: Pacer, enabled: bool) -> None:
         self._pacer = pacer
-        self._limit = INITIAL_WINDOW if enabled else math.inf
+        self.window = INITIAL_WINDOW if enabled else math.inf
+        """Bytes that may be unacknowledged."""
         self._wait = math.inf
         self._recent_bytes = self._counted_bytes = self._counted_at = 0.0
         self._heard_at = self._resumed_at = -math.inf
@@ -33,7 +34,7 @@ class OutageDetector:
 
     def on_no_report(self) -> None:
         """The client does not say what it receives, so nothing can be known about its link."""
-        self._limit = self._wait = math.inf
+        self.window = self._wait = math.inf
 
     def on_report(self, channel: Channel, interval: float | None, now: float) -> None:
         """`interval` is the time to the next report, from a client that promises one."""
@@ -45,19 +46,24 @@ class OutageDetector:
         self._recent_bytes *= math.exp((self._counted_at - now) / (round_trip + USUAL_REPORT_SECONDS))
         self._recent_bytes += (acknowledged - self._counted_bytes) * (1 - channel.loss_out)
         self._counted_bytes, self._counted_at = acknowledged, now
-        self._limit = acknowledged + INITIAL_WINDOW + WINDOW_GROWTH * self._recent_bytes
+        self.window = INITIAL_WINDOW + WINDOW_GROWTH * self._recent_bytes
         # The more loss there is, the more reports in a row can be lost by chance.
         missed = (interval or USUAL_REPORT_SECONDS) * (2 + 30 * channel.loss_in) + 0.1
         self._wait = round_trip + min(missed, LONGEST_WAIT_SECONDS)
 
-    def may_send(self, now: float) -> bool:
-        pacer, overdue = self._pacer, now - self._wait
-        in_time = not pacer.times or pacer.times[0] >= overdue or self._resumed_at >= overdue
-        return in_time and pacer.bytes_sent <= self._limit
+    def overdue_at(self, now: float) -> float:
+        """When the link counts as down, unless a report comes first."""
+        log = self._pacer.unacknowledged
+        return max(log[0][0] if log else now, self._resumed_at) + self._wait
 
-    def may_try(self, sent_at: float) -> bool:
+    def may_send(self, now: float) -> bool:
+        return now <= self.overdue_at(now) and not self._window_is_full
+
+    def may_try(self, sent_at: float, now: float) -> bool:
         """While the client is still heard, the link is tried with a snapshot at doubling intervals."""
-        if self._pacer.bytes_sent > self._limit:
-            return False
-        outage = sent_at - max(self._pacer.times[0], self._resumed_at) - self._wait
-        return self._heard_at > sent_at + max(outage, PROBE_SECONDS)
+        outage = sent_at - self.overdue_at(now)
+        return not self._window_is_full and self._heard_at > sent_at + max(outage, PROBE_SECONDS)
+
+    @property
+    def _window_is_full(self) -> bool:
+        return self.window < math.inf and sum(size for _, size in self._pacer.unacknowledged) > self.window

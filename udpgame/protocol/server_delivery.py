@@ -11,7 +11,7 @@ from udpgame.protocol.delay import FLOOR_SECONDS
 from udpgame.protocol.delivery import RECEIPT_SECONDS, REPEAT_SECONDS, copies_for
 from udpgame.protocol.messages import Heartbeat
 from udpgame.protocol.outage import OutageDetector
-from udpgame.protocol.pacing import HEADER_BYTES, Pacer
+from udpgame.protocol.pacing import Pacer
 from udpgame.protocol.serial import ahead_by
 
 COPY_SECONDS = 0.015
@@ -23,8 +23,6 @@ RAMP_SECONDS = 0.1
 NEW_CONNECTION_SECONDS = 2.0
 """Too few datagrams have crossed a connection this new to call either direction clean, so it assumes that
 loss seen in one direction applies to both. A game can be over in ten seconds."""
-UNCHANGED_SECONDS = 0.1
-"""A lockstep game ticks fast only to answer moves promptly. While nothing changes, this often is enough."""
 CONFIRMING_QUEUE_SECONDS = 0.08
 LONGEST_DRAIN_SECONDS = 0.5
 REPLY_BACKLOG_SECONDS = 0.5
@@ -39,9 +37,11 @@ class ServerDelivery:
         self._adaptive = adaptive
         self._paced = paced
         self._acknowledges = False
-        self.pacer = Pacer()
-        """Its `on_send` must be told of each datagram that the channel signs."""
+        self.pacer = Pacer(channel)
         self.outage = OutageDetector(self.pacer, paced)
+        self.clear_until = self.clear_bytes = 0.0
+        """The link shows neither loss nor a queue. Until then, and with up to that many bytes unacknowledged,
+        a snapshot is simply sent, and `on_snapshot` need not be asked. Most connections stay like this."""
         self.due_at = math.inf
         """When the newest snapshot, or its next copy, should be sent."""
         self.unsent = False
@@ -55,7 +55,14 @@ class ServerDelivery:
 
     def on_receive(self, heartbeat: Heartbeat | None, now: float) -> None:
         """Call this for each datagram that the channel has verified: its header holds a report."""
-        channel, pacer, outage = self._channel, self.pacer, self.outage
+        channel = self._channel
+        if (
+            self._acknowledges
+            and not (heartbeat or channel.loss_out or channel.loss_in)
+            and now < self.clear_until
+        ):
+            return
+        pacer, outage = self.pacer, self.outage
         outage.on_heard(now)
         pacer.forget_oldest()
         if not self._paced or channel.transit_out is None:
@@ -64,32 +71,25 @@ class ServerDelivery:
             pass  # Its report is older than one that has been read.
         elif heartbeat and heartbeat.counter is not None:
             self._acknowledges = True
-            pacer.on_report(
-                pacer.acknowledged + ahead_by(heartbeat.counter, pacer.acknowledged), channel, now
-            )
+            pacer.on_report(pacer.acknowledged + ahead_by(heartbeat.counter, pacer.acknowledged), now)
             outage.on_report(channel, heartbeat.interval, now)
         elif heartbeat or not self._acknowledges:
-            pacer.on_header(channel, now)
+            pacer.on_header(now)
             outage.on_report(channel, None, now)
         if self._adaptive and (channel.loss_out or channel.loss_in or self.copies):
             self._adjust_copies(now)
         if self.unsent:
             self.due_at = self._room_at(now)
+        clear = pacer.rate == self.due_at == math.inf and not (self.copies or self.unsent)
+        self.clear_until, self.clear_bytes = outage.overdue_at(now) if clear else 0.0, outage.window
 
-    def on_snapshot(self, size: int, ack: int, interval: float, changed: bool, now: float) -> bool:
-        """There is a new snapshot, and the next is expected after `interval`. It replaces any that is unsent.
-
-        True means that it must be sent at once, with nothing to follow. Otherwise `due_at` says when.
-        """
+    def on_snapshot(self, size: int, ack: int, interval: float, changed: bool, now: float) -> None:
+        """There is a new snapshot, which replaces any that is unsent. The next is due after `interval`."""
         self._size, self._ack, self._interval = size, ack, interval
         if self.unsent:
             self._skipped_at = now
-        elif not self.copies and self.pacer.rate == math.inf and self.outage.may_send(now):
-            self._ack_sent, self._sent_at, self.due_at = ack, now, math.inf
-            return True
         self.unsent, self._copies_left = True, self.copies if changed else 0
-        self.due_at = self._room_at(now)
-        return False
+        self.clear_until, self.due_at = 0.0, self._room_at(now)
 
     def on_snapshot_sent(self, now: float) -> None:
         """Plans the next copy, if there is room for it to leave the queue before the next snapshot comes."""
@@ -116,10 +116,6 @@ class ServerDelivery:
         """Whether a heartbeat must go just before this snapshot, into the queue that has been drained."""
         drained, self._drain_ends = self._drain_ends, 0.0
         return bool(drained)
-
-    def skips_unchanged(self, now: float) -> bool:
-        """Whether to leave out a lockstep game's snapshot that would only repeat the last."""
-        return self.unsent or now < self._sent_at + UNCHANGED_SECONDS
 
     def is_skipping(self, now: float) -> bool:
         """Whether snapshots have lately been skipped for lack of room."""
@@ -153,7 +149,7 @@ class ServerDelivery:
     def _room_at(self, now: float) -> float:
         pacer = self.pacer
         if not self.outage.may_send(now):
-            return pacer.idle_at if self.outage.may_try(self._sent_at) else math.inf
+            return pacer.idle_at if self.outage.may_try(self._sent_at, now) else math.inf
         # Drain the queue now and then, or its delay would be mistaken for the path's own. Every connection
         # does it at the same instant, since several may share that queue.
         if now >= self._drain_starts:
@@ -171,8 +167,8 @@ class ServerDelivery:
 
     def _adjust_copies(self, now: float) -> None:
         wanted = copies_for(self._loss(now))
-        if (rate := self.pacer.proven_rate) < math.inf:
-            spare = int(rate * self._interval / (self._size + HEADER_BYTES)) - 1
+        if (rate := self.pacer.proven_rate) < math.inf and self._size:
+            spare = int(rate * self._interval / self._size) - 1
             wanted = min(wanted, max(0, spare))
         if wanted <= self.copies:
             self.copies = wanted

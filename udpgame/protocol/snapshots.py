@@ -14,7 +14,7 @@ import struct
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from udpgame.protocol.channel import MAX_BODY
+from udpgame.protocol.channel import IP_AND_UDP_BYTES, MAX_BODY
 from udpgame.protocol.serial import MASK, ahead_by
 from udpgame.protocol.wire import MAX_DATAGRAM, Rejected
 
@@ -22,11 +22,15 @@ HEAD = struct.Struct(">IIHBB")
 _HEAD_AFTER_ACK = struct.Struct(">IHBB")
 _TELL = struct.Struct(">IB")
 PIECE_SIZE = MAX_BODY - HEAD.size
+_PART_OVERHEAD = MAX_DATAGRAM - PIECE_SIZE + IP_AND_UDP_BYTES
 MAX_PARTS = 255
 MAX_TELL_SIZE = 255
 MAX_TELLS = 255
 _TICKS_ASSEMBLED = 4
 """Reordering interleaves the parts of neighbouring ticks, so a few are assembled side by side."""
+
+encode_ack = struct.Struct(">I").pack
+"""The start of each part's body."""
 
 NumberedTell = tuple[int, bytes]
 
@@ -46,16 +50,19 @@ class Fragmented(NamedTuple):
     tick: int
     parts: list[bytes]
     size: int
-    """Of all its datagrams, in bytes."""
+    """Of all its datagrams, with their IP and UDP headers."""
 
     def bodies(self, ack: int) -> list[bytes]:
-        return [ack.to_bytes(4) + part for part in self.parts]
+        return [encode_ack(ack) + part for part in self.parts]
 
 
 def fragment(
     tick: int, static_version: int, tells: Sequence[NumberedTell], private: bytes, shared: bytes
 ) -> Fragmented:
     content = b"".join((encode_tells(tells), len(private).to_bytes(2), private, shared))
+    if len(content) <= PIECE_SIZE:  # Nearly always, and the loop below would cost more than all the rest.
+        part = _HEAD_AFTER_ACK.pack(tick & MASK, static_version, 0, 1) + content
+        return Fragmented(tick & MASK, [part], len(content) + _PART_OVERHEAD)
     starts = range(0, len(content), PIECE_SIZE)
     if len(starts) > MAX_PARTS:
         raise ValueError(f"a snapshot of {len(content)} bytes is over the limit of {MAX_PARTS * PIECE_SIZE}")
@@ -63,7 +70,7 @@ def fragment(
         _HEAD_AFTER_ACK.pack(tick & MASK, static_version, part, len(starts)) + content[at : at + PIECE_SIZE]
         for part, at in enumerate(starts)
     ]
-    return Fragmented(tick & MASK, parts, len(content) + len(parts) * (MAX_DATAGRAM - PIECE_SIZE))
+    return Fragmented(tick & MASK, parts, len(content) + len(parts) * _PART_OVERHEAD)
 
 
 def decode_untrusted_head(body: bytes) -> tuple[int, int, int, int, int]:

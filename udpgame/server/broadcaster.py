@@ -2,11 +2,12 @@
 
 import struct
 from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
 
 from udpgame.games import Ended, Input
 from udpgame.protocol import snapshots
+from udpgame.protocol.delivery import UNCHANGED_SECONDS
 from udpgame.protocol.requests import MAX_STATIC
-from udpgame.protocol.server_delivery import UNCHANGED_SECONDS
 from udpgame.protocol.snapshots import Fragmented, NumberedTell
 from udpgame.server.connection import Connection
 from udpgame.simulation import GameError, Simulation, Step
@@ -16,28 +17,40 @@ STATIC_BYTES_KEPT = 2 * MAX_STATIC
 """A request comes a round trip after the snapshot that caused it, when the game may have a newer version."""
 
 
+class _Offered(NamedTuple):
+    """The last snapshot offered to a player of a lockstep game, apart from its tick."""
+
+    state: object
+    at: float
+
+
 class Broadcaster:
     def __init__(self, simulation: Simulation) -> None:
         self._simulation = simulation
         self._lockstep = simulation.game.input is Input.LOCKSTEP
         self._interval = max(simulation.setup.period, UNCHANGED_SECONDS if self._lockstep else 0)
+        self._offered: dict[int, _Offered] = {}
         self._static: dict[bool, dict[int, bytes]] = {False: {}, True: {}}
         """For players and for spectators, by version, oldest first."""
 
     def send_to_players(self, step: Step, players: Mapping[int, Connection], now: float) -> None:
         if step.static_version and players:
             self._keep_static(spectator=False)
-        ending = {outcome.player for outcome in step.outcomes if isinstance(outcome, Ended)}
-        common = _fragment(step, (), b"")
+        ending = {each.player for each in step.outcomes if isinstance(each, Ended)} if step.outcomes else ()
+        common, interval, changed = _fragment(step, (), b""), self._interval, True
+        offered, self._offered = self._offered, {}
         for player, private in step.private.items():
-            connection = players[player]
-            changed = not self._lockstep or player in ending or _has_changed(connection, step)
-            if not changed and connection.delivery.skips_unchanged(now):
-                continue
-            snapshot = common
+            connection, snapshot = players[player], common
+            if self._lockstep:
+                state, last = _state(connection, step), offered.get(player)
+                changed = last is None or state != last.state or player in ending
+                if last and not changed and now < last.at + UNCHANGED_SECONDS:
+                    self._offered[player] = last
+                    continue
+                self._offered[player] = _Offered(state, now)
             if private or connection.tells:
                 snapshot = _fragment(step, connection.tells.for_snapshot(player in ending), private)
-            connection.offer_snapshot(snapshot, self._interval, now, changed)
+            connection.offer_snapshot(snapshot, interval, now, changed)
 
     def send_to_spectators(
         self, step: Step, private: bytes, spectators: Collection[Connection], now: float
@@ -67,11 +80,9 @@ class Broadcaster:
             del kept[next(iter(kept))]
 
 
-def _has_changed(connection: Connection, step: Step) -> bool:
+def _state(connection: Connection, step: Step) -> object:
     tells, private = connection.tells, step.private[connection.player]
-    state = connection.ran, step.static_version, step.shared, private, tells.made, len(tells)
-    previous, connection.lockstep_state = connection.lockstep_state, state
-    return state != previous
+    return connection.ran, step.static_version, step.shared, private, tells.made, len(tells)
 
 
 def _fragment(step: Step, tells: Sequence[NumberedTell], private: bytes) -> Fragmented:

@@ -17,7 +17,7 @@ from udpgame.protocol.messages import PATH_TOKEN_SIZE, Goodbye, GoodbyeMessage, 
 from udpgame.protocol.outage import PROBE_SECONDS
 from udpgame.protocol.serial import MASK, ahead_by
 from udpgame.protocol.server_delivery import ServerDelivery
-from udpgame.protocol.snapshots import Fragmented, encode_tells
+from udpgame.protocol.snapshots import Fragmented, encode_ack, encode_tells
 from udpgame.protocol.token_bucket import TokenBucket
 from udpgame.protocol.wire import Kind, Rejected
 from udpgame.server.addresses import Address, Host, Outbox
@@ -43,7 +43,7 @@ class State(Enum):
     CLOSED = auto()
 
 
-_OPEN = State.OPEN
+_OPEN, _EVERY = State.OPEN, Input.EVERY
 
 
 class Transmitter:
@@ -93,7 +93,7 @@ class Connection:
         self.replies = TokenBucket(REPLIES_PER_SECOND, REPLY_BURST)
         self._revision = request.revision
         self._timeout = settings.timeout
-        self._transmitter = transmitter
+        self._transmitter, self._outbox = transmitter, transmitter.outbox
         self._path_key = secrets.token_bytes(16)
         self._heard_at = self._sent_at = self._closing_since = now
         self.welcome = self._goodbye = b""
@@ -111,7 +111,6 @@ class Connection:
         self.snapshot: Fragmented | None = None
         """The newest, which may be waiting for room on the link."""
         self._snapshot_ack = 0
-        self.lockstep_state: object = None
         self.wakes_at = math.inf
 
     def accept(self, welcome: bytes, player: int = 0, playing: tuple[AnyGame, Ticker] | None = None) -> None:
@@ -163,7 +162,7 @@ class Connection:
 
     def take_command(self, game: AnyGame) -> tuple[Action, ...]:
         """The actions to run now. A restated one that has already run is left out."""
-        new = (self.received - self.ran) & MASK if game.input is Input.EVERY else 1
+        new = (self.received - self.ran) & MASK if game.input is _EVERY else 1
         self.ran = self.received
         return game.action_set.decode_untrusted(self._actions)[-new:]
 
@@ -177,19 +176,20 @@ class Connection:
             self.send(Kind.PATH_CHALLENGE, token, now, address)
 
     def send(self, kind: int, body: bytes, now: float, to: Address | None = None) -> None:
-        datagram = self.channel.sign(kind, body, now)
-        self._transmitter.outbox.append((datagram, to or self.address))
-        self.delivery.pacer.on_send(len(datagram), now)
+        self._outbox.append((self.channel.sign(kind, body, now), to or self.address))
         if to is None:
             self._sent_at = now
 
     def offer_snapshot(self, snapshot: Fragmented, interval: float, now: float, changed: bool = True) -> None:
         """It is sent as soon as the link has room, unless a newer one has replaced it by then."""
         self.snapshot, self._snapshot_ack = snapshot, self.ran
-        if self.delivery.on_snapshot(snapshot.size, self.ran, interval, changed, now):
-            for body in snapshot.bodies(self.ran):
-                self.send(_SNAPSHOT, body, now)
+        delivery, channel = self.delivery, self.channel
+        if now < delivery.clear_until and len(channel.log or ()) * snapshot.size < delivery.clear_bytes:
+            self._sent_at = now
+            for part in snapshot.parts:  # Written out, since the server spends most of its time here.
+                self._outbox.append((channel.sign(_SNAPSHOT, encode_ack(self.ran) + part, now), self.address))
         else:
+            delivery.on_snapshot(snapshot.size, self.ran, interval, changed, now)
             self.send_due_snapshot(now)
 
     def send_due_snapshot(self, now: float) -> None:
@@ -247,6 +247,14 @@ class Connection:
         """Time during which the server was paused does not count toward a timeout."""
         self._heard_at = min(now, self._heard_at + seconds)
         self._closing_since = min(now, self._closing_since + seconds)
+
+    def needs_timer_check(self, heard_since: float, sent_since: float) -> bool:
+        return (
+            self._heard_at < heard_since
+            or self._sent_at <= sent_since
+            or self.state is not _OPEN
+            or bool(self.tells)
+        )
 
     def reason_to_evict(self, now: float) -> str:
         if now - self._heard_at > self._timeout:

@@ -12,6 +12,7 @@ from udpgame.games.game import AnyGame
 from udpgame.games.registry import find_game
 from udpgame.protocol.channel import connection_of
 from udpgame.protocol.delivery import heartbeat_seconds
+from udpgame.protocol.outage import PROBE_SECONDS
 from udpgame.protocol.wire import Kind, Rejected, is_signed
 from udpgame.server.acceptor import HandshakeAcceptor
 from udpgame.server.addresses import Address
@@ -111,7 +112,10 @@ class Server:
             for connection in self.connections.values():
                 connection.discount_pause(pause, now)
 
-        for connection in list(self.connections.values()):
+        heard_since, sent_since = now - self.settings.timeout, now - min(heartbeat, PROBE_SECONDS)
+        for connection in [
+            c for c in self.connections.values() if c.needs_timer_check(heard_since, sent_since)
+        ]:
             if connection.state is not State.OPEN:
                 if now >= self._stop_at or not connection.continue_closing(now, stopping=stopping):
                     self._admission.release(connection)
