@@ -144,7 +144,7 @@ def _add_experiment_arguments(parser: Parser) -> None:
         "--set", metavar="GAME.OPTION=VALUE", action="append", default=[], help="as the server takes it"
     )
     group.add_argument(
-        "--no-back-off", action="store_true", help="keep sending copies even when they build a queue"
+        "--no-back-off", action="store_true", help="no congestion control: send even into a queue"
     )
 
 

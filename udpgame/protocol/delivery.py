@@ -1,7 +1,7 @@
 """How much to send, and when: what the policies in server_delivery.py and client_delivery.py share.
 
 A repeat or a copy repairs loss without waiting a round trip, but adds to the loss that a queue causes.
-docs/netsim.md has the measurements behind these constants, and the command that repeats them.
+docs/congestion.md explains the rules, and has the measurements.
 """
 
 from enum import StrEnum

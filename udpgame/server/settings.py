@@ -38,7 +38,7 @@ class Settings:
     """The server's bots for each room, unless whoever opens it asks for another number."""
     delivery: Delivery = Delivery.ADAPTIVE
     back_off: bool = True
-    """Off only in the lab, to show what copies do to a congested link."""
+    """Congestion control. It is off only in the lab, to show what happens without it."""
     record: bool = False
     """Whether each tick is reported as a `Ticked` event."""
     keep_rooms_seconds: float = 86_400
