@@ -145,7 +145,7 @@ class Terminal(Display):
             self._tap(event.name, event.text)
         # A key that repeats without having gone down was pressed for something else, such as the shell.
         elif event.type is EventType.PRESS or self.keyboard.is_down(event.code):
-            self.keyboard.press(event.code, event.name)
+            self.keyboard.press(event.code, event.name, event.text)
             if event.text:
                 self.keyboard.type(event.text, event.code)
 

@@ -6,6 +6,7 @@ import pytest
 
 from tests.app.fake_display import FakeDisplay, words
 from udpgame import Goodbye, LinkReport, Moment, Told
+from udpgame.app.keyboard import Keyboard
 from udpgame.app.link import LinkStatus, link_line
 from udpgame.app.session import GameSession
 from udpgame.app.text import ALARM, DIM, WARNING
@@ -41,7 +42,7 @@ class Holding(Releasing, Echo):
 class FakeConnection:
     def __init__(self, frontend=GRID.frontend, player=1, has_view=True):
         self.game = replace(GRID, frontend=frontend)
-        self.welcome = SimpleNamespace(id=player, room="main")
+        self.welcome = SimpleNamespace(period=0.1, id=player, room="main")
         moment = Moment(VIEW, 1, 0.2, player, names={1: "ada", 2: "bo"}, spectator=not player)
         self.moment = moment if has_view else None
         self.link, self.goodbye = GOOD_LINK, None
@@ -76,6 +77,21 @@ def test_only_the_contracts_keys_reach_a_game():
 @pytest.mark.parametrize(("frontend", "sent"), [(Echo, ["a", "a"]), (Holding, ["a", "release a"])])
 def test_a_held_key_repeats_unless_the_game_handles_releases(frontend, sent):
     assert sent_for(FakeConnection(frontend), [("a", False), ("a", True)], releases=["a"]) == sent
+
+
+def test_a_game_that_binds_a_cyrillic_letter_gets_it_and_not_the_keys_position():
+    class Russian(Table):
+        keys = {"ш": "its own", "o": "by position"}  # noqa: RUF012
+
+    async def play():
+        display, connection = FakeDisplay(), FakeConnection(Russian)
+        display.page = GameSession(display, connection)
+        keyboard = Keyboard(display)
+        keyboard.press(1, "i", "Ш")
+        keyboard.press(2, "o", "щ")
+        return connection.sent
+
+    assert asyncio.run(play()) == ["its own", "by position"]
 
 
 def test_a_frontend_that_handles_releases_can_still_ask_for_repeats():

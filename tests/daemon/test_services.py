@@ -20,7 +20,7 @@ def scrape(port):
 
 
 def test_metrics_tell_what_happened_and_their_process_is_restarted():
-    with real_server("--metrics-port", 0, "--timeout", 1) as server:
+    with real_server("--metrics-port", 0, "--timeout", 1, "--delivery", "once") as server:
         port, silent = server.services["metrics"], Player(server.port)
         silent.sock.send(b"junk")
         eventually(lambda: status_of(server.port)["evictions"])

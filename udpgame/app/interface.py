@@ -238,6 +238,10 @@ class Page(ABC, Generic[T]):
         A key is one lower-case character, or a name such as "up", "space", "shift tab" or "wheel down".
         """
 
+    def binds(self, character: str) -> bool:
+        """Whether it has its own use for a letter of a script other than Latin."""
+        return False
+
     def release(self, key: str) -> None:
         """A key came up."""
 

@@ -38,8 +38,13 @@ class Keyboard:
     def is_down(self, code: int) -> bool:
         return code in self._held
 
-    def press(self, code: int, name: str) -> None:
-        """If the key is already down, this is a repeat. It keeps its name even if Shift has changed."""
+    def press(self, code: int, name: str, typed: str = "") -> None:
+        """If the key is already down, this is a repeat. It keeps its name even if Shift has changed.
+
+        `typed` is its character in the player's layout, which is used if the page has a use for it.
+        """
+        if self._display.page and self._display.page.binds(typed.lower()):
+            name = typed.lower()
         repeat = code in self._held
         if not repeat and len(self._held) == MOST_KEYS_DOWN:
             self.release(next(iter(self._held)))

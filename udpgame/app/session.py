@@ -90,6 +90,9 @@ class GameSession(ScenePage[bool]):
             elif not self.frontend.press_needs_view:  # The first view may be a long period away.
                 self._send(self.frontend.keys.get(key))
 
+    def binds(self, character: str) -> bool:
+        return not character.isascii() and character in self.frontend.keys
+
     def release(self, key: str) -> None:
         if self._playing and is_game_key(key) and (moment := self.newest()):
             self._send(self.frontend.release(key, moment))

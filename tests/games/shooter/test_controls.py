@@ -7,6 +7,7 @@ import pytest
 from tests.games.shooter.room import quiet_room
 from udpgame.games import Action
 from udpgame.games.shooter import GAME
+from udpgame.games.shooter.controls import Controls
 from udpgame.games.shooter.world import row_centre
 
 KEYBOARDS = {"fast": (0.25, 30), "usual": (0.5, 30), "X11": (0.66, 25), "slow": (0.5, 11)}
@@ -143,3 +144,10 @@ def test_no_steering_is_faster_than_full_speed_or_leaves_the_field():
 def test_in_an_outage_repeats_stop_piling_up_but_a_new_key_is_sent():
     moment, frontend = quiet_room().moment(pending=(Action("up"),) * 32), GAME.frontend()
     assert [frontend.press(key, moment, False) for key in ("up", "s")] == [None, "shield"]
+
+
+def test_a_tap_of_the_trigger_that_arrives_with_another_key_does_not_lock_the_gun():
+    controls = Controls(10, 10)
+    for action in (Action("trigger", (1,)), Action("trigger", (0,)), Action("shield")):
+        controls.apply(action, 50)
+    assert controls.firing(50) and not controls.firing(51)

@@ -182,7 +182,7 @@ class Window(Display):
         if key == "ctrl c":
             self.interrupt()
         elif key or self._keyboard.is_down(event.scancode):
-            self._keyboard.press(event.scancode, key)
+            self._keyboard.press(event.scancode, key, str(event.unicode))
 
     def _click(self, position: tuple[int, int], page: Page[Any]) -> None:
         clicked = [action for area, action in self.canvas.buttons if area.collidepoint(position)]

@@ -24,7 +24,7 @@ TRIGGER_HELD = BURST_MASK = (1 << RELOAD_SHIFT) - 1
 
 def pack_controls(ship: Ship, tick: int) -> bytes:
     controls = ship.controls
-    burst = TRIGGER_HELD if controls._trigger else max(controls._fired + BURST_TICKS - tick, 0)
+    burst = TRIGGER_HELD if controls.trigger_held else max(controls.fired_at + BURST_TICKS - tick, 0)
     gun = ship.reload << RELOAD_SHIFT | burst
     return LAYOUT.pack(*_pack_axis(controls.x, tick), *_pack_axis(controls.y, tick), gun)
 
@@ -37,9 +37,9 @@ def restore_controls(ship: Ship, data: bytes, tick: int) -> None:
     _restore_axis(controls.y, y_target, y_flags, tick)
     ship.reload, burst = gun >> RELOAD_SHIFT, gun & BURST_MASK
     if burst == TRIGGER_HELD:
-        controls._trigger = True
+        controls.trigger_held = True
     else:
-        controls._fired = tick + burst - BURST_TICKS
+        controls.fired_at = tick + burst - BURST_TICKS
 
 
 def _pack_axis(axis: Axis, tick: int) -> tuple[int, int]:
@@ -48,8 +48,8 @@ def _pack_axis(axis: Axis, tick: int) -> tuple[int, int]:
     else:
         target = AT_REST if axis.goal == axis.at else round(2 * axis.goal)
     flags = STEERING * bool(axis.steering) | COASTING * bool(axis.coast)
-    flags |= REPEATING * axis._repeating | FORWARDS * (axis._direction > 0)
-    return target, flags | min(tick - axis._pressed, REPEAT_TICKS + 1)
+    flags |= REPEATING * axis.repeating | FORWARDS * (axis.direction > 0)
+    return target, flags | min(tick - axis.pressed_at, REPEAT_TICKS + 1)
 
 
 def _restore_axis(axis: Axis, target: int, flags: int, tick: int) -> None:
@@ -58,6 +58,6 @@ def _restore_axis(axis: Axis, target: int, flags: int, tick: int) -> None:
     elif target != AT_REST:
         axis.goal = target / 2
     axis.coast = axis.step / 2 if flags & COASTING else 0
-    axis._repeating = bool(flags & REPEATING)
-    axis._direction = 1 if flags & FORWARDS else -1
-    axis._pressed = tick - (flags & AGE_MASK)
+    axis.repeating = bool(flags & REPEATING)
+    axis.direction = 1 if flags & FORWARDS else -1
+    axis.pressed_at = tick - (flags & AGE_MASK)

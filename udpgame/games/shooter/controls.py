@@ -39,17 +39,17 @@ class Axis:
     goal: float = 0
     coast: float = 0
     steering: float = 0
-    _direction: int = 0
-    _pressed: int = LONG_AGO
-    _repeating: bool = False
+    direction: int = 0
+    pressed_at: int = LONG_AGO
+    repeating: bool = False
 
     def __post_init__(self) -> None:
         self.goal = self.at
 
     def press(self, direction: int, tick: int) -> None:
-        self._repeating = direction == self._direction and tick - self._pressed <= REPEAT_TICKS
-        self._direction, self._pressed, self.steering = direction, tick, 0
-        if self._repeating:
+        self.repeating = direction == self.direction and tick - self.pressed_at <= REPEAT_TICKS
+        self.direction, self.pressed_at, self.steering = direction, tick, 0
+        if self.repeating:
             reach = max((self.goal - self.at) * direction, REPEAT_TICKS * SPEED)
             self._set_goal(self.at + direction * reach, coast=0)
         else:
@@ -58,12 +58,12 @@ class Axis:
             self._set_goal(self.at + direction * (ahead + self.step), coast=self.step / 2)
 
     def interrupt(self, tick: int) -> None:
-        if self._repeating and tick - self._pressed <= REPEAT_TICKS:
-            self._set_goal(self.at + self._direction * INTERRUPTED_DISTANCE, coast=self.step / 2)
-        self._repeating = False
+        if self.repeating and tick - self.pressed_at <= REPEAT_TICKS:
+            self._set_goal(self.at + self.direction * INTERRUPTED_DISTANCE, coast=self.step / 2)
+        self.repeating = False
 
     def steer(self, steering: float) -> None:
-        self.steering, self.goal, self._repeating = steering, self.at, False
+        self.steering, self.goal, self.repeating = steering, self.at, False
 
     def advance(self) -> None:
         if self.steering:
@@ -82,8 +82,8 @@ class Controls:
         self.x = Axis(x, 2, WIDTH - 3, step=6, snap=round)
         self.y = Axis(y, 0.5, HEIGHT - 1.5, step=4, snap=row_centre)
         self.locked = False
-        self._trigger = False
-        self._fired = LONG_AGO
+        self.trigger_held = False
+        self.fired_at = self._pulled_at = LONG_AGO
 
     def apply(self, action: Action, tick: int) -> None:
         if action.name == "steer":
@@ -92,15 +92,15 @@ class Controls:
             self.x.steer(dx / length)
             self.y.steer(dy / length)
         elif action.name == "trigger":
-            self._trigger, self.locked = bool(action.args[0]), False
+            self.trigger_held, self.locked = bool(action.args[0]), False
             # Pulled and released within a tick, as after a lost datagram, it still fires once.
-            if self._trigger:
-                self._fired = tick - BURST_TICKS + 1
+            if self.trigger_held:
+                self.fired_at, self._pulled_at = tick - BURST_TICKS + 1, tick
         else:
             self._press(action.name, tick)
 
     def firing(self, tick: int) -> bool:
-        return self._trigger or self.locked or tick - self._fired < BURST_TICKS
+        return self.trigger_held or self.locked or tick - self.fired_at < BURST_TICKS
 
     def advance(self) -> None:
         self.x.advance()
@@ -113,6 +113,6 @@ class Controls:
             else:
                 axis.interrupt(tick)
         if name == "fire":
-            self._fired, self.locked = tick, False
-        elif self.firing(tick) and not self._trigger:
+            self.fired_at, self.locked = tick, False
+        elif self.firing(tick) and not self.trigger_held and tick != self._pulled_at:
             self.locked = True
