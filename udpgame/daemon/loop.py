@@ -76,7 +76,8 @@ class Loop:
             except OSError:  # Nothing is waiting, or the system is reporting one peer as unreachable.
                 return False
             stats.received += 1
-            receive(datagram, Address(peer, _reply_route(sock, *ancillary) if ancillary else plain), now)
+            local = _reply_route(sock, *ancillary) if ancillary else plain
+            receive(datagram, tuple.__new__(Address, (peer, local)), now)  # Twice as fast as Address(...).
         return True
 
     def _tick(self) -> None:
@@ -90,12 +91,13 @@ class Loop:
 
     def _send(self) -> None:
         outbox, unsent = self._server.outbox, 0
-        for datagram, (peer, (sock, source)) in outbox:
+        for datagram, address in outbox:
+            sock, source = address.local
             try:
                 if source:
-                    sock.sendmsg((datagram,), source, 0, peer)
+                    sock.sendmsg((datagram,), source, 0, address.peer)
                 else:
-                    sock.sendto(datagram, peer)
+                    sock.sendto(datagram, address.peer)
             except OSError:  # To the client this is loss, which the protocol repairs.
                 unsent += 1
         self.stats.sent += len(outbox) - unsent

@@ -98,6 +98,7 @@ class Daemon:
         for child in self._children:
             child.start()
         gc.freeze()  # The objects made so far are never freed, so the garbage collector need not scan them.
+        gc.set_threshold(50_000)  # Each tick makes thousands of short-lived tuples, and no cycles.
 
         settings, pid = self._config.settings, os.getpid()
         log.info("serving %s on UDP port %s, pid %s, seed %s", settings.game, self._port, pid, settings.seed)

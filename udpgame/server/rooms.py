@@ -73,8 +73,12 @@ class Rooms:
         deadlines = []
         for ticker, deadline in self.schedule.due(now):
             deadlines.append(deadline)
-            with self._contained(room := self._running[ticker], now):
+            room = self._running[ticker]
+            try:  # As `_contained` does, but a context manager would cost a twentieth of the tick.
                 room.tick(now)
+                self._after_change(room, now)
+            except Exception as error:
+                self._fail(room, error, now)
         return deadlines
 
     def close_expired(self, now: float) -> None:
@@ -101,20 +105,26 @@ class Rooms:
 
     @contextmanager
     def _contained(self, room: Room, now: float) -> Iterator[None]:
-        """An exception closes this room and no other. A room that is left empty stops ticking."""
+        """An exception closes this room and no other."""
         try:
             yield
-            if room.empty and room.ticker in self._running:
-                room.simulation.remove_bots()
-                self._stop(room, now)
-            elif room.unstored:
-                self._store(room, now)
+            self._after_change(room, now)
         except Exception as error:
-            self._events.append(failure := _failure(room.name, error))
-            room.abandon(f"the {failure.culprit} failed; see the server's log", now)
-            if room.ticker in self._running:
-                self._stop(room, now)
-            self.close(room)
+            self._fail(room, error, now)
+
+    def _after_change(self, room: Room, now: float) -> None:
+        if room.empty and room.ticker in self._running:
+            room.simulation.remove_bots()
+            self._stop(room, now)
+        elif room.unstored:
+            self._store(room, now)
+
+    def _fail(self, room: Room, error: Exception, now: float) -> None:
+        self._events.append(failure := _failure(room.name, error))
+        room.abandon(f"the {failure.culprit} failed; see the server's log", now)
+        if room.ticker in self._running:
+            self._stop(room, now)
+        self.close(room)
 
     def reopen_main(self) -> Room:
         settings = self._settings
