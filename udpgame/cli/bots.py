@@ -17,11 +17,11 @@ from udpgame.cli.command import (
     checked,
     secret_in,
 )
+from udpgame.cli.open_files import require_sockets
 from udpgame.cli.table import print_table
 from udpgame.cli.user_bot import MakeBot, load_bot, report_bot_error, split_reference
 from udpgame.client.connection import CLOSE_SECONDS, Connection, connect
 from udpgame.client.events import ConnectError, Reconnected
-from udpgame.daemon.descriptors import raise_open_file_limit
 from udpgame.games import Bot, Input, Moment, whole
 from udpgame.games.game import AnyGame
 from udpgame.protocol.messages import Goodbye
@@ -57,7 +57,7 @@ def _run(arguments: argparse.Namespace) -> int:
         partial(connect, arguments.host, arguments.port, **where), make_bot, arguments.reconnect
     )
     names = [arguments.name or f"bot-{number + 1}" for number in range(arguments.count)]
-    raise_open_file_limit()
+    require_sockets(arguments.count, "--count")
     try:
         with suppress(asyncio.CancelledError, KeyboardInterrupt, _ServerStopped):
             asyncio.run(runner.play(names))

@@ -14,11 +14,11 @@ from udpgame.cli.command import (
     checked,
     secret_in,
 )
+from udpgame.cli.open_files import require_sockets
 from udpgame.client.events import ConnectError
-from udpgame.daemon.descriptors import raise_open_file_limit
 from udpgame.games import Action, real, whole
 from udpgame.games.registry import find_game
-from udpgame.load.generator import LoadGenerator
+from udpgame.load.generator import JOIN_SECONDS, LoadGenerator
 from udpgame.protocol.handshake import Request
 
 GAME = "grid"
@@ -35,8 +35,9 @@ def register(subparsers: Subparsers) -> None:
         ("--room-size", "K", whole(1, 20_000), 16, "players in each room"),
         ("--rate", "R", real(0, 100), 5, "moves a second from each player"),
         ("--seconds", "S", real(0.1, 3600), 10, "how long to measure"),
+        ("--join-seconds", "S", real(0.1, 3600), JOIN_SECONDS, "the longest that joining may take"),
     ):
-        text = f"{meaning} (default: {default})"
+        text = f"{meaning} (default: {default:g})"
         parser.add_argument(flag, metavar=metavar, type=checked(parse), default=default, help=text)
     parser.add_argument("--json", action="store_true", help="print one object")
 
@@ -51,20 +52,34 @@ def moves() -> Sequence[bytes]:
 
 
 def _run(arguments: argparse.Namespace) -> int:
-    where = f"{arguments.host} port {arguments.port}"
-    raise_open_file_limit()
+    failure = f"cannot join {arguments.players} players to {arguments.host} port {arguments.port}"
+    require_sockets(arguments.players, "--players")
     secret = secret_in(arguments.secret_file)
     try:
         found = socket.getaddrinfo(arguments.host, arguments.port, type=socket.SOCK_DGRAM)
         family, _, _, _, address = min(found, key=lambda entry: entry[0] != socket.AF_INET)
         with LoadGenerator(family, address, secret) as generator:
-            generator.join(requests(arguments.players, arguments.room_size))
-            generator.play(moves(), arguments.rate, min(WARM_UP_SECONDS, arguments.seconds))
-            report = generator.play(moves(), arguments.rate, arguments.seconds)
+            everyone = requests(arguments.players, arguments.room_size)
+            generator.join(everyone, arguments.join_seconds, moves(), arguments.rate)
+            if generator.players:
+                generator.play(moves(), arguments.rate, min(WARM_UP_SECONDS, arguments.seconds))
+                report = generator.play(moves(), arguments.rate, arguments.seconds)
     except (ValueError, ConnectError, OSError) as error:
-        raise CommandError(f"cannot join {arguments.players} players to {where}: {error}") from None
-    print(json.dumps(report) if arguments.json else _format_report(report))
+        raise CommandError(f"{failure}: {error}") from None
+    if generator.players:
+        print(json.dumps(report) if arguments.json else _format_report(report), flush=True)
+    if len(generator.players) < arguments.players:
+        raise CommandError(f"{failure}: {_describe_joins(generator)}")
     return 0
+
+
+def _describe_joins(generator: LoadGenerator) -> str:
+    counts = [
+        (generator.unanswered, "got no answer in time"),
+        (generator.not_tried, "were not tried within --join-seconds"),
+        *((count, f"were refused: {reason}") for reason, count in generator.refused.most_common()),
+    ]
+    return ", ".join([f"{len(generator.players)} joined", *(f"{n} {what}" for n, what in counts if n)])
 
 
 def _format_report(report: dict[str, Any]) -> str:

@@ -30,3 +30,8 @@ def raise_open_file_limit() -> None:
     if 0 <= soft < wanted:  # Before Python 3.15, an infinite limit is -1 on Linux.
         with suppress(ValueError, OSError):
             resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+
+
+def open_file_limit() -> int:
+    soft, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+    return soft if soft >= 0 else MAX_OPEN_FILES

@@ -3,8 +3,8 @@
 import socket
 import struct
 from collections import deque
-from contextlib import suppress
 
+from udpgame.client.events import ConnectError
 from udpgame.client.handshake import Handshake
 from udpgame.load.measures import Measures, RoomClock
 from udpgame.protocol.channel import Channel
@@ -24,6 +24,10 @@ class LoadPlayer:
         self.socket = sock
         self._handshake = Handshake(request, secret, now)
         self.welcome: Welcome | None = None
+        self.failure: ConnectError | None = None
+        """Why the handshake failed, if it did."""
+        self.abandoned = False
+        """The generator stopped waiting for its welcome. If that still comes, the player leaves."""
         self.ended = False
         self.heartbeat_at = now
         self._channel: Channel | None = None
@@ -32,10 +36,21 @@ class LoadPlayer:
         self._unconfirmed: deque[tuple[int, float]] = deque()
         self._assembler = Assembler()
 
+    @property
+    def challenged(self) -> bool:
+        return self._handshake.challenged
+
     def retry_handshake(self, now: float) -> None:
-        if now >= self._handshake.deadline:
-            with suppress(OSError):
+        try:
+            if now >= self._handshake.deadline:
                 self.socket.send(self._handshake.next_datagram(now))
+        except ConnectError as error:
+            self.failure = error
+        except OSError:
+            return
+
+    def leave(self, now: float) -> None:
+        self.send(Kind.LEAVE, NOTHING, now)
 
     def move(self, action: bytes, measures: Measures, now: float) -> None:
         self._commands += 1
@@ -56,7 +71,7 @@ class LoadPlayer:
             self.send(Kind.HEARTBEAT, Heartbeat(0, self._channel.highest, USUAL_REPORT_SECONDS).encode(), now)
 
     def read(self, measures: Measures, now: float) -> None:
-        """One datagram. ConnectError if it is a refusal."""
+        """Read one datagram."""
         try:
             datagram = self.socket.recv(MAX_DATAGRAM + 1)
             if not self._channel:
@@ -65,11 +80,15 @@ class LoadPlayer:
                     self._clock.period = welcome.period
                 return
             kind, body = self._channel.verify_untrusted(datagram, now)
-            if kind == _SNAPSHOT:
+            if kind == _SNAPSHOT and self.abandoned:
+                self.leave(now)
+            elif kind == _SNAPSHOT:
                 self._count_snapshot(body, measures, now)
             elif kind == Kind.GOODBYE:
                 self.send(Kind.GOODBYE_ACK, NOTHING, now)
                 self.ended = True
+        except ConnectError as error:
+            self.failure = error
         except (OSError, Rejected, struct.error):
             return
 
