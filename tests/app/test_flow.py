@@ -5,7 +5,7 @@ from tests.app.fake_display import FakeDisplay, words
 from tests.real_server import real_server
 from udpgame import ConnectError, connect
 from udpgame.app.flow import App
-from udpgame.app.forms import ask_name
+from udpgame.app.forms import ask_name, ask_room
 from udpgame.app.joining import JoinOptions
 
 
@@ -82,3 +82,30 @@ def test_a_suggested_name_can_be_edited_and_its_secret_is_in_no_content():
         return await asking
 
     assert asyncio.run(edit()) == "dXa#sesame"
+
+
+def test_a_display_may_fill_in_whole_fields():
+    async def fill():
+        asking = asyncio.create_task(ask_room(display := FakeDisplay(), ["grid", "crash"], "grid"))
+        assert (await display.until("New room")).fields[1].choices == ["grid", "crash"]
+        for index, text in [(0, "attic"), (0, "den"), (1, "crash"), (1, "chess"), (-1, "2"), (9, "2")]:
+            display.page.fill(index, text)
+        display.press("enter")
+        return await asking
+
+    assert asyncio.run(fill()) == ("den", "crash", 0)
+
+
+def test_a_guest_who_was_sent_to_a_room_goes_there_and_then_to_the_lobby():
+    async def visit(server):
+        display, connector = FakeDisplay(), partial(connect, *server.address)
+        app = App(display, connector, JoinOptions("ada", room="den"))
+        visiting = asyncio.create_task(app.welcome_guest(ask_name=False))
+        await display.until("grid · den")
+        display.press("x")
+        await display.until("Rooms (")
+        display.press("x")
+        assert not (await visiting).failure
+
+    with real_server() as server:
+        asyncio.run(visit(server))

@@ -56,13 +56,17 @@ class App:
         """Start in the lobby, and return to it after each game."""
         return await self._summarize(self._browse(server, solo))
 
-    async def welcome_guest(self, server: str = "") -> ExitSummary:
-        """For a player with no command line: ask for the secret and a name, then show the lobby."""
+    async def welcome_guest(self, server: str = "", ask_name: bool = True) -> ExitSummary:
+        """For a player with no command line: ask for the secret and a name, then show the lobby.
+
+        If the options name a game or a room, the player goes there first.
+        """
 
         async def steps() -> None:
             await self._ask_secret()
-            await self._ask_name()
-            await self._browse(server, solo=False)
+            if ask_name:
+                await self._ask_name()
+            await self._browse(server, solo=False, join_first=bool(self._options.game or self._options.room))
 
         return await self._summarize(steps())
 
@@ -105,17 +109,15 @@ class App:
             if not (reconnected := session.reconnected):
                 return again
 
-    async def _browse(self, server: str, solo: bool) -> None:
+    async def _browse(self, server: str, solo: bool, join_first: bool = False) -> None:
         first = Destination(
             self._options.game or DEFAULT_GAME, "" if solo else self._options.room or MAIN_ROOM
         )
         lobby = LobbyState(server, first, solo)
         while not self._display.interrupted:
-            choice = await self._choose(lobby)
-            lobby.message = ()
-            if choice == "name":
-                await self._ask_name()
-            elif options := await self._options_for(choice, lobby):
+            options = self._options if join_first else await self._choose_game(lobby)
+            join_first = False
+            if options:
                 try:
                     goodbye = await self._play(options)
                 except ConnectError as error:
@@ -124,6 +126,15 @@ class App:
                 if goodbye and (self._summary.failure or _is_server_shutdown(goodbye)):
                     return
                 lobby.message = (Span("  ".join(self._summary.lines), BOLD),) if goodbye else ()
+
+    async def _choose_game(self, lobby: LobbyState) -> JoinOptions | None:
+        """None if the player did something else in the lobby, or went back from a form."""
+        choice = await self._choose(lobby)
+        lobby.message = ()
+        if choice == "name":
+            await self._ask_name()
+            return None
+        return await self._options_for(choice, lobby)
 
     async def _choose(self, lobby: LobbyState) -> Choice:
         """Show the lobby. If a server that has answered before refuses, offer to try again."""
@@ -155,7 +166,7 @@ class App:
         """Ask for the secret, if the server turns out to have one."""
         for attempt in range(SECRET_ATTEMPTS + 1):
             try:
-                async with self._connect(replace(self._options, role="browse")):
+                async with self._connect(replace(self._options, role="browse", game="", room="")):
                     return
             except ConnectError as error:
                 if error.code != "secret":

@@ -31,7 +31,12 @@ class TextInput:
         self._suggested = True
 
     def field(self) -> Field:
-        return Field(self._label, self._mask(self.text), self._cursor, self._suggested)
+        secret = self._mask("x") != "x"
+        return Field(self._label, self._mask(self.text), self._cursor, self._suggested, secret=secret)
+
+    def fill(self, text: str) -> None:
+        self.press("ctrl u")
+        self.type(printable(text)[:LONGEST_TEXT])
 
     def type(self, text: str) -> None:
         if self._suggested:
@@ -65,7 +70,11 @@ class Chooser:
         self._values = values
 
     def field(self) -> Field:
-        return Field(self._label, self.text)
+        return Field(self._label, self.text, choices=self._values)
+
+    def fill(self, text: str) -> None:
+        if text in self._values:
+            self.text = text
 
     def type(self, text: str) -> None:
         pass
@@ -94,6 +103,10 @@ class FormPage(Page[T | None]):
 
     def type(self, text: str) -> None:
         self._inputs[self._focus].type(text)
+
+    def fill(self, index: int, text: str) -> None:
+        if 0 <= index < len(self._inputs):
+            self._inputs[index].fill(text)
 
     def press(self, key: str, repeat: bool = False) -> None:
         self._error = ""

@@ -105,6 +105,10 @@ class Field(NamedTuple):
     """The cursor's position in the text, or None for a field that is chosen with left and right."""
     suggested: bool = False
     """Typing will replace the whole text."""
+    choices: Sequence[str] = ()
+    """The values of a field that is chosen."""
+    secret: bool = False
+    """A display that edits the text itself must hide it."""
 
 
 @dataclass(frozen=True)
@@ -247,6 +251,9 @@ class Page(ABC, Generic[T]):
 
     def type(self, text: str) -> None:
         """Text was typed. A display also reports each of its keys with `press`."""
+
+    def fill(self, index: int, text: str) -> None:
+        """A display that edits fields itself, as a browser does, has this text in that field."""
 
     def click(self, x: float, y: float) -> None:
         """A point of the game's world was clicked."""

@@ -45,13 +45,17 @@ class LinkStatus:
 def link_line(link: LinkReport, period: float) -> Line:
     if link.stalled:
         return (Span("link stalled", ALARM),)
-    round_trip = Span(f"rtt {link.round_trip * 1000:.0f} ms", _grade(link.round_trip, *ROUND_TRIP_SECONDS))
+    round_trip = round_trip_span(link.round_trip)
     if link.reduced_rate is not None:
         rates = f"{link.reduced_rate:.0f} of {1 / period:.0f}"
         return round_trip, Span(f"  slow link: {rates} updates a second", WARNING)
     loss = max(link.loss_up, link.loss_down)
     each_way = f"↑{link.loss_up:.0%} ↓{link.loss_down:.0%}" if loss >= LOSS[0] else f"{loss:.0%}"
     return round_trip, Span(f"  loss {each_way}", _grade(loss, *LOSS))
+
+
+def round_trip_span(seconds: float) -> Span:
+    return Span(f"rtt {seconds * 1000:.0f} ms", _grade(seconds, *ROUND_TRIP_SECONDS))
 
 
 def _grade(value: float, poor: float, bad: float) -> Style:

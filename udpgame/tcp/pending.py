@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from udpgame.protocol.hosts import host_of
-from udpgame.tcp.connection import Disconnect, TcpConnection
+from udpgame.tcp.connection import Disconnect
+from udpgame.tcp.peer import ForwardedPeer
 
 MAX_PENDING = 10_000
 
@@ -12,11 +13,11 @@ MAX_PENDING = 10_000
 class PendingLimit:
     def __init__(self, per_address: int) -> None:
         self._per_address = per_address
-        self._open: set[TcpConnection] = set()
-        self._open_by_host: dict[str | None, set[TcpConnection]] = {}
+        self._open: set[ForwardedPeer] = set()
+        self._open_by_host: dict[str | None, set[ForwardedPeer]] = {}
 
     @contextmanager
-    def admit(self, peer: TcpConnection) -> Iterator[None]:
+    def admit(self, peer: ForwardedPeer) -> Iterator[None]:
         """Keep track of a new peer until the block ends, or raise Disconnect."""
         host = host_of(peer.ip)
         same_host = self._open_by_host.get(host, set())
@@ -38,5 +39,5 @@ class PendingLimit:
                 del self._open_by_host[host]
 
 
-def _has_pending(peers: set[TcpConnection], count: int) -> bool:
+def _has_pending(peers: set[ForwardedPeer], count: int) -> bool:
     return len(peers) >= count and sum(not peer.joined for peer in peers) >= count
