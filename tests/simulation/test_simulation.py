@@ -41,3 +41,12 @@ def test_it_plays_the_same_game_as_a_server(name):
         while simulation.tick < moment.tick:
             step = simulation.step({})
         assert game.codec.decode(simulation.snapshot(step, me)) == moment.view
+
+
+@pytest.mark.parametrize(("slowdown", "moves"), [(1, 20), (4, 5)])
+def test_a_lockstep_games_bots_move_twenty_times_a_second_unless_slowed(slowdown, moves):
+    simulation = Simulation(find_game("maze"), Setup("1", 0.01), bots=2)
+    simulation.bots.slowdown = slowdown
+    for _ in range(101):
+        simulation.step({})
+    assert [walker.moves for walker in simulation.rules.walkers.values()] == [moves, moves]

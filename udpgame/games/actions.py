@@ -60,9 +60,12 @@ class ActionSet:
             for index, name in enumerate(self._names)
             if not self._arities[index]
         }
+        self._by_name = {action.name: action for (action,) in self._plain.values()}
 
     def parse(self, words: str) -> Action:
         """Read an action as a person or a bot writes it, in any case. ValueError says what is wrong."""
+        if action := self._by_name.get(words):
+            return action
         typed, *texts = words.split() or [""]
         name = typed if typed in self._names else self._by_lower_case.get(typed.lower())
         if name is None:

@@ -4,20 +4,26 @@ from collections import deque
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from udpgame.games import Action, Bot, Moment, Player, Setup, Snapshot
+from udpgame.games import Action, Bot, Input, Moment, Player, Setup, Snapshot
 from udpgame.games.game import AnyGame
 
 NAMES = ("Cog", "Rivet", "Bolt", "Gizmo", "Diode", "Servo", "Relay", "Pixel")
 RESPAWN_SECONDS = 2.0
 """A bot that is killed stays away this long, so that players see the effect of the kill."""
+LOCKSTEP_SECONDS = 0.05
+"""A client of a lockstep game moves once in each round trip. The server's bots are given this round trip,
+or they would outrun every client, and move too fast for a spectator to follow."""
 
 
 class ServerBots:
     def __init__(self, game: AnyGame, setup: Setup, asked: int) -> None:
         self.asked = asked
         self.players: dict[int, Player] = {}
-        self.commands: dict[int, Sequence[Action]] = {}
+        self._commands: dict[int, Sequence[Action]] = {}
         """What they chose after the last tick, to run in the next."""
+        self.slowdown = 1
+        """They are shown a view this many times less often, as a client on a narrow link is."""
+        self._ticks_per_view = setup.ticks(LOCKSTEP_SECONDS) if game.input is Input.LOCKSTEP else 1
         self._game = game
         self._setup = setup
         self._bots: dict[int, Bot[Any]] = {}
@@ -40,14 +46,20 @@ class ServerBots:
 
     def remove(self, id: int, *, ended_in: int | None = None) -> None:
         del self.players[id], self._bots[id]
-        self.commands.pop(id, None)
+        self._commands.pop(id, None)
         if ended_in is not None:
             self._respawns.append(ended_in + self._setup.ticks(RESPAWN_SECONDS))
 
+    def take_commands(self) -> dict[int, Sequence[Action]]:
+        commands, self._commands = self._commands, {}
+        return commands
+
+    def want_view(self, tick: int) -> bool:
+        return bool(self.players) and not tick % (self._ticks_per_view * self.slowdown)
+
     def choose_commands(self, snapshots: Mapping[int, Snapshot], names: Mapping[int, str]) -> None:
         views = {snapshot: self._game.codec.decode(snapshot) for snapshot in set(snapshots.values())}
-        self.commands = {}
         for id, snapshot in snapshots.items():
             moment = Moment(views[snapshot], snapshot.tick, self._setup.period, id, names=names)
             if words := self._bots[id](moment):
-                self.commands[id] = (self._game.action_set.parse(words),)
+                self._commands[id] = (self._game.action_set.parse(words),)

@@ -99,12 +99,12 @@ class Simulation:
         if earlier:  # A bot that left may have ended a player.
             commands = {player: actions for player, actions in commands.items() if player in self.players}
         self.tick += 1
-        outcomes = list(map(_checked, rules.step(self.tick, {**self.bots.commands, **commands})))
+        outcomes = list(map(_checked, rules.step(self.tick, {**self.bots.take_commands(), **commands})))
 
         version, shared = self._static_version(), codec.encode(rules)
         private = {player: codec.encode_private(rules, player) for player in self.players}
         self._remove_ended(outcomes)
-        if self.bots.players:
+        if self.bots.want_view(self.tick):
             static = self.static(spectator=False)[1]
             seen = {
                 id: Snapshot(self.tick, shared, codec.encode_private(rules, id), static)

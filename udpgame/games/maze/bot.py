@@ -14,8 +14,7 @@ class GemHunter:
     """Challenge 1: always walk to the nearest passage that was not visited since the last gem."""
 
     def __init__(self, generator: random.Random) -> None:
-        self._preference = generator.sample(list(STEPS), len(STEPS))
-        self._explored = ExploredMap()
+        self._explored = ExploredMap(generator.sample(list(STEPS), len(STEPS)))
         self._route: deque[str] = deque()
 
     def __call__(self, moment: Moment[MazeView]) -> str | None:
@@ -28,7 +27,7 @@ class GemHunter:
         # A route crosses only searched cells, so no gem is found on the way and it stays valid to its end.
         if not self._route:
             searched = self._explored.searched
-            self._route += self._explored.route(lambda cell: cell not in searched, self._preference)
+            self._route += self._explored.route(lambda cell: cell not in searched)
         return self._route.popleft() if self._route else "stay"
 
 
@@ -50,7 +49,7 @@ class Teammate(GemHunter):
         if leads and sight.gems < GEMS_WANTED:
             return super()._choose(sight)
         if not self._route and not self._arrived:
-            to_unknown = explored.route(explored.borders_unknown, self._preference)
+            to_unknown = explored.route(explored.borders_unknown)
             self._route += to_unknown or self._route_to_meeting()
             self._arrived = not self._route
         if self._route:

@@ -7,6 +7,8 @@ from functools import cached_property
 Cell = tuple[int, int]
 
 STEPS = {"north": (0, -1), "south": (0, 1), "east": (1, 0), "west": (-1, 0)}
+IN_VIEW = {move: 4 + dx + 3 * dy for move, (dx, dy) in STEPS.items()}
+"""Where the cell that each step leads to is in a view."""
 PASSAGE = " "
 WALL = "#"
 MAX_SIDE = 512
@@ -35,7 +37,14 @@ class Layout:
         return self.rows[y][x] if 0 <= y < len(self.rows) and 0 <= x < len(self.rows[y]) else WALL
 
     def view_from(self, cell: Cell) -> str:
-        return "".join(map(self.at, around(cell)))
+        """The 3x3 cells around one that is in the maze."""
+        (x, y), rows = cell, self._walled_rows
+        return rows[y][x : x + 3] + rows[y + 1][x : x + 3] + rows[y + 2][x : x + 3]
+
+    @cached_property
+    def _walled_rows(self) -> tuple[str, ...]:
+        """With a border of wall, so that a view never reaches past the end of a row."""
+        return tuple((WALL + row).ljust(self.width + 2, WALL) for row in ("", *self.rows, ""))
 
     @cached_property
     def width(self) -> int:

@@ -19,7 +19,7 @@ from udpgame.games import (
     switch,
     whole,
 )
-from udpgame.games.maze.layout import MAX_SIDE, PASSAGE, STEPS, Cell, Layout, ahead, generate
+from udpgame.games.maze.layout import IN_VIEW, MAX_SIDE, PASSAGE, STEPS, Cell, Layout, ahead, generate
 from udpgame.games.maze.mazefile import read_maze_file
 
 MOVES = (*STEPS, "stay", "found")
@@ -92,17 +92,12 @@ class MazeRules(Rules):
 
     def step(self, tick: int, commands: Mapping[int, Sequence[Action]]) -> list[Outcome]:
         self.just_ended.clear()
-        outcomes: list[Outcome] = [
-            Tell(player.id, f"Welcome, {player.name}. Find {GEMS_WANTED} hidden gems, and mind the walls.")
-            for player in self._new_players
-            if player.id in self.walkers
-        ]
-        self._new_players.clear()
+        outcomes = self._welcome_new_players() if self._new_players else []
         claimants: dict[tuple[str, str], Walker] = {}
         for player, actions in commands.items():
-            walker = self.walkers[player]
+            walker, move = self.walkers[player], actions[-1].name
             walker.moves += 1
-            walker.last_move = SYNONYMS.get(actions[-1].name, actions[-1].name)
+            walker.last_move = SYNONYMS.get(move, move)
             if walker.last_move in STEPS:
                 outcomes += self._walk(walker)
             elif walker.last_move == "found":
@@ -111,11 +106,19 @@ class MazeRules(Rules):
             outcomes += self._check_found(claimant)
         return outcomes
 
+    def _welcome_new_players(self) -> list[Outcome]:
+        players, self._new_players = self._new_players, []
+        return [
+            Tell(player.id, f"Welcome, {player.name}. Find {GEMS_WANTED} hidden gems, and mind the walls.")
+            for player in players
+            if player.id in self.walkers
+        ]
+
     def _walk(self, walker: Walker) -> list[Outcome]:
-        target = ahead(walker.cell, walker.last_move)
-        if self.layout.at(target) != PASSAGE:
+        if walker.view[IN_VIEW[walker.last_move]] != PASSAGE:
             return [self._end(walker, f"walked {walker.last_move} into a wall")]
-        walker.cell, walker.view = target, self.layout.view_from(target)
+        walker.cell = ahead(walker.cell, walker.last_move)
+        walker.view = self.layout.view_from(walker.cell)
         if walker.cell != walker.gem:
             return []
         walker.gems += 1

@@ -15,11 +15,17 @@ LOOK_AHEAD = (2, 4, 6, 9, 12, 15, 18, 22)
 STEER_TICKS = (3, 10)
 """A plan is to steer one way for this many ticks, and then to stay."""
 PLANS = [(0, 0, 0)] + [(x, y, n) for x in (-1, 0, 1) for y in (-1, 0, 1) for n in STEER_TICKS if x or y]
+REACH = {ticks: SPEED * min(ticks, STEER_TICKS[-1]) for ticks in LOOK_AHEAD}
+"""How far any plan can have taken the ship by then."""
 RANGE = 36
 """The distance that the bot keeps from its target."""
 ENGAGE_MARGIN = 8
 """The bot ignores an enemy until it is this far into the field, so that humans get the first shot."""
 MARGIN = 0.8
+
+Plan = tuple[int, int, int]
+Threat = tuple[int, float, float, float, float]
+"""Ticks from now, where it will be then, and how far it reaches each way."""
 
 
 class Track(NamedTuple):
@@ -58,21 +64,34 @@ class ShooterBot:
             return "trigger 1"
         waiting = {action.name for action in moment.pending}
         x, y = _predict_position(me.x, me.y, *self._steering, self._lag)
-        (goal_x, goal_y), facing = self._goal(me, tracks)
+        goal, facing = self._goal(me, tracks)
         threats = [] if me.shield > LOOK_AHEAD[-1] else _threats(tracks, x, y, self._lag)
-
-        def cost(plan: tuple[int, int, int]) -> float:
-            end_x, end_y = _predict_position(x, y, *plan)
-            detour = abs(end_y - goal_y) + 0.3 * abs(end_x - goal_x)
-            return 100 * _danger(threats, x, y, *plan) + detour + 0.5 * (plan[:2] != self._steering)
-
-        best = min(PLANS, key=cost)
-        if not me.recharge and "shield" not in waiting and _danger(threats, x, y, *best) > 0.5:
+        best, danger = self._best_plan(x, y, goal, threats)
+        if not me.recharge and "shield" not in waiting and danger > 0.5:
             return "shield"
         if best[:2] != self._steering:
             self._steering = best[:2]
             return f"steer {best[0]} {best[1]}"
         return "flip" if facing != me.facing and "flip" not in waiting else None
+
+    def _best_plan(
+        self, x: float, y: float, goal: tuple[float, float], threats: list[Threat]
+    ) -> tuple[Plan, float]:
+        """The plan with the least detour and danger, and that danger."""
+        detours = {}
+        for plan in PLANS:
+            end_x, end_y = _predict_position(x, y, *plan)
+            change = plan[:2] != self._steering
+            detours[plan] = abs(end_y - goal[1]) + 0.3 * abs(end_x - goal[0]) + 0.5 * change
+        best, least_cost = (PLANS[0], 0.0), math.inf
+        # Danger is slow to work out and only adds cost, so stop once the detour alone costs more.
+        for plan in sorted(PLANS, key=detours.__getitem__):
+            if detours[plan] >= least_cost:
+                break
+            danger = _danger(threats, x, y, *plan)
+            if (cost := detours[plan] + 100 * danger) < least_cost:
+                best, least_cost = (plan, danger), cost
+        return best
 
     def _track(self, moment: Moment[ShooterView]) -> list[Track]:
         """Velocities are not in a snapshot, so they come from comparing two."""
@@ -106,10 +125,6 @@ class ShooterBot:
         return (pickup.x, pickup.y) if pickup else place, facing
 
 
-Threat = tuple[int, float, float, float, float]
-"""Ticks from now, where it will be then, and how far it reaches each way."""
-
-
 def _threats(tracks: list[Track], x: float, y: float, lag: float) -> list[Threat]:
     threats = []
     for thing, dx, dy in tracks:
@@ -119,9 +134,11 @@ def _threats(tracks: list[Track], x: float, y: float, lag: float) -> list[Threat
             dx = -1 if thing.facing == "left" else 1
         kind = KINDS[thing.kind]
         wide, high = (kind.width + HITBOX[0]) / 2 + 2 * MARGIN, (kind.height + HITBOX[1]) / 2 + MARGIN
-        for ticks in LOOK_AHEAD:
+        horizon = LOOK_AHEAD[-1]
+        if abs(thing.x - x) > wide + REACH[horizon] + abs(dx) * (horizon + lag):
+            continue
+        for ticks, reach in REACH.items():
             at_x, at_y = thing.x + dx * (ticks + lag), thing.y + dy * (ticks + lag)
-            reach = SPEED * min(ticks, STEER_TICKS[-1])
             if abs(at_x - x) < wide + reach and abs(at_y - y) < high + reach:
                 threats.append((ticks, at_x, at_y, wide, high))
     return threats
@@ -129,14 +146,12 @@ def _threats(tracks: list[Track], x: float, y: float, lag: float) -> list[Threat
 
 def _danger(threats: list[Threat], x: float, y: float, dx: int, dy: int, steer_ticks: int) -> float:
     """The number of hits that a plan risks, with earlier hits weighted more."""
-    if not threats:
-        return 0
-    path = {ticks: _predict_position(x, y, dx, dy, min(ticks, steer_ticks)) for ticks in LOOK_AHEAD}
-    return sum(
-        2 / ticks
-        for ticks, at_x, at_y, wide, high in threats
-        if abs(at_x - path[ticks][0]) < wide and abs(at_y - path[ticks][1]) < high
-    )
+    danger, end = 0.0, _predict_position(x, y, dx, dy, steer_ticks)
+    for ticks, at_x, at_y, wide, high in threats:
+        my_x, my_y = end if ticks >= steer_ticks else _predict_position(x, y, dx, dy, ticks)
+        if abs(at_x - my_x) < wide and abs(at_y - my_y) < high:
+            danger += 2 / ticks
+    return danger
 
 
 def _predict_position(x: float, y: float, dx: int, dy: int, ticks: float) -> tuple[float, float]:

@@ -12,6 +12,8 @@ five private bytes for prediction, which control_state.py describes.
 import math
 import struct
 from dataclasses import dataclass
+from functools import partial
+from itertools import starmap
 from typing import NamedTuple
 
 from udpgame.games import Codec, Snapshot
@@ -124,7 +126,7 @@ class ShooterCodec(Codec[ShooterRules, ShooterView]):
         if offset > len(data) or backdrop not in BACKDROPS or not name.isprintable():
             raise ValueError("not a shooter snapshot")
         ships = tuple(_ship(*fields) for fields in SHIP.iter_unpack(data[HEADER.size : offset]))
-        things = tuple(_thing(ships, *fields) for fields in THING.iter_unpack(data[offset:]))
+        things = tuple(starmap(partial(_thing, ships), THING.iter_unpack(data[offset:])))
         if 0 < len(controls := snapshot.private) < control_state.LAYOUT.size:
             raise ValueError("not the state of a ship's controls")
         return ShooterView(
@@ -182,15 +184,18 @@ def _pack_thing(thing: Thing, detail: int) -> bytes:
 
 
 def _thing(ships: tuple[ShipView, ...], id: int, code: int, detail: int, x: int, y: int) -> ThingView:
-    place = id, KIND_NAMES[code], x / SCALE, y / SCALE
-    if KIND_NAMES[code] in SHOTS:
-        return ThingView(*place, by=ships[detail].id)
-    if KIND_NAMES[code] == "blast":
-        return ThingView(*place, age=detail)
-    return ThingView(
-        *place, _facing(detail), bool(detail & HIT), bool(detail & CHARGING), bool(detail & DROPS_PICKUP)
-    )
+    place = id, (kind := KIND_NAMES[code]), x / SCALE, y / SCALE
+    if kind in SHOTS:
+        return _make_thing((*place, *_FLAGS[0], ships[detail].id, 0))
+    if kind == "blast":
+        return _make_thing((*place, *_FLAGS[0], 0, detail))
+    return _make_thing((*place, *_FLAGS[detail], 0, 0))
 
 
 def _facing(flags: int) -> str:
     return "left" if flags & LEFT else "right"
+
+
+# A snapshot has up to 128 things, and the server decodes each tick for its bots, so these are made once.
+_FLAGS = [(_facing(n), bool(n & HIT), bool(n & CHARGING), bool(n & DROPS_PICKUP)) for n in range(256)]
+_make_thing = partial(tuple.__new__, ThingView)

@@ -14,6 +14,8 @@ POINTS_PER_BOSS_HIT = 5
 BOSS_ARMOUR_PER_TEAMMATE = 0.7
 """Each extra ship reduces the damage of a shot to a boss, so that a full team does not win at once."""
 FLASH_TICKS = 3
+REACH = (max(kind.width for kind in KINDS.values()) + max(KINDS[shot].width for shot in SHOT_DAMAGE)) / 2
+"""No shot touches an enemy that is this far to its left or right, and most pairs are."""
 
 
 def move(field: Field, blast_ticks: int) -> None:
@@ -52,8 +54,11 @@ def collide(field: Field, ships: Mapping[int, Ship]) -> None:
 
 
 def enemy_hit_by(shot: Thing, field: Field) -> Enemy | None:
-    width, height, *_ = KINDS[shot.kind]
-    return next((enemy for enemy in field.enemies if enemy.touches(shot, width, height)), None)
+    kind = KINDS[shot.kind]
+    for enemy in field.enemies:
+        if -REACH < enemy.x - shot.x < REACH and enemy.touches(shot, kind.width, kind.height):
+            return enemy
+    return None
 
 
 def _hit_enemy(shot: Thing, field: Field, ships: Mapping[int, Ship]) -> bool:
