@@ -13,7 +13,7 @@ local KINDS = {
     [20] = "HEARTBEAT", [21] = "LEAVE", [22] = "GOODBYE", [23] = "GOODBYE_ACK",
     [24] = "ASK_NAMES", [25] = "NAMES", [26] = "ASK_STATIC", [27] = "STATIC",
     [28] = "QUERY", [29] = "ANSWER", [30] = "PATH_CHALLENGE", [31] = "PATH_RESPONSE",
-    [32] = "TELLS",
+    [32] = "TELLS", [33] = "MESSAGES",
 }
 local GRID_ACTIONS = { [0] = "up", "down", "left", "right", "fire" }
 
@@ -50,6 +50,9 @@ for _, row in ipairs({
     { "piece", "bytes", "Piece" },
     { "tells", "uint8", "Tells" },
     { "tell", "uint32", "Tell" },
+    { "acknowledged", "uint32", "Last message received" },
+    { "message", "uint32", "First message" },
+    { "message_kind", "uint8", "Kind of message" },
     { "player", "uint32", "Player" },
     { "length", "uint16", "Length" },
     { "text", "string", "Text" },
@@ -228,6 +231,16 @@ local function tells(read)
 end
 
 function bodies.TELLS(read) return tells(read):sub(2) end
+
+function bodies.MESSAGES(read)
+    local info = "acknowledged=" .. read.number("acknowledged", 4)
+    if read.left() > 0 then info = info .. " first=" .. read.number("message", 4) end
+    while read.left() > 0 do
+        local kind, item = read.number("message_kind", 1)
+        info = string.format("%s %d:%s", info, kind, read.text("json", read.number("length", 2, item), item))
+    end
+    return info
+end
 
 function bodies.SNAPSHOT(read, connection)
     local ack = read.number("ack", 4)

@@ -15,7 +15,13 @@ from udpgame.storage.replay_format import Header
 MODULES = ("udpgame", "udpgame.games", "udpgame.displays.entities", "netsim")
 NOT_CONSTRUCTED = ("Connection", "Proxy", "Sprite", "ActionSet", "TomlTable", "LinkSpec", "Header")
 """Users get these from a function, so their constructors are free to change."""
-OPAQUE = ("netsim.LinkSpec.loss", "netsim.LinkSpec.outages", "netsim.LinkSpec.steps", "netsim.LinkSpec.trace")
+OPAQUE = (
+    "udpgame.Connection.messages",
+    "netsim.LinkSpec.loss",
+    "netsim.LinkSpec.outages",
+    "netsim.LinkSpec.steps",
+    "netsim.LinkSpec.trace",
+)
 
 
 def signature(function):

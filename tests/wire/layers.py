@@ -243,6 +243,10 @@ class Tells(Packet):
     )
 
 
+class Messages(Packet):
+    fields_desc = (IntField("acknowledged", 0),)
+
+
 class PathResponse(Packet):
     fields_desc = (octets("token", 4),)
 
@@ -251,7 +255,7 @@ KINDS = {
     **dict(enumerate([Hello, Challenge, Mismatch, Join, Refused], start=1)),
     **dict(enumerate([Welcome, Command, Receipt, Snapshot, Heartbeat, Leave, Goodbye, GoodbyeAck], start=16)),
     **dict(enumerate([AskNames, Names, AskStatic, Static, Query, Answer], start=24)),
-    **dict(enumerate([PathChallenge, PathResponse, Tells], start=30)),
+    **dict(enumerate([PathChallenge, PathResponse, Tells, Messages], start=30)),
 }
 for number, body in KINDS.items():
     bind_layers(Signed if number >= FIRST_SIGNED else Handshake, body, kind=number)

@@ -104,6 +104,7 @@ def test_it_reads_every_kind_and_survives_every_truncation(tmp_path):
         (wire.Answer.of(id=1), 'ANSWER #1 {"id": 1}'),
         (wire.PathChallenge(token=b"\xab\0\0\1"), "PATH_CHALLENGE #1 ab000001"),
         (wire.Tells(tells=[tell]), "TELLS #1 tell 4=a???gem"),
+        (wire.Messages(acknowledged=2) / b"\0\0\0\7\1\0\2{}", "MESSAGES #1 acknowledged=2 first=7 1:{}"),
         (wire.PathResponse(token=b"\xab\0\0\1"), "PATH_RESPONSE #1 ab000001"),
     ]
     handshake = [wire.KINDS[kind] for kind in wire.KINDS if kind < wire.FIRST_SIGNED]

@@ -16,6 +16,7 @@ from udpgame.client import clock, reconnector
 from udpgame.client.core import Client, State
 from udpgame.client.events import Answer, ConnectError, LinkReport, Named, Reconnecting, Reconnection, Told
 from udpgame.client.identity import derive_identity
+from udpgame.client.messages import Messages
 from udpgame.client.reconnector import Reconnector
 from udpgame.client.sockets import Sockets
 from udpgame.games import Moment
@@ -23,6 +24,7 @@ from udpgame.games.game import AnyGame
 from udpgame.protocol.delivery import Delivery
 from udpgame.protocol.handshake import Request
 from udpgame.protocol.messages import Goodbye, Row, Welcome
+from udpgame.protocol.reliable import Message
 from udpgame.protocol.text import clean_name
 from udpgame.protocol.trace import Direction, Trace
 
@@ -131,6 +133,8 @@ class Connection:
         self._updates: deque[Update] = deque()
         self._answers: dict[int, tuple[Row, ...]] = {}
         self._failure: ConnectError | None = None
+        self.messages = Messages(self._send_message, self._until)
+        """Internal: the reliable messages that carry chat and the like."""
 
     @property
     def _client(self) -> Client:
@@ -188,6 +192,11 @@ class Connection:
         number = self._core.act(self.game.action_set.parse(action), clock.now())
         self._flush()
         return number
+
+    def _send_message(self, message: Message) -> bool:
+        accepted = self._core.send_message(message, clock.now())
+        self._flush()
+        return accepted
 
     async def drain(self) -> None:
         """Wait until no action is held back for earlier ones, as in lockstep, or until the goodbye."""
@@ -299,6 +308,8 @@ class Connection:
                 self._failure = event
             elif isinstance(event, Answer):
                 self._answers[event.query] = event.rows
+            elif isinstance(event, Message):
+                self.messages.add(event)
             elif not isinstance(event, Welcome):
                 self._add_update(event)
             self._changed.set()

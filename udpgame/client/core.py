@@ -32,6 +32,7 @@ from udpgame.protocol.messages import (
     decode_untrusted_number,
     says_skipping,
 )
+from udpgame.protocol.reliable import MESSAGES_REVISION, Message, ReliableChannel, holds_messages
 from udpgame.protocol.snapshots import NumberedTell, decode_untrusted_tells
 from udpgame.protocol.wire import Kind, Rejected
 
@@ -72,6 +73,7 @@ class Client:
         self.state = State.CONNECTING
         self.handshake = Handshake(request, secret, now)
         self.queries = Queries()
+        self._messages = ReliableChannel()
         self.game: AnyGame | None = None
         self.views: Views | None = None
         self.commands: Commands | None = None
@@ -101,6 +103,14 @@ class Client:
 
     def cancel(self, query: int) -> None:
         self.queries.cancel(query)
+
+    def send_message(self, message: Message, now: float) -> bool:
+        """Send it once and in order. Returns False if that cannot be done on this connection."""
+        usable = self.state is State.CONNECTED and self.handshake.server_revision >= MESSAGES_REVISION
+        if not usable or self._messages.full:
+            return False
+        self._messages.add(message, now)
+        return True
 
     def leave(self, now: float) -> None:
         if self.state is State.CONNECTED:
@@ -148,7 +158,7 @@ class Client:
         repeat_at = self.commands.repeat_at if self.commands else math.inf
         return min(
             self.transport.heartbeat_at,
-            self.transport.when_room(min(repeat_at, self._request_at, self._leave_at)),
+            self.transport.when_room(min(repeat_at, self._request_at, self._messages.due_at, self._leave_at)),
         )
 
     def advance(self, now: float) -> None:
@@ -209,6 +219,9 @@ class Client:
             self.commands.repeat(now)
         if room and now >= self._request_at:
             self._send_requests(now)
+        if room and now >= min(self._messages.due_at, self._leave_at) and not self._messages.idle:
+            body = self._messages.next_body(self.transport.delivery.round_trip, now)
+            self.transport.send(Kind.MESSAGES, body, now)
         if room and now >= self._leave_at:
             self.transport.send(Kind.LEAVE, NOTHING, now)
             self._leave_at = now + LEAVE_SECONDS
@@ -247,6 +260,8 @@ class Client:
             self.commands.note_received(decode_untrusted_number(body))
         elif kind == Kind.TELLS and self.views:
             self._receive_tells(self.views, decode_untrusted_tells(body)[0], now)
+        elif kind == Kind.MESSAGES:
+            self._receive_messages(body, now)
         elif kind == Kind.GOODBYE:
             self._ending = GoodbyeMessage.decode_untrusted(body)
         elif kind == Kind.PATH_CHALLENGE:
@@ -255,10 +270,18 @@ class Client:
             self._request_at = now
 
         # Until it is acknowledged, the server repeats the goodbye and whatever must come before it.
-        if self._ending and not (self.views and self.views.lacks(self._ending)):
+        if self._ending and not self._lacks(self._ending):
             for _ in range(1 + transport.delivery.copies):
                 transport.send(Kind.GOODBYE_ACK, NOTHING, now)
             self._close(self._ending.goodbye)
+
+    def _lacks(self, ending: GoodbyeMessage) -> bool:
+        return self._messages.received < ending.final_message or bool(self.views and self.views.lacks(ending))
+
+    def _receive_messages(self, body: bytes, now: float) -> None:
+        self.events += self._messages.receive_untrusted(body, now)
+        if holds_messages(body):
+            self.transport.send(Kind.MESSAGES, self._messages.acknowledgement(), now)
 
     def _receive_snapshot(self, views: Views, body: bytes, now: float) -> None:
         if (snapshot := views.assembler.add_untrusted(body)) is None:

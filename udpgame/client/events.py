@@ -5,6 +5,7 @@ from typing import Any
 
 from udpgame.games import Moment
 from udpgame.protocol.messages import Goodbye, Row, Welcome
+from udpgame.protocol.reliable import Message
 
 
 class ConnectError(Exception):
@@ -72,4 +73,4 @@ class Paused:
 
 
 Reconnection = Reconnecting | Reconnected | Paused
-Event = Welcome | Moment[Any] | Told | Named | Answer | Goodbye | ConnectError | Reconnection
+Event = Welcome | Moment[Any] | Told | Named | Answer | Message | Goodbye | ConnectError | Reconnection

@@ -8,6 +8,7 @@ from udpgame.protocol import handshake
 from udpgame.protocol.channel import Channel, connection_of
 from udpgame.protocol.handshake import REVISION, Challenge, Hello, Join, Keys, Mismatch, Refused, Request
 from udpgame.protocol.messages import Welcome
+from udpgame.protocol.reliable import revision_in_untrusted
 from udpgame.protocol.resumption import Resume
 from udpgame.protocol.wire import VERSION, Kind, Rejected, is_signed
 
@@ -31,6 +32,7 @@ class Handshake:
         """A first estimate, too high if a datagram was lost."""
         self.resume: Resume | None = None
         """From the welcome, if the server knows about resuming."""
+        self.server_revision = 0
         self.deadline = self._challenged_at = now
 
     @property
@@ -76,4 +78,5 @@ class Handshake:
             self.round_trip = min(self.round_trip, now - self._challenged_at)
         welcome = Welcome.decode_untrusted(body)
         self.resume = Resume.decode_untrusted(body)
+        self.server_revision = revision_in_untrusted(body)
         return welcome

@@ -17,7 +17,8 @@ from udpgame.client.events import Answer, ConnectError, Event, Paused, Reconnect
 from udpgame.games import Action
 from udpgame.protocol.channel import connection_of
 from udpgame.protocol.handshake import Request, Role
-from udpgame.protocol.messages import Goodbye, Welcome
+from udpgame.protocol.messages import Goodbye, Welcome, forbids_rejoining
+from udpgame.protocol.reliable import Message
 from udpgame.protocol.resumption import STILL_CONNECTED
 from udpgame.protocol.wire import is_signed
 
@@ -123,6 +124,9 @@ class Reconnector:
         if asked := self._queries.pop(query, None):
             self.client.cancel(asked[2])
 
+    def send_message(self, message: Message, now: float) -> bool:
+        return self.client.send_message(message, now)
+
     def leave(self, now: float) -> None:
         self._leaving = True
         self._stop_trying(State.ENDED if self.goodbye else State.CONNECTED)
@@ -204,7 +208,7 @@ class Reconnector:
             self.events.append(event)
         elif self.state is State.ENDED:
             return
-        elif self._leaving or event.reason in ("killed", "finished") or _room_failed(event):
+        elif self._leaving or event.reason in ("killed", "finished") or forbids_rejoining(event):
             self._end(event)
         elif self.state is State.PAUSED:
             self._previous = event
@@ -240,6 +244,11 @@ class Reconnector:
         resume = following.handshake.resume
         previous = (resume and resume.previous) or self._previous or old.goodbye
         assert previous
+        if forbids_rejoining(previous):  # That goodbye was lost, and this connection only brings it.
+            following.leave(now)
+            self.outbox += following.outbox
+            self._end(previous)
+            return
         if self._next_request.role != self._request.role:
             self.state, self._previous = State.PAUSED, previous
             following.leave(now)
@@ -257,8 +266,3 @@ class Reconnector:
         self._stop_trying(State.ENDED)
         self.goodbye = goodbye
         self.events.append(goodbye)
-
-
-def _room_failed(goodbye: Goodbye) -> bool:
-    """A shutdown with a detail closed only one room, whose game would probably fail again."""
-    return goodbye.reason == "shutdown" and bool(goodbye.detail)

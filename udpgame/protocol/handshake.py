@@ -45,7 +45,7 @@ MAIN_ROOM = "main"
 """Where a request that names neither a room nor a game goes."""
 MAX_BOTS = 8
 """The most that a request may ask for."""
-REVISION = 1
+REVISION = 2
 """Counts additions to version 1 of the protocol. The server sends a client only what its revision has."""
 
 

@@ -134,11 +134,12 @@ class Goodbye:
 
 
 class GoodbyeMessage(NamedTuple):
-    """A goodbye, and the tick and the tell that the client must have before it ends. 0 stands for none."""
+    """A goodbye, and the tick, tell and reliable message that the client must have first. 0 is none."""
 
     goodbye: Goodbye
     final_tick: int = 0
     final_tell: int = 0
+    final_message: int = 0
 
     def encode(self) -> bytes:
         goodbye = self.goodbye
@@ -150,6 +151,7 @@ class GoodbyeMessage(NamedTuple):
             "tick": self.final_tick,
         }
         message |= {"tell": self.final_tell} if self.final_tell else {}
+        message |= {"message": self.final_message} if self.final_message else {}
         return encode_json({**message, "tally": rows_that_fit(goodbye.tally, len(encode_json(message)))})
 
     @classmethod
@@ -160,7 +162,12 @@ class GoodbyeMessage(NamedTuple):
         assert reason is not None
         score, detail = field(message, "score", 0.0), printable(field(message, "detail", ""))
         goodbye = Goodbye(reason, score, detail, untrusted_rows(message, "tally"))
-        return cls(goodbye, field(message, "tick", 0), field(message, "tell", 0))
+        return cls(goodbye, *(field(message, key, 0) for key in ("tick", "tell", "message")))
+
+
+def forbids_rejoining(goodbye: Goodbye) -> bool:
+    """A shutdown with a detail is for this client alone: it was removed, or its room's game failed."""
+    return goodbye.reason == "shutdown" and bool(goodbye.detail)
 
 
 def rows_that_fit(rows: Iterable[Row], used: int = 0) -> list[Row]:

@@ -42,6 +42,7 @@ class Kind(IntEnum):
     PATH_CHALLENGE = 30
     PATH_RESPONSE = 31
     TELLS = 32
+    MESSAGES = 33  # See reliable.py.
 
 
 _FIRST_SIGNED = int(Kind.WELCOME)

@@ -7,8 +7,17 @@ from typing import NamedTuple
 
 from udpgame.games import Refusal
 from udpgame.protocol.channel import Channel
-from udpgame.protocol.handshake import COOKIE_SECONDS, MAX_BOTS, Refused, Request, Role, forwarding_proof
+from udpgame.protocol.handshake import (
+    COOKIE_SECONDS,
+    MAX_BOTS,
+    REVISION,
+    Refused,
+    Request,
+    Role,
+    forwarding_proof,
+)
 from udpgame.protocol.hosts import host_of
+from udpgame.protocol.reliable import MESSAGES_REVISION, add_revision
 from udpgame.protocol.resumption import STILL_CONNECTED
 from udpgame.protocol.text import clean_name
 from udpgame.protocol.wire import Rejected
@@ -118,6 +127,8 @@ class Admission:
             if old.state is State.OPEN:
                 self._rooms.remove(old, "timeout", now, REPLACED)
             self.release(old)
+        if self._resumptions.was_removed(request):  # It enters no room, and its welcome says why.
+            request = replace(request, role=Role.BROWSE)
         if len(self.connections) >= limits.connections:
             raise Refusal(f"the server is at its limit of {limits.connections} connections; try again later")
         if self._connections_by_host[host] >= limits.connections_per_address:
@@ -133,6 +144,8 @@ class Admission:
         )
         self._placement.place(connection, request, now)
         self._resumptions.add(connection, request)
+        if request.revision >= MESSAGES_REVISION:
+            connection.welcome = add_revision(connection.welcome, REVISION)
         self.connections[id] = connection
         self._connections_by_host.add(host)
         self._counters.joins += 1

@@ -15,8 +15,9 @@ from udpgame.protocol.delivery import Delivery, heartbeat_seconds
 from udpgame.protocol.handshake import Request
 from udpgame.protocol.messages import PATH_TOKEN_SIZE, Goodbye, GoodbyeMessage, Heartbeat
 from udpgame.protocol.outage import PROBE_SECONDS
+from udpgame.protocol.reliable import MESSAGES_REVISION, Message, ReliableChannel, holds_messages
 from udpgame.protocol.serial import MASK, ahead_by
-from udpgame.protocol.server_delivery import ServerDelivery
+from udpgame.protocol.server_delivery import REPLY_BACKLOG_SECONDS, ServerDelivery
 from udpgame.protocol.snapshots import Fragmented, encode_ack, encode_tells
 from udpgame.protocol.token_bucket import TokenBucket
 from udpgame.protocol.wire import Kind, Rejected
@@ -28,6 +29,8 @@ from udpgame.server.tells import MAX_UNACKNOWLEDGED, TellQueue
 REPLIES_PER_SECOND = 40
 REPLY_BURST = 120
 """Enough to fetch a full room's names or the whole room list at once."""
+MESSAGES_PER_DATAGRAM = 4
+"""The most that are taken from one. Each datagram uses up a reply, which limits their rate."""
 TELL_DATAGRAMS = 8
 """The most that go with each goodbye."""
 LONGEST_TIMER_SECONDS = 1.0
@@ -108,6 +111,8 @@ class Connection:
         """The last command that has run, which each snapshot acknowledges."""
         self._actions = b""
         self.tells = TellQueue()
+        self._messages: ReliableChannel | None = None
+        """Made when the first reliable message is sent or received."""
         self.snapshot: Fragmented | None = None
         """The newest, which may be waiting for room on the link."""
         self._snapshot_ack = 0
@@ -180,6 +185,33 @@ class Connection:
         if to is None:
             self._sent_at = now
 
+    def send_message(self, message: Message, now: float) -> None:
+        """Send it once and in order, unless the client is too old for messages or is being closed."""
+        if self._revision >= MESSAGES_REVISION and self.state is _OPEN:
+            self._messages = self._messages or ReliableChannel()
+            self._messages.add(message, now)  # If the queue overflows, the next sweep evicts the client.
+            self.send_due_messages(now)
+
+    def receive_untrusted_messages(self, body: bytes, now: float) -> list[Message]:
+        """The new ones in a MESSAGES datagram. Over the rate they are not acknowledged, and come again."""
+        self._messages = self._messages or ReliableChannel()
+        answer = holds_messages(body) and self.state is _OPEN and self.replies.take(now)
+        new = self._messages.receive_untrusted(body, now, MESSAGES_PER_DATAGRAM if answer else 0)
+        if answer:
+            self.send(Kind.MESSAGES, self._messages.acknowledgement(), now)
+        self.send_due_messages(now)
+        return new
+
+    def send_due_messages(self, now: float) -> None:
+        """Snapshots are skipped to make room for them, so they wait only behind a long queue."""
+        if (
+            self._messages
+            and self._messages.due_at <= now
+            and self.delivery.has_room(now, REPLY_BACKLOG_SECONDS)
+            and self.delivery.outage.may_send(now)
+        ):
+            self.send(Kind.MESSAGES, self._messages.next_body(self.channel.round_trip or 0, now), now)
+
     def offer_snapshot(self, snapshot: Fragmented, interval: float, now: float, changed: bool = True) -> None:
         """It is sent as soon as the link has room, unless a newer one has replaced it by then."""
         self.snapshot, self._snapshot_ack = snapshot, self.ran
@@ -224,9 +256,11 @@ class Connection:
             self._send_snapshot(now)
         self.delivery.cancel()
         final_tell = self.tells.made if self.tells and self._revision else 0
-        self._goodbye = GoodbyeMessage(
-            goodbye, self.snapshot.tick if self.snapshot else 0, final_tell
-        ).encode()
+        final_message = (
+            self._messages.last_unacknowledged if self._messages and not self._messages.overflowed else 0
+        )
+        final_tick = self.snapshot.tick if self.snapshot else 0
+        self._goodbye = GoodbyeMessage(goodbye, final_tick, final_tell, final_message).encode()
         self.state, self.goodbye, self._closing_since = State.CLOSING, goodbye, now
         self._send_goodbye(now)
 
@@ -241,6 +275,7 @@ class Connection:
         if self._revision:
             for tells in islice(self.tells.for_datagrams(), TELL_DATAGRAMS):
                 self.send(Kind.TELLS, encode_tells(tells), now)
+        self.send_due_messages(now)
         self.send(Kind.GOODBYE, self._goodbye, now)
 
     def discount_pause(self, seconds: float, now: float) -> None:
@@ -254,11 +289,14 @@ class Connection:
             or self._sent_at <= sent_since
             or self.state is not _OPEN
             or bool(self.tells)
+            or (self._messages is not None and not self._messages.idle)
         )
 
     def reason_to_evict(self, now: float) -> str:
         if now - self._heard_at > self._timeout:
             return f"nothing came from the client for {self._timeout:g} s"
+        if self._messages and self._messages.overflowed:
+            return "the client acknowledges no messages"
         return "the client acknowledges no tells" if len(self.tells) > MAX_UNACKNOWLEDGED else ""
 
     def send_due_heartbeat(self, interval: float, now: float) -> None:

@@ -6,7 +6,8 @@ sends and clears `outbox` and `events`. The daemon and the lab's virtual network
 
 import math
 import struct
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
 
 from udpgame.games.game import AnyGame
 from udpgame.games.registry import find_game
@@ -17,7 +18,7 @@ from udpgame.protocol.wire import Kind, Rejected, is_signed
 from udpgame.server.acceptor import HandshakeAcceptor
 from udpgame.server.addresses import Address
 from udpgame.server.admission import Admission
-from udpgame.server.connection import State, Transmitter
+from udpgame.server.connection import Connection, State, Transmitter
 from udpgame.server.events import Counters, Event, RoomRecord
 from udpgame.server.replies import HighScores, Replies
 from udpgame.server.rooms import Rooms
@@ -29,6 +30,9 @@ SHUTDOWN_SECONDS = 2.0
 PAUSE_SECONDS = 0.2
 """A sweep this late means that the process was not running, so the silence was not the clients'.
 Under a very short timeout, a fifth of that timeout is late enough."""
+
+MessageHandler = Callable[[Connection, Mapping[str, Any], float], None]
+"""Given the sender, the untrusted body of a reliable message, and the time. It may raise Rejected."""
 
 
 class Server:
@@ -51,6 +55,8 @@ class Server:
         self._admission = Admission(settings, self.rooms, self._transmitter, self.counters)
         self.connections = self._admission.connections
         self._replies = Replies(self.rooms, high_scores)
+        self.handlers: dict[int, MessageHandler] = {}
+        """By `MessageKind`."""
         self._heartbeat_seconds = heartbeat_seconds(settings.timeout)
         self._sweep_at = self._stop_at = math.inf
 
@@ -93,6 +99,11 @@ class Server:
             if connection.state is State.OPEN:
                 self.rooms.remove(connection, "shutdown", now)
 
+    def remove(self, connection: Connection, why: str, now: float) -> None:
+        """Remove a client, with their score. They are shown `why`, and do not rejoin by themselves."""
+        if connection.state is State.OPEN:
+            self.rooms.remove(connection, "shutdown", now, why)
+
     def _receive_signed(self, datagram: bytes, address: Address, now: float) -> None:
         connection = self.connections.get(connection_of(datagram))
         if connection is None:
@@ -101,10 +112,20 @@ class Server:
             kind, body = message
             if connection.state is State.CLOSED:
                 self._admission.release(connection)
+            elif kind == Kind.MESSAGES:
+                self._receive_messages(connection, body, now)
             elif kind != Kind.LEAVE:
                 self._replies.answer_untrusted(connection, kind, body, now)
             elif connection.state is State.OPEN:
                 self.rooms.remove(connection, "left", now)
+
+    def _receive_messages(self, connection: Connection, body: bytes, now: float) -> None:
+        for message in connection.receive_untrusted_messages(body, now):
+            if (handler := self.handlers.get(message.kind)) and connection.state is State.OPEN:
+                try:
+                    handler(connection, message.body, now)
+                except Rejected as rejection:  # The messages after it have been acknowledged too.
+                    self.counters.rejections[rejection.args[0]] += 1
 
     def _sweep(self, now: float) -> None:
         stopping, heartbeat = not self._admission.accepting, self._heartbeat_seconds
@@ -123,6 +144,7 @@ class Server:
                 self.counters.evictions += 1
                 self.rooms.remove(connection, "timeout", now, reason)
             else:
+                connection.send_due_messages(now)
                 connection.send_due_heartbeat(heartbeat, now)
 
         self._admission.forget_expired(now)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from udpgame.games import Refusal
 from udpgame.protocol.handshake import Request
-from udpgame.protocol.messages import Goodbye
+from udpgame.protocol.messages import Goodbye, forbids_rejoining
 from udpgame.protocol.resumption import Resume
 from udpgame.server.connection import Connection, State
 from udpgame.server.tally import fingerprint
@@ -34,6 +34,10 @@ class _Client:
     goodbye: Goodbye | None = None
     acknowledged: bool = False
 
+    def ending_for(self, request: Request) -> Goodbye | None:
+        """How the connection that the client had last ended."""
+        return self.goodbye if self.attempt == request.previous else self.previous
+
 
 class Resumptions:
     def __init__(self) -> None:
@@ -52,13 +56,19 @@ class Resumptions:
             raise StillConnected("the server still has this client's connection")
         return client.connection
 
+    def was_removed(self, request: Request) -> bool:
+        """Whether it is rejoining only because it missed a goodbye that forbade it to."""
+        client = self._find(request)
+        goodbye = client.ending_for(request) if client else None
+        return bool(goodbye and forbids_rejoining(goodbye))
+
     def add(self, connection: Connection, request: Request) -> None:
         """Call this when the connection has its welcome, and the one that it replaces has been released."""
         if not request.resume_token:
             return
         token, previous = fingerprint(request.resume_token), None
         if client := self._ended.pop(token, None):
-            previous = client.goodbye if client.attempt == request.previous else client.previous
+            previous = client.ending_for(request)
         self._tokens[connection] = token
         self._connected[token] = _Client(request.attempt, connection, previous)
         connection.welcome = Resume(previous).add_to(connection.welcome)
