@@ -9,8 +9,9 @@ from typing import Final, Literal, cast
 
 import urwid
 
-from udpgame.app.text import DIM
+from udpgame.app.text import DIM, columns
 from udpgame.games import Span, Style
+from udpgame.protocol.text import without_invisible
 
 SELECTED: Final = "selected"
 Attribute = Style | Literal["selected"]
@@ -23,22 +24,35 @@ BLANK: Cell = (" ", PLAIN)
 # Variation selectors and skin tones change an emoji's width in some terminals and not in others.
 EMOJI_MODIFIERS = frozenset(map(chr, [*range(0xFE00, 0xFE10), *range(0x1F3FB, 0x1F400)]))
 UNPRINTABLE_CATEGORIES = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp"})
+WIDE_IN_GLIBC = frozenset(map(chr, [*range(0x3248, 0x3250), *range(0x4DC0, 0x4E00)]))
 
 
 def without_controls(text: str) -> str:
-    """The text without whatever could command a terminal, reorder a line or join two characters."""
+    """The text without whatever could command a terminal, reorder a line or join two characters.
+
+    A character on whose width terminals disagree becomes a ?, because it would shift the rest of its row.
+    """
     return "".join(
-        character
-        for character in text
+        character if character.isascii() or _has_agreed_width(character) else "?"
+        for character in without_invisible(text.replace("\u2800", " "))
         if character not in EMOJI_MODIFIERS and unicodedata.category(character) not in UNPRINTABLE_CATEGORIES
     )
+
+
+@lru_cache(maxsize=4096)
+def _has_agreed_width(character: str) -> bool:
+    category = unicodedata.category(character)
+    if category == "Cn" or character in WIDE_IN_GLIBC:  # Cn is unassigned, or newer than this Python.
+        return False
+    # urwid gives no column to a spacing mark, such as a Hindi vowel sign. Most terminals give it one.
+    return columns(character) == (1 if category == "Mc" else urwid.calc_width(character, 0, 1))
 
 
 @lru_cache(maxsize=4096)
 def cells_of(text: str, attribute: Attribute = PLAIN) -> tuple[Cell, ...]:
     cells: list[Cell] = []
     for character in without_controls(text):
-        width = 1 if character.isascii() else urwid.calc_width(character, 0, 1)
+        width = 1 if character.isascii() else columns(character)
         if character in " \xa0":
             cells.append((" ", attribute) if attribute == SELECTED else BLANK)
         elif width:

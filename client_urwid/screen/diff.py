@@ -71,7 +71,7 @@ class FrameEncoder:
         text, attribute = cell = line[x]
         wide = x + 1 < len(line) and not line[x + 1][0]
         # Terminals disagree on some widths. An absolute move next keeps the harm to one cell.
-        self._at = None if wide or len(text) > 1 else (x + 1, y)
+        self._at = None if wide or len(text) > 1 or unicodedata.category(text) == "Mc" else (x + 1, y)
         if not self._options.unicode:
             text = _as_ascii(text).ljust(1 + wide, "?")
         if attribute == self._attribute or (cell == BLANK and self._attribute != SELECTED):

@@ -48,7 +48,7 @@ class Setup:
 
 
 SETUPS = {
-    "grid": Setup("--bots 8", 1.5, lambda types: "shot" in types, r"^(?=.*oooo).* [1-9] \w+-bot"),
+    "grid": Setup("--bots 8", 1.5, lambda types: "shot" in types, r"^(?=.*oooo).* [1-9] #\w+-bot"),
     "crash": Setup("--set crash.wait=3", 9, lambda types: {"explosion", "bomb"} <= set(types)),
     "maze": Setup("", 15, lambda types: types.count("wall") > 200, "^([^█]*█){520}"),
     "henry": Setup(

@@ -1,4 +1,7 @@
+import ctypes
+import locale
 import re
+import sys
 
 import pytest
 from hypothesis import given
@@ -84,3 +87,18 @@ def test_keys_are_the_same_however_the_bytes_are_split(data, keys):
     assert KeyDecoder().feed(data) == keys
     decoder = KeyDecoder()
     assert [key for byte in data for key in decoder.feed(bytes([byte]))] == keys
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it compares with glibc, whose widths tmux uses")
+def test_every_character_takes_the_columns_that_the_c_library_gives_it():
+    wcswidth, before = ctypes.CDLL(None).wcswidth, locale.setlocale(locale.LC_CTYPE)
+    locale.setlocale(locale.LC_CTYPE, "C.UTF-8")
+    try:
+        for start in [*range(0, 0x5000, 64), *range(0xA000, 0x20000, 64), 0x3FFC0, 0xE0000]:
+            cells = cells_of("x" + "".join(map(chr, range(start, start + 64))))
+            text = "".join(text for text, _ in cells)
+            # A library that is older than this Python gives -1 for characters that it does not know.
+            assert wcswidth(text, len(text)) in (len(cells), -1), hex(start)
+    finally:
+        locale.setlocale(locale.LC_CTYPE, before)
+    assert cells_of("a\u3164\uffa0\U0003fffdb") == cells_of("a?b")

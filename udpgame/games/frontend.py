@@ -26,6 +26,11 @@ class Moment(Generic[V]):
     """Actions taken and not yet acknowledged, oldest first."""
     names: Mapping[int, str] = field(default_factory=dict)
     spectator: bool = False
+    standings: Mapping[int, float] = field(default_factory=dict)
+    """Each player's points, while the display shows the room's standings beside the scene.
+
+    Show these as the score, and leave out a scoreboard, so that nobody has two different scores on screen.
+    """
 
     def name(self, player: int) -> str:
         """Play never waits for a name, so one that has not come yet has a stand-in."""

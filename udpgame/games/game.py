@@ -20,6 +20,23 @@ V = TypeVar("V")
 SHORTEST_PERIOD, LONGEST_PERIOD = 0.005, 60
 
 
+@dataclass(frozen=True)
+class Rounds:
+    """How a game is played in a match. The engine makes new rules for each round.
+
+    A round ends when `Rules.round_winner` says so, when only one player is left, or at the time limit.
+    """
+
+    seats: int
+    """The most players in one round."""
+    seconds: float
+    """The time limit. The highest score among the players who are left then wins."""
+
+    def __post_init__(self) -> None:
+        if not (self.seats >= 2 and 0 < self.seconds <= 86_400):
+            raise ValueError(f"a round needs 2 seats or more, and a time limit of up to a day: {self}")
+
+
 @dataclass(frozen=True, kw_only=True)
 class Game(Generic[R, V]):
     name: str
@@ -45,6 +62,8 @@ class Game(Generic[R, V]):
     `history` is the last second of the server's moments, newest last. `commands` has one entry for each
     tick after the newest: this player's actions in it. It is not called if the input is LOCKSTEP.
     """
+    rounds: Rounds | None = None
+    """Give this to let a room's host choose a match."""
 
     def __post_init__(self) -> None:
         """A game that could never run fails here, as it is imported, and not in a running server."""

@@ -22,6 +22,10 @@ class Setup:
     options: Mapping[str, object] = field(default_factory=dict)
     named: bool = False
     """A player chose this room's name, so its players mean to stay together."""
+    in_match: bool = False
+    """These rules run one round of a match. All its players are admitted before the first step."""
+    exact_bots: bool = False
+    """The room's host chose the number of bots, so a game should not fill its empty places with more."""
 
     def option(self, option: Option[T]) -> T:
         return cast(T, self.options.get(option.name, option.default))
@@ -49,6 +53,8 @@ class Player:
     """Opaque, and for the rules alone: equal for players who gave the same `name#secret`."""
     filler: bool = False
     """One of the server's own bots."""
+    label: str = ""
+    """The name as the others see it, such as "ada (2)". Use it in text for players."""
 
 
 class Refusal(Exception):
@@ -121,11 +127,22 @@ class Rules(ABC):
 
     @abstractmethod
     def step(self, tick: int, commands: Mapping[int, Sequence[Action]]) -> Iterable[Outcome]:
-        """Run one tick; the first is 1. A command holds one action unless the input is EVERY."""
+        """Run one tick. A command holds one action unless the input is EVERY.
+
+        The first tick is 1, except in rules that replace others: then the count carries on.
+        """
 
     @abstractmethod
     def score(self, player: int) -> float:
         """The score of a player who is in the room."""
+
+    def pending_score(self, player: int) -> float:
+        """The points that the player has earned and that no Result holds yet, for the live standings."""
+        return 0
+
+    def round_winner(self) -> int | None:
+        """In a match: the id of the player who has won this round, 0 for a draw, or None if it goes on."""
+        return None
 
     def admit_spectator(self) -> None:  # noqa: B027
         """Raise Refusal if nobody may watch."""

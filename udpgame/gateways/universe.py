@@ -16,7 +16,8 @@ from udpgame.games.actions import MAX_RESTATED
 from udpgame.games.henry.codec import HenryView
 from udpgame.games.henry.field import CUPCAKE_RADIUS
 from udpgame.gateways.sexp import Symbol, read_untrusted, write_point, write_string
-from udpgame.protocol.text import MAX_NAME, printable
+from udpgame.protocol.labels import without_marks
+from udpgame.protocol.text import MAX_NAME, is_visible, printable
 from udpgame.tcp.connection import READ_BUFFER_BYTES, Disconnect, TcpConnection
 from udpgame.tcp.server import ServiceConfig, TcpServer
 
@@ -75,12 +76,13 @@ async def _read_line(peer: TcpConnection) -> bytes:
 def _usable_name(given: str) -> str:
     """Realm of Racket's client cannot show a refusal, so an invalid name is corrected instead."""
     name = unicodedata.normalize("NFC", printable(given.partition("#")[0]))
-    return name.strip()[:MAX_NAME].strip() or "player"
+    name = name.strip()[:MAX_NAME].strip()
+    return name if is_visible(name) else "player"
 
 
 def _id(player: int, names: Mapping[int, str]) -> str:
     """The name and the player's number, kept apart by a dash if they could be misread as another's."""
-    name = names.get(player, "#")
+    name = without_marks(names.get(player, "")) or "#"
     return write_string(f"{name}{'-' if name[-1:].isdigit() else ''}{player}")
 
 

@@ -6,8 +6,9 @@ from typing import Any
 
 from udpgame.games import Action, Bot, Input, Moment, Player, Setup, Snapshot
 from udpgame.games.game import AnyGame
+from udpgame.protocol.labels import BOT_MARK
 
-NAMES = ("Cog", "Rivet", "Bolt", "Gizmo", "Diode", "Servo", "Relay", "Pixel")
+NAMES = tuple(f"{stem}-bot" for stem in ("Cog", "Rivet", "Bolt", "Gizmo", "Diode", "Servo", "Relay", "Pixel"))
 RESPAWN_SECONDS = 2.0
 """A bot that is killed stays away this long, so that players see the effect of the kill."""
 LOCKSTEP_SECONDS = 0.05
@@ -36,9 +37,8 @@ class ServerBots:
 
     def candidate(self, id: int) -> Player:
         taken = {player.name for player in self.players.values()}
-        free = (name for stem in NAMES if (name := f"{stem}-bot") not in taken)
-        name = next(free, f"bot-{id}")
-        return Player(id, name, token=f"filler {id}", filler=True)
+        name = next((name for name in NAMES if name not in taken), f"bot-{id}")
+        return Player(id, name, token=f"filler {id}", filler=True, label=BOT_MARK + name)
 
     def add(self, player: Player) -> None:
         self.players[player.id] = player

@@ -16,6 +16,7 @@ T = TypeVar("T")
 
 MAX_SCORE = 2**53
 """Up to here a whole number is exact in JSON, whatever language reads it."""
+LAST_STATIC_VERSION = 0xFFFF
 
 
 class GameError(Exception):
@@ -62,19 +63,45 @@ class Simulation:
         self.rules = game.rules(setup)
         self.tick = 0
         self.players: dict[int, Player] = {}
-        """Those who joined. The server's bots are in `bots`."""
+        """Those who joined, and whom the rules have. The server's bots are in `bots`."""
+        self.waiting: dict[int, Player] = {}
+        """In a match: those who joined, and are not in this round or are out of it."""
         self.bots = ServerBots(game, setup, bots)
         self.roster = Roster()
         self._static: dict[tuple[int, bool], bytes] = {}
+        self._static_offset = 0
 
     @_blames_game(Refusal)
-    def join(self, name: str, token: str = "") -> tuple[int, Mapping[str, object]]:
+    def join(self, name: str, token: str = "", label: str = "") -> tuple[int, Mapping[str, object]]:
         """The new player's id, and what the game tells them. The game may raise Refusal."""
-        player = Player(self.roster.next_id, name, token)
-        info = self.rules.admit(player) or {}
-        self.roster.add(name)
-        self.players[player.id] = player
+        player = Player(self.roster.next_id, name, token, label=label or name)
+        # In a match the player waits for a round. Spare rules still decide what the welcome says.
+        rules = self.game.rules(self.setup) if self.setup.in_match else self.rules
+        info = rules.admit(player) or {}
+        self.roster.add(player.label)
+        (self.waiting if self.setup.in_match else self.players)[player.id] = player
         return player.id, info
+
+    @_blames_game()
+    def restart(self, setup: Setup, players: Iterable[int], bots: int = 0) -> None:
+        """Replace the rules with new ones, and admit these players and that many bots. The rest wait.
+
+        Ids, ticks and static versions carry on, so to a client it is still one game.
+        """
+        self._static_offset = self._static_version() or self._static_offset
+        self.setup, self.rules, self._static = setup, self.game.rules(setup), {}
+        for bot in list(self.bots.players):
+            self._remove(bot, respawn=False)
+        self.players, self.waiting = {}, self.players | self.waiting
+        for id in players:
+            with suppress(Refusal):
+                self.rules.admit(self.waiting[id])
+                self.players[id] = self.waiting.pop(id)
+        self._add_bots(bots)
+
+    def choose_bots(self, count: int) -> None:
+        self.bots.asked = count
+        self.setup = self.rules.setup = replace(self.setup, exact_bots=True)
 
     @_blames_game(Refusal)
     def admit_spectator(self) -> None:
@@ -82,29 +109,44 @@ class Simulation:
 
     @_blames_game()
     def score(self, player: int) -> float:
-        return _checked_score(self.rules.score(player))
+        return 0 if player in self.waiting else _checked_score(self.rules.score(player))
+
+    @_blames_game()
+    def pending_score(self, player: int) -> float:
+        return _checked_score(self.rules.pending_score(player)) if player in self.players else 0
+
+    @_blames_game()
+    def round_winner(self) -> int | None:
+        winner = self.rules.round_winner()
+        return None if winner is None else int(winner)
 
     @_blames_game()
     def leave(self, player: int) -> list[Outcome]:
-        outcomes = list(map(_checked, self.rules.leave(player)))
+        outcomes = [] if player in self.waiting else list(map(_checked, self.rules.leave(player)))
         self._remove(player, respawn=False)
         self._remove_ended(outcomes)
         return outcomes
 
     @_blames_game()
-    def step(self, commands: Mapping[int, Sequence[Action]]) -> Step:
-        """Run one tick, with these players' actions and those of the server's bots."""
+    def step(self, commands: Mapping[int, Sequence[Action]], *, frozen: bool = False) -> Step:
+        """Run one tick, with these players' actions and those of the server's bots.
+
+        If `frozen`, the tick passes and has a snapshot, but the rules do not run.
+        """
         codec, rules = self.game.codec, self.rules
         earlier = self._adjust_bots()
-        if earlier:  # A bot that left may have ended a player.
+        if earlier or self.waiting:  # A bot that left may have ended a player.
             commands = {player: actions for player, actions in commands.items() if player in self.players}
         self.tick += 1
-        outcomes = list(map(_checked, rules.step(self.tick, {**self.bots.take_commands(), **commands})))
+        commands = {**self.bots.take_commands(), **commands}
+        outcomes = [] if frozen else list(map(_checked, rules.step(self.tick, commands)))
 
         version, shared = self._static_version(), codec.encode(rules)
         private = {player: codec.encode_private(rules, player) for player in self.players}
+        if self.waiting:
+            private |= dict.fromkeys(self.waiting, b"")
         self._remove_ended(outcomes)
-        if self.bots.want_view(self.tick):
+        if self.bots.want_view(self.tick) and not frozen:
             static = self.static(spectator=False)[1]
             seen = {
                 id: Snapshot(self.tick, shared, codec.encode_private(rules, id), static)
@@ -136,32 +178,43 @@ class Simulation:
 
     def _static_version(self) -> int:
         version = self.game.codec.static_version(self.rules)
+        if version and self._static_offset:  # New rules may give an old version to different data.
+            version = (version + self._static_offset - 1) % LAST_STATIC_VERSION + 1
         if self._static and version != next(iter(self._static))[0]:
             self._static = {}
         return version
 
     def _adjust_bots(self) -> list[Outcome]:
+        if self.setup.in_match:
+            return []
         wanted = self.rules.fillers_wanted(self.bots.asked)
         if not (wanted or self.bots.players):
             return []
         outcomes = self.remove_bots(keep=max(wanted, 0))
+        self._add_bots(self.bots.vacancies(wanted, self.tick))
+        return outcomes
+
+    def _add_bots(self, count: int) -> None:
         with suppress(Refusal):
-            for _ in range(self.bots.vacancies(wanted, self.tick)):
+            for _ in range(count):
                 player = self.bots.candidate(self.roster.next_id)
                 self.rules.admit(player)
-                self.roster.add(player.name)
+                self.roster.add(player.label)
                 self.bots.add(player)
-        return outcomes
 
     def _remove_ended(self, outcomes: Iterable[Outcome]) -> None:
         for outcome in outcomes:
-            if isinstance(outcome, Ended):
-                self._remove(outcome.player, respawn=True)
+            if not isinstance(outcome, Ended):
+                continue
+            if not self.setup.in_match or outcome.player in self.bots.players:
+                self._remove(outcome.player, respawn=not self.setup.in_match)
+            elif player := self.players.pop(outcome.player, None):
+                self.waiting[player.id] = player
 
     def _remove(self, player: int, *, respawn: bool) -> None:
         if player in self.bots.players:
             self.bots.remove(player, ended_in=self.tick if respawn else None)
-        elif not self.players.pop(player, None):
+        elif not (self.players.pop(player, None) or self.waiting.pop(player, None)):
             return
         self.roster.retire(player)
 

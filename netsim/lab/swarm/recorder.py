@@ -41,7 +41,7 @@ class Recorder(Rules):
 
     def admit(self, player: Player) -> Mapping[str, object] | None:
         info = self.rules.admit(player)
-        self.names[player.id] = player.name
+        self.names[player.id] = player.label
         self.present.add(player.id)
         return info
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from tests.games.crash.room import Room
@@ -103,8 +105,9 @@ def test_the_winner_is_shown_until_somebody_asks_for_another_round_and_idle_play
 
 def test_a_named_room_waits_for_its_humans_and_late_arrivals_watch_then_play():
     room = Room("ann", "bob", named=True, period=0.1)
-    room.step({1: "ready"})
     room.run(120)
+    room.step({1: "ready"})
+    room.run(19)
     assert room.view.phase == "waiting"
     room.step({2: "ready"})
     late = room.join("cy")
@@ -115,6 +118,22 @@ def test_a_named_room_waits_for_its_humans_and_late_arrivals_watch_then_play():
     room.step({1: "ready", 2: "ready"})
     assert room.run_until("countdown") > 2.5
     assert sorted(entrants(room)) == ["ann", "bob", "cy"]
+
+
+def test_an_absent_player_delays_a_named_room_by_twenty_seconds():
+    room = Room("ann", "bob", "absent", named=True, period=0.1)
+    room.step({1: "ready", 2: "ready"})
+    assert room.run_until("countdown") == pytest.approx(20, abs=0.2)
+    assert entrants(room) == ["ann", "bob"]
+
+
+@pytest.mark.parametrize(("names", "asked", "bots"), [("ab", 0, 0), ("a", 0, 1), ("ab", 2, 2), ("ab", 8, 3)])
+def test_a_host_gets_the_bots_that_they_chose(names, asked, bots):
+    room = Room(*names, named=True, period=0.1, asked=asked)
+    room.rules.setup = replace(room.rules.setup, exact_bots=True)
+    room.step(dict.fromkeys(room.names, "ready"))
+    room.run_until("driving")
+    assert sum(not car.human for car in room.view.cars) == bots
 
 
 def test_with_more_friends_than_cars_those_who_sat_out_go_first():

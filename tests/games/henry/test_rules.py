@@ -122,3 +122,21 @@ def test_a_snapshot_cut_anywhere_is_malformed():
     for length in range(len(data)):
         with pytest.raises(ValueError):
             GAME.decode_untrusted(Snapshot(1, data[:length]))
+
+
+def test_idle_players_keep_their_game_until_somebody_is_waiting():
+    room = Room().start(0j, 0j, cupcakes=[FAR])
+    for _ in range(600):
+        room.step()
+    assert room.view.eaters
+    room.join()
+    room.step()
+    assert (room.view.eaters, room.view.games_finished) == ((), 1)
+
+
+def test_a_game_in_which_somebody_moves_is_not_cut_short_for_a_newcomer():
+    room = Room().start(0j, 0j, cupcakes=[FAR])
+    room.join()
+    for tick in range(600):
+        room.step({1: f"goto {tick % 7} 0"} if tick % 140 == 0 else {})
+    assert room.view.eaters

@@ -2,12 +2,13 @@
 
 from pathlib import Path
 
-from udpgame.games import Game, Input
+from udpgame.games import Game, Input, Rounds
 from udpgame.games.crash.bot import CrashBot
 from udpgame.games.crash.codec import CrashCodec
 from udpgame.games.crash.frontend import CrashFrontend
 from udpgame.games.crash.prediction import predict
-from udpgame.games.crash.rules import SIZE, WAIT, CrashRules
+from udpgame.games.crash.rules import PHASE_SECONDS, SIZE, WAIT, CrashRules
+from udpgame.games.crash.world import CARS
 
 GAME = Game(
     name="crash",
@@ -21,5 +22,6 @@ GAME = Game(
     frontend=CrashFrontend,
     bot=CrashBot,
     predict=predict,
+    rounds=Rounds(seats=CARS, seconds=PHASE_SECONDS["driving"] + 1),  # Its own time limit comes first.
     sprites=Path(__file__).parents[2] / "assets" / "crash" / "sprites.toml",
 )

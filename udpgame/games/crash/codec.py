@@ -1,6 +1,6 @@
 """crash's snapshot. All numbers are big-endian; the header gives the length of each list.
 
-header  width u8, height u8, phase u8, named u8, tenths of a second left u16, winner u32,
+header  width u8, height u8, phase u8, room u8, tenths of a second left u16, winner u32,
         cars u8, drivers u8, hearts u8, bombs u16
 car     player u32, number u8, human u8, x u8, y u8, heading u8, speed u8, health u8, bombs u8, points u8
 driver  player u32, ready u8, score u32
@@ -9,6 +9,7 @@ bomb    x u8, y u8
 event   age in ticks u8, car's number u8, kind u8, change of health i8
 
 The events fill the rest. Phase, heading and kind are indexes into the tuples below.
+`room` is 0 for a public room, 1 for a named one, and 2 in a match.
 
 A player who is driving also gets three private bytes, for prediction. They hold six numbers of four bits:
 how many tenths of its next cell each of five cars has covered, then the player's pending turn, plus one.
@@ -25,7 +26,7 @@ from udpgame.games.crash.geometry import Box, car_box, step_length
 from udpgame.games.crash.rules import CrashRules, Phase
 from udpgame.games.crash.world import CARS, Event
 
-HEADER = struct.Struct(">BBB?HIBBBH")
+HEADER = struct.Struct(">BBBBHIBBBH")
 CAR = struct.Struct(">IB?BBBBBBB")
 DRIVER = struct.Struct(">I?I")
 POSITION = struct.Struct(">BB")
@@ -75,6 +76,7 @@ class CrashView:
     bombs: tuple[Box, ...]
     events: tuple[Event, ...]
     motion: Motion | None = None
+    in_match: bool = False
 
     def car(self, id: int) -> CarView | None:
         return next((car for car in self.cars if car.id == id), None)
@@ -89,7 +91,8 @@ class CrashCodec(Codec[CrashRules, CrashView]):
         hearts = [world.heart] if world.heart else []
         tenths = math.ceil(round(rules.ticks_left * rules.setup.period * 10, 6))
         winner = rules.winner if rules.phase == "over" else 0
-        room = (world.arena.width, world.arena.height, PHASES.index(rules.phase), rules.setup.named)
+        room_kind = 2 if rules.setup.in_match else rules.setup.named
+        room = (world.arena.width, world.arena.height, PHASES.index(rules.phase), room_kind)
         counts = (len(world.cars), len(rules.drivers), len(hearts), len(world.bombs))
         parts = [HEADER.pack(*room, tenths, winner, *counts)]
         for car in world.cars:
@@ -114,7 +117,7 @@ class CrashCodec(Codec[CrashRules, CrashView]):
 
     def decode(self, snapshot: Snapshot) -> CrashView:
         data, offset = snapshot.shared, HEADER.size
-        width, height, phase, named, tenths, winner, cars, drivers, hearts, bombs = HEADER.unpack_from(data)
+        width, height, phase, room, tenths, winner, cars, drivers, hearts, bombs = HEADER.unpack_from(data)
         if not (width and height) or cars > CARS:
             raise ValueError("not a crash snapshot")
 
@@ -126,7 +129,7 @@ class CrashCodec(Codec[CrashRules, CrashView]):
         return CrashView(
             Box(0, 0, width, height),
             PHASES[phase],
-            named,
+            room > 0,
             tenths / 10,
             winner,
             tuple(_car(*fields) for fields in take(CAR, cars)),
@@ -138,6 +141,7 @@ class CrashCodec(Codec[CrashRules, CrashView]):
                 for age, number, kind, health in EVENT.iter_unpack(data[offset:])
             ),
             _motion(snapshot.private) if snapshot.private else None,
+            in_match=room == 2,
         )
 
     def to_json(self, view: CrashView) -> dict[str, object]:

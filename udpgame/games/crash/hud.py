@@ -20,7 +20,7 @@ def car_style(car: CarView, me: int) -> Style:
 def headline(moment: Moment[CrashView]) -> Line:
     view = moment.view
     driver, car = view.driver(moment.me), view.car(moment.me)
-    spans = [Span(f"Score {driver.score}  ", BOLD)] if driver else []
+    spans = [Span(f"Score {moment.standings.get(driver.id, driver.score):.0f}  ", BOLD)] if driver else []
     if view.phase == "driving":
         minutes, seconds = divmod(math.ceil(view.seconds_left), 60)
         spans.append(Span(f"{minutes}:{seconds:02}  "))
@@ -58,6 +58,8 @@ def banner(moment: Moment[CrashView]) -> tuple[Line, ...]:
         detail = f"{ready} of {len(view.drivers) if view.named else CARS} ready"
         if ready and not view.named:
             detail += f"; bots fill in after {seconds} s"
+        elif ready:
+            detail += f"; they start in {seconds} s"
     return ((title,), *((Span(text),) for text in (detail, _prompt(moment)) if text))
 
 
@@ -73,7 +75,7 @@ def _result(moment: Moment[CrashView]) -> Span:
 
 def _prompt(moment: Moment[CrashView]) -> str:
     driver = moment.view.driver(moment.me)
-    if driver is None or moment.spectator:
+    if driver is None or moment.spectator or moment.view.in_match:
         return ""
     if driver.ready:
         return "" if moment.view.phase == "waiting" else "You are in the next round"

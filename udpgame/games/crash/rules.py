@@ -1,6 +1,8 @@
 """A room's rounds: who gets a car, when a round starts and ends, and who won.
 
 waiting -> countdown -> driving -> over -> waiting
+
+In a match the engine does the waiting and the counting down, and the rules stop at "over".
 """
 
 import re
@@ -18,6 +20,8 @@ PHASE_SECONDS: dict[Phase, float] = {"countdown": 3, "driving": 600, "over": 3}
 IDLE_SECONDS = 60
 """In a public room, a player who does not ask for another round is removed after this long."""
 NAMED_ROOM_PLAYERS = 15
+NAMED_WAIT_SECONDS = 20
+"""In a named room, those who are ready wait this long for the others, and then start without them."""
 
 
 def parse_size(text: str) -> tuple[int, int]:
@@ -59,7 +63,7 @@ class CrashRules(Rules):
             self._check_can_join(player)
             if not self.drivers and self.phase != "waiting":
                 self._open_round()  # The first human to join ends a round that has only bots.
-            self.drivers[player.id] = Driver(player, ready=not self.setup.named)
+            self.drivers[player.id] = Driver(player, ready=self.setup.in_match or not self.setup.named)
         else:
             self._bots[player.id] = player
             if self.phase == "countdown" and len(self.world.cars) < CARS:
@@ -93,7 +97,7 @@ class CrashRules(Rules):
             elif self.phase == "driving":
                 self.world.abandon(car)
                 outcomes += [Result(player, car.points)] if human else []
-        if human and not self.drivers:
+        if human and not self.drivers and not self.setup.in_match:
             self._open_round()
         return outcomes
 
@@ -103,10 +107,19 @@ class CrashRules(Rules):
             return car.points if car else 0
         return driver.score + (car.points if car and self.phase == "driving" else 0)
 
+    def pending_score(self, player: int) -> int:
+        car = self.world.car(player)
+        return car.points if car and self.phase == "driving" else 0
+
+    def round_winner(self) -> int | None:
+        return self.winner if self.phase == "over" else None
+
     def fillers_wanted(self, asked: int) -> int:
-        if self.phase != "waiting":
-            return CARS - sum(car.human for car in self.world.cars)
-        return CARS if asked and not self.drivers else 0
+        if self.phase == "waiting" and (self.drivers or not asked):
+            return 0
+        humans = sum(car.human for car in self.world.cars)
+        # Even with no bots asked for, a lone driver needs an opponent.
+        return min(max(asked, 2 - humans) if self.setup.exact_bots else CARS, CARS - humans)
 
     def step(self, tick: int, commands: Mapping[int, Sequence[Action]]) -> list[Outcome]:
         self.tick = tick
@@ -127,7 +140,7 @@ class CrashRules(Rules):
                 self.world.step(commands)
                 if self._is_decided():
                     return self._finish()
-            case "over" if not self.ticks_left and (ready or not self.drivers):
+            case "over" if not self.ticks_left and (ready or not self.drivers) and not self.setup.in_match:
                 self._open_round()
         return self._remove_idle()
 
@@ -137,7 +150,10 @@ class CrashRules(Rules):
 
     def _enter_phase(self, phase: Phase) -> None:
         self.phase: Phase = phase
-        self.ticks_left = self.setup.ticks(PHASE_SECONDS.get(phase, self.setup.option(WAIT)))
+        wait = NAMED_WAIT_SECONDS if self.setup.named else self.setup.option(WAIT)
+        self.ticks_left = self.setup.ticks(PHASE_SECONDS.get(phase, wait))
+        if phase == "countdown" and self.setup.in_match:
+            self.ticks_left = 1
 
     def _open_round(self) -> None:
         self._round_number += 1
@@ -148,10 +164,9 @@ class CrashRules(Rules):
     def _wait(self, ready: list[Driver]) -> None:
         if not self.drivers:
             starts = len(self._bots) > 1
-        elif self.setup.named:
-            starts = len(ready) == len(self.drivers)
         else:
-            starts = len(ready) == CARS or (bool(ready) and not self.ticks_left)
+            everyone = len(self.drivers) if self.setup.named else CARS
+            starts = len(ready) == everyone or (bool(ready) and not self.ticks_left)
         if starts:
             # With more players than cars, those who have waited longest go first.
             chosen = sorted(ready, key=lambda driver: driver.last_drove)[:CARS]
@@ -160,7 +175,7 @@ class CrashRules(Rules):
             for player in [*(driver.player for driver in chosen), *self._bots.values()][:CARS]:
                 self.world.add_car(player)
             self._enter_phase("countdown")
-        elif self.setup.named or not ready:
+        elif not ready:
             self._enter_phase("waiting")  # Restart the timer, because nobody is waiting for it.
 
     def _is_decided(self) -> bool:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from udpgame.games import Game
+from udpgame.games import Game, Rounds
 from udpgame.games.grid.bot import GridBot
 from udpgame.games.grid.codec import GridCodec
 from udpgame.games.grid.frontend import GridFrontend
@@ -18,5 +18,6 @@ GAME = Game(
     codec=GridCodec(),
     frontend=GridFrontend,
     bot=GridBot,
+    rounds=Rounds(seats=32, seconds=75),
     sprites=Path(__file__).parents[2] / "assets" / "grid" / "sprites.toml",
 )

@@ -82,14 +82,20 @@ class GridFrontend(Frontend[GridView]):
             *(self._player(player, moment.me) for player in view.players),
         ]
         where = f"  at {me.x},{me.y}" if me and view.size > min(viewport.rows, viewport.columns // 2) else ""
+        scoreboard = [] if moment.standings else [self._scoreboard(moment)]
         return Scene(
             view.size,
             view.size,
             tuple(entities),
             scale=(1, 1) if viewport.classic else (2, 1),
             focus=self._focus,
-            headline=(Span(f"Score {me.score}", Style(bold=True)), Span(where)) if me else (),
-            panels=(self._scoreboard(moment), self._kill_feed(moment)),
+            headline=(
+                Span(f"Score {moment.standings.get(me.id, me.score):.0f}", Style(bold=True)),
+                Span(where),
+            )
+            if me
+            else (),
+            panels=(*scoreboard, self._kill_feed(moment)),
             expires=min((until for _, _, until in shots if until > now), default=None),
         )
 
@@ -135,4 +141,8 @@ def _name(moment: Moment[GridView], player: int, longest: int | None = None) -> 
     # The client fetches names only for players on the board, so it may lack one who was shot on joining.
     known = player in moment.names or moment.view.player(player)
     name = moment.name(player) if known else "somebody"
+    # The number that tells two players of one name apart must not be cut off.
+    stem, bracket, number = name.rpartition(" (")
+    if longest and len(name) > longest and bracket and len(number) <= 3:
+        name = f"{stem[: longest - len(number) - 1]}({number}"
     return Span(name[:longest].rstrip(), player_style(player, moment.me))

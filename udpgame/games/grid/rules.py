@@ -5,10 +5,26 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from udpgame.games import STEPS, Action, Ended, Option, Outcome, Player, Result, RoomFull, Rules, Setup, whole
-from udpgame.games.grid.board import Cell, ahead, line_of_fire, on_board
+from udpgame.games import (
+    STEPS,
+    Action,
+    Ended,
+    Option,
+    Outcome,
+    Player,
+    Result,
+    RoomFull,
+    Rules,
+    Setup,
+    Tell,
+    whole,
+)
+from udpgame.games.grid.board import Cell, ahead, clamp, line_of_fire, nearest_free, on_board
 
 SIZE = Option("size", 16, whole(1, 1024), "cells along each side of the board")
+SHRINK_AFTER_SECONDS, SHRINK_EVERY_SECONDS = 20, 5
+"""In a match the board shrinks, so that nobody can hide."""
+SMALLEST_SIZE = 3
 
 
 @dataclass(slots=True)
@@ -37,6 +53,7 @@ class GridRules(Rules):
         self.shots: deque[Shot] = deque()
         self._occupants: dict[Cell, Fighter] = {}
         self._bots: set[int] = set()
+        self._ticks_to_shrink = setup.ticks(SHRINK_AFTER_SECONDS)
 
     def admit(self, player: Player) -> dict[str, object]:
         if len(self.fighters) == self.size**2:
@@ -45,7 +62,9 @@ class GridRules(Rules):
         generator = self.setup.generator(f"join {player.id}")
         while (cell := (generator.randrange(self.size), generator.randrange(self.size))) in self._occupants:
             pass
-        self.fighters[player.id] = self._occupants[cell] = Fighter(player.id, player.name, cell)
+        self.fighters[player.id] = self._occupants[cell] = Fighter(
+            player.id, player.label or player.name, cell
+        )
         if player.filler:
             self._bots.add(player.id)
         return {"size": self.size, "x": cell[0], "y": cell[1]}
@@ -58,6 +77,9 @@ class GridRules(Rules):
 
     def score(self, player: int) -> int:
         return self.fighters[player].score
+
+    def pending_score(self, player: int) -> int:
+        return self.score(player)
 
     def fillers_wanted(self, asked: int) -> int:
         """Bots leave one cell free, so that a human can always join."""
@@ -76,7 +98,13 @@ class GridRules(Rules):
             else:
                 shooters.append(player)
         self._move(moves)
-        return self._fire(sorted(shooters)) if shooters else []
+        outcomes = self._fire(sorted(shooters)) if shooters else []
+        if self.setup.in_match and len(self.fighters) > 1:
+            self._ticks_to_shrink -= 1
+            if not self._ticks_to_shrink:
+                self._ticks_to_shrink = self.setup.ticks(SHRINK_EVERY_SECONDS)
+                outcomes += self._shrink()
+        return outcomes
 
     def _move(self, moves: Mapping[int, str]) -> None:
         claims: dict[Cell, list[Fighter]] = {}
@@ -127,3 +155,23 @@ class GridRules(Rules):
             ended = Ended(victim, "killed", self.score(victim), f"shot by {' and '.join(names)}")
             outcomes += [*self.leave(victim), ended]
         return outcomes
+
+    def _shrink(self) -> list[Outcome]:
+        """Move all four edges inward. Whoever is outside them is pushed to the nearest free cell."""
+        margin = max(self.size // 6, 1)
+        size = self.size - 2 * margin
+        if size < SMALLEST_SIZE or size**2 < 2 * len(self.fighters):
+            return []
+        is_first, self.size = self.size == self.setup.option(SIZE), size
+
+        def shifted(cell: Cell) -> Cell:
+            return cell[0] - margin, cell[1] - margin
+
+        self.shots = deque(shot._replace(origin=clamp(shifted(shot.origin), size)) for shot in self.shots)
+        self._occupants = {}
+        for fighter in sorted(
+            self.fighters.values(), key=lambda each: not on_board(shifted(each.cell), size)
+        ):
+            fighter.cell = nearest_free(clamp(shifted(fighter.cell), size), size, self._occupants)
+            self._occupants[fighter.cell] = fighter
+        return [Tell(player, "The board is shrinking.") for player in self.fighters if is_first]

@@ -25,7 +25,7 @@ def headline(moment: Moment[HenryView], me: EaterView | None) -> Line:
         return Span("Watching" if moment.spectator else "Watching: you play next", Style(bold=True)), left
     full = Style("red", bold=True) if len(me.waypoints) >= MAX_WAYPOINTS - 1 else Style()
     route = Span(f"  Waypoints {len(me.waypoints)}/{MAX_WAYPOINTS}", full)
-    return Span(f"Score {me.score}", Style(bold=True)), left, route
+    return Span(f"Score {moment.standings.get(me.id, me.score):.0f}", Style(bold=True)), left, route
 
 
 def panels(moment: Moment[HenryView]) -> tuple[Panel, ...]:
@@ -35,7 +35,8 @@ def panels(moment: Moment[HenryView]) -> tuple[Panel, ...]:
     waiting = tuple(
         (_name(moment, id), READY) if ready else (_name(moment, id),) for id, ready in view.waiting
     )
-    both = Panel(f"Eating ({len(scores)})", scores), Panel(f"Waiting ({len(waiting)})", waiting)
+    title = "Eaten in this game" if moment.standings else f"Eating ({len(scores)})"
+    both = Panel(title, scores), Panel(f"Waiting ({len(waiting)})", waiting)
     return tuple(panel for panel in both if panel.lines)
 
 

@@ -20,6 +20,8 @@ PLAYERS_PER_GAME = 16
 MAX_PLAYERS = 64
 """In a room. Those who are not in the current game watch, and are first in line for the next."""
 CUPCAKES_EACH = 5
+IDLE_SECONDS = 15
+"""A game in which nobody has moved for this long ends, if it is keeping anyone waiting."""
 
 
 @dataclass(slots=True)
@@ -58,6 +60,7 @@ class HenryRules(Rules):
         self.cupcakes: list[complex] = []
         self.wait_ticks = max(1, setup.ticks(setup.option(WAIT)))
         self.waited_ticks = 0
+        self._idle_ticks = 0
         self.ready: set[int] = set()
         self.games_finished = 0
         self.table: list[tuple[int, int]] = []
@@ -78,12 +81,22 @@ class HenryRules(Rules):
             return []
         outcomes: list[Outcome] = [Result(player, eater.score)]
         # End a game that every human has left, so that nobody has to wait for the bots to finish it.
-        if not self.eaters or (was_human and self.eaters.keys().isdisjoint(self._humans())):
+        deserted = was_human and self.eaters.keys().isdisjoint(self._humans())
+        if not self.eaters or (deserted and not self.setup.in_match):
             outcomes += self._finish()
         return outcomes
 
     def score(self, player: int) -> int:
         return self.eaters[player].score if player in self.eaters else dict(self.table).get(player, 0)
+
+    def pending_score(self, player: int) -> int:
+        return self.eaters[player].score if player in self.eaters else 0
+
+    def round_winner(self) -> int | None:
+        if not self.games_finished:
+            return None
+        best = [player for player, score in self.table if score == self.table[0][1]]
+        return best[0] if len(best) == 1 else 0
 
     def fillers_wanted(self, asked: int) -> int:
         humans = len(self._humans())
@@ -94,15 +107,26 @@ class HenryRules(Rules):
 
     def step(self, tick: int, commands: Mapping[int, Sequence[Action]]) -> list[Outcome]:
         if not self.eaters:
-            self._wait(commands)
+            if not self.setup.in_match:
+                self._wait(commands)
+            elif self.players and not self.games_finished:
+                self._start()
             return []
+        self._idle_ticks += 1
         outcomes: list[Outcome] = []
         for player, eater in self.eaters.items():
             if not eater.add_waypoints(commands.get(player, ())):
                 outcomes.append(Tell(player, f"Waypoint refused: {MAX_WAYPOINTS} are waiting already."))
+            if eater.waypoints:
+                self._idle_ticks = 0
             eater.move()
         self._eat()
-        return outcomes if self.cupcakes else outcomes + self._finish()
+        return outcomes if self.cupcakes and not self._is_abandoned() else outcomes + self._finish()
+
+    def _is_abandoned(self) -> bool:
+        if self._idle_ticks < self.setup.ticks(IDLE_SECONDS):
+            return False
+        return self.setup.in_match or any(player not in self.eaters for player in self._humans())
 
     def _humans(self) -> list[int]:
         return [player.id for player in self.players.values() if not player.filler]
@@ -127,6 +151,7 @@ class HenryRules(Rules):
         self.eaters = {player: Eater(random_point()) for player in sorted(chosen)}
         self.cupcakes = [random_point() for _ in range(CUPCAKES_EACH * len(chosen))]
         self.ready.clear()
+        self._idle_ticks = 0
         for player in chosen:
             self.players[player] = self.players.pop(player)
 

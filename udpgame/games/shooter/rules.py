@@ -74,6 +74,9 @@ class ShooterRules(Rules):
     def score(self, player: int) -> int:
         return self.ships[player].score
 
+    def pending_score(self, player: int) -> int:
+        return self.score(player)
+
     def fillers_wanted(self, asked: int) -> int:
         return min(asked, MAX_SHIPS - self._humans())
 
