@@ -10,17 +10,6 @@ from udpgame.storage.folders import data_folder
 from udpgame.storage.scores import FILE_NAME, Entry, ScoreTable
 
 
-@pytest.fixture
-def udpgame(capsys):
-    def run(*words, status=0):
-        assert main([*map(str, words)]) == status
-        out, err = capsys.readouterr()
-        assert len(err.splitlines()) == status
-        return err if status else out
-
-    return run
-
-
 def store(*entries):
     data_folder().mkdir(parents=True)
     table = ScoreTable(data_folder() / FILE_NAME)
@@ -28,7 +17,7 @@ def store(*entries):
     table.close()
 
 
-@pytest.mark.parametrize("command", [[], ["status"], ["stop"], ["rooms"], ["scores"]])
+@pytest.mark.parametrize("command", [[], ["status"], ["stop"], ["rooms"], ["scores"], ["kick"], ["ban"]])
 def test_each_command_has_an_example_and_a_version(command, capsys):
     for flag, words in (("--help", "example:\n  udpgame"), ("--version", "udpgame 0.")):
         with pytest.raises(SystemExit, match="0"):

@@ -14,7 +14,7 @@ from udpgame.client.connection import Connection
 from udpgame.client.events import ConnectError, Reconnected, Reconnection
 from udpgame.games import Line, Panel, Span
 from udpgame.games.registry import find_game
-from udpgame.protocol.messages import Row
+from udpgame.protocol.messages import Row, forbids_rejoining
 
 REFRESH_SECONDS = 1.0
 WIDE_COLUMNS = 74
@@ -156,6 +156,8 @@ class Lobby(Page[Choice]):
                 with suppress(TimeoutError):
                     async with asyncio.timeout(REFRESH_SECONDS):
                         await self._selection_changed.wait()
+        if (goodbye := self._connection.goodbye) and forbids_rejoining(goodbye):
+            self.fail(ConnectError(goodbye.detail))
         self.fail(ConnectError("the connection to the server has ended; try again later", "silence"))
 
     def _list(self, rooms: Sequence[Row]) -> None:

@@ -9,8 +9,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
+from typing import Any
 
-from udpgame.cli.command import CommandError, Subparsers, add_command, path, port
+from udpgame.cli.command import CommandError, Parser, Subparsers, add_command, path, port
+from udpgame.daemon.control import ControlError, control_socket_path, send_command
 from udpgame.daemon.pidfile import default_pid_file, is_held, running_pid
 from udpgame.daemon.stats import Histogram
 from udpgame.daemon.status import Status, read_status, status_socket_path
@@ -24,9 +26,25 @@ def register(subparsers: Subparsers) -> None:
     summary = "give every player their score, and stop a server"
     stop = add_command(subparsers, "stop", _stop, summary, "udpgame stop 8989")
     for parser in (status, stop):
-        parser.add_argument("port", metavar="PORT", type=port, help="the server's UDP port")
-        parser.add_argument("--pidfile", metavar="F", type=path, help="the server's, if it was given one")
+        add_local_server_arguments(parser)
     status.add_argument("--json", action="store_true", help="print every figure as one JSON object")
+
+
+def add_local_server_arguments(parser: Parser) -> None:
+    parser.add_argument("port", metavar="PORT", type=port, help="the server's UDP port")
+    parser.add_argument("--pidfile", metavar="F", type=path, help="the server's, if it was given one")
+
+
+def run_on_server(arguments: argparse.Namespace, command: str, **values: object) -> Any:
+    """Have the server that the arguments name carry out one of its `ControlServer.commands`."""
+    with _server(arguments) as (pid_file, _):
+        _status_of(pid_file, arguments.port)
+        try:
+            return send_command(control_socket_path(pid_file), command, **values)
+        except ControlError as error:
+            raise CommandError(str(error)) from None
+        except FileNotFoundError:
+            raise CommandError("that server is of an earlier version; restart it to upgrade it") from None
 
 
 def _status(arguments: argparse.Namespace) -> int:

@@ -14,7 +14,7 @@ class ConnectError(Exception):
     def __init__(self, message: str, code: str = "refused") -> None:
         super().__init__(message)
         self.code = code
-        """refused, secret, limit, version, game, host or silence."""
+        """refused, banned, secret, limit, version, game, host or silence."""
 
 
 @dataclass(frozen=True)

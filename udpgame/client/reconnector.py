@@ -19,7 +19,7 @@ from udpgame.protocol.channel import connection_of
 from udpgame.protocol.handshake import Request, Role
 from udpgame.protocol.messages import Goodbye, Welcome, forbids_rejoining
 from udpgame.protocol.reliable import Message
-from udpgame.protocol.resumption import STILL_CONNECTED
+from udpgame.protocol.resumption import BANNED, STILL_CONNECTED
 from udpgame.protocol.wire import is_signed
 
 SILENCE_SECONDS = 1.2
@@ -225,16 +225,23 @@ class Reconnector:
             self._on_welcome(event, now)
         elif isinstance(event, ConnectError) and event.code == "silence":
             self._next, self._retry_at, self._refused_since = None, now, math.inf
-        elif isinstance(event, ConnectError) and event.code == "game":  # The server has been upgraded.
+        elif isinstance(event, ConnectError) and self._is_final(event):
             self.client.give_up()
             self._end(Goodbye("shutdown", self.client.views.score if self.client.views else 0, str(event)))
         elif isinstance(event, ConnectError):
-            # A refusal is not signed, and what caused it may pass, so it never ends the attempts.
+            # What caused any other refusal may pass.
             self._refused_since = min(self._refused_since, now)
             self._next = None
             self._retry_at = now + self._back_off(now - self._refused_since, *REFUSED_SECONDS)
             if event.code != STILL_CONNECTED:
                 self.events.append(Reconnecting(str(event)))
+
+    def _is_final(self, error: ConnectError) -> bool:
+        """The server's game has been upgraded, or this client is banned.
+
+        A refusal is not signed, so it is never allowed to end a connection that may still be good.
+        """
+        return error.code == "game" or (error.code == BANNED and self.state is State.REJOINING)
 
     def _on_welcome(self, welcome: Welcome, now: float) -> None:
         following, old = self._next, self.client

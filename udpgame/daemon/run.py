@@ -16,14 +16,19 @@ from time import monotonic
 from udpgame.daemon import pidfile, status
 from udpgame.daemon.children import Child
 from udpgame.daemon.config import Config, Service, StartError, start_step
+from udpgame.daemon.control import ControlServer, control_server, control_socket_path
 from udpgame.daemon.descriptors import raise_open_file_limit
 from udpgame.daemon.dispatch import dispatch_event
 from udpgame.daemon.log import log, logging_to
 from udpgame.daemon.loop import Loop
+from udpgame.daemon.operator import Operator
 from udpgame.daemon.signals import stop_signals
 from udpgame.daemon.sockets import bind_udp, listen_tcp
+from udpgame.daemon.unix_socket import listening
 from udpgame.games.registry import find_game, game_names
+from udpgame.server.bans import Bans
 from udpgame.server.core import Server
+from udpgame.storage.bans import BanFile, BansError
 from udpgame.storage.folders import data_folder, state_folder
 from udpgame.storage.recorder import Recorder
 from udpgame.storage.replay_folder import ReplayFolder
@@ -66,13 +71,16 @@ class Daemon:
         self._port: int = sockets[0].getsockname()[1]
 
         self._status_socket = self._status_listener = self._log_file = None
+        self._control: ControlServer | None = None
         after_crash = False
         with self._optional_if_attached():
             with start_step("place the pid file", "give --pidfile"):
                 pid_file = config.pid_file or pidfile.default_pid_file(self._port)
             self._status_socket, after_crash = status.status_socket_path(pid_file), os.path.exists(pid_file)
             released_last.enter_context(pidfile.holding(pid_file))
-            self._status_listener = stack.enter_context(status.listening(self._status_socket))
+            self._status_listener = stack.enter_context(listening(self._status_socket, "status"))
+            self._status_listener.setblocking(False)
+            self._control = stack.enter_context(control_server(control_socket_path(pid_file)))
         with self._optional_if_attached():
             self._log_file = config.log_file or self._default_log_file()
             stack.enter_context(logging_to(self._log_file, self._time_left))
@@ -85,6 +93,8 @@ class Daemon:
         recorder = self._open_recorder() if config.settings.record else None
         self._server = self._make_server(scorekeeper)
         self._loop = Loop(self._server, sockets, partial(dispatch_event, scorekeeper, recorder))
+        with self._optional_if_attached():
+            self._add_operator()
 
     def serve(self, announce: Callable[[ServerInfo], None]) -> None:
         watched = self._loop.watched
@@ -93,6 +103,9 @@ class Daemon:
             watched[STDIN] = self._stop
         if listener := self._status_listener:
             watched[listener.fileno()] = lambda: status.answer(listener, self._describe())
+        if control := self._control:
+            watched[control.fileno()] = control.run_waiting
+            control.start()
         self._stack.callback(self._stop_children)
         raise_open_file_limit()
         for child in self._children:
@@ -168,6 +181,15 @@ class Daemon:
             return Server(settings, monotonic(), high_scores=scorekeeper.best, stored_rooms=scorekeeper.rooms)
         except Exception as error:  # A game can fail in any way.
             raise StartError(f"{settings.game} cannot start: {error!r}; check its options") from error
+
+    def _add_operator(self) -> None:
+        try:
+            ban_file = BanFile(self._data_folder(), self._port)
+        except BansError as error:  # Starting without them would let banned people back in.
+            raise StartError(str(error)) from None
+        self._server.set_bans(Bans(ban_file.bans))
+        if self._control:
+            self._control.commands |= Operator(self._server, self._control, ban_file).commands
 
     def _open_scores(self) -> Scorekeeper:
         path = _writable(self._data_folder()) / FILE_NAME

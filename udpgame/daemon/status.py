@@ -6,20 +6,19 @@ import resource
 import socket
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import chdir, contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from udpgame.daemon.children import Child
-from udpgame.daemon.config import start_step
 from udpgame.daemon.stats import BOUNDS, LoopStats
+from udpgame.daemon.unix_socket import connect
 from udpgame.server.core import Server
 
 VERSION = 1
 ANSWER_SECONDS = 5.0
-_MAX_SOCKET_PATH = 100
 
 Status = dict[str, Any]
 
@@ -59,23 +58,6 @@ def describe(
     }
 
 
-@contextmanager
-def listening(path: Path) -> Iterator[socket.socket]:
-    """Call it only with the pid file locked: a socket that is already there is then a dead server's."""
-    with socket.socket(socket.AF_UNIX) as listener:
-        with start_step(f"make the status socket {path}", "choose another place with --pidfile"):
-            if path.is_socket():
-                path.unlink()
-            _with_short_path(listener.bind, path)
-        try:
-            listener.listen()
-            listener.setblocking(False)
-            yield listener
-        finally:
-            with suppress(OSError):
-                path.unlink()
-
-
 def answer(listener: socket.socket, status: Status) -> None:
     """The status fits in the socket's buffer, so a reader that never reads cannot block the server."""
     with suppress(OSError), listener.accept()[0] as reader:
@@ -84,21 +66,9 @@ def answer(listener: socket.socket, status: Status) -> None:
 
 def read_status(path: Path) -> Status:
     """Raises OSError if no server answers."""
-    with socket.socket(socket.AF_UNIX) as sock:
-        sock.settimeout(ANSWER_SECONDS)
-        _with_short_path(sock.connect, path)
-        with sock.makefile("rb") as reader:
-            line = reader.readline()
+    with connect(path, ANSWER_SECONDS) as sock, sock.makefile("rb") as reader:
+        line = reader.readline()
     if not line:
         raise ConnectionResetError("it is stopping")
     status: Status = json.loads(line)
     return status
-
-
-def _with_short_path(use: Callable[[str], None], path: Path) -> None:
-    """A socket's address holds about a hundred bytes, and a path may be longer."""
-    if len(bytes(path)) <= _MAX_SOCKET_PATH:
-        use(str(path))
-    else:
-        with chdir(path.parent):
-            use(path.name)

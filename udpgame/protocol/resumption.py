@@ -14,6 +14,8 @@ from udpgame.protocol.wire import decode_untrusted_json, encode_json, field
 
 STILL_CONNECTED = "connected"
 """The code of the refusal that means: your old connection is still here, so keep using it."""
+BANNED = "banned"
+"""The code of the refusal that means: stop trying."""
 
 
 class Resume(NamedTuple):

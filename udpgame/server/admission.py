@@ -18,11 +18,12 @@ from udpgame.protocol.handshake import (
 )
 from udpgame.protocol.hosts import host_of
 from udpgame.protocol.reliable import MESSAGES_REVISION, add_revision
-from udpgame.protocol.resumption import STILL_CONNECTED
+from udpgame.protocol.resumption import BANNED, STILL_CONNECTED
 from udpgame.protocol.text import clean_name
 from udpgame.protocol.wire import Rejected
 from udpgame.server.acceptor import JoinRequest
 from udpgame.server.addresses import Host, HostBuckets, HostCounts
+from udpgame.server.bans import BANNED_TEXT, Bans
 from udpgame.server.connection import Connection, State, Transmitter
 from udpgame.server.events import Counters
 from udpgame.server.placement import Placement
@@ -50,6 +51,7 @@ class Admission:
     ) -> None:
         self.connections: dict[int, Connection] = {}
         self.accepting = True
+        self.bans = Bans()
         self._settings = settings
         self._rooms = rooms
         self._placement = Placement(settings, rooms)
@@ -94,6 +96,9 @@ class Admission:
             return _too_many_joins(join)
         request = Request.decode_untrusted(join.request)
         ip = self._forwarded_ip(request) if request.forwarded_for else join.address.ip
+        if ip in self.bans:
+            self._counters.rejections["refused"] += 1
+            return _Result(Refused(join.nonce, BANNED, BANNED_TEXT).encode())
         if self._joins_by_host[host := host_of(ip)] >= self._most_joins:
             return _too_many_joins(join)
         try:

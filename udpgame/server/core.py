@@ -18,6 +18,7 @@ from udpgame.protocol.wire import Kind, Rejected, is_signed
 from udpgame.server.acceptor import HandshakeAcceptor
 from udpgame.server.addresses import Address
 from udpgame.server.admission import Admission
+from udpgame.server.bans import Bans
 from udpgame.server.connection import Connection, State, Transmitter
 from udpgame.server.events import Counters, Event, RoomRecord
 from udpgame.server.replies import HighScores, Replies
@@ -98,6 +99,10 @@ class Server:
         for connection in self.connections.values():
             if connection.state is State.OPEN:
                 self.rooms.remove(connection, "shutdown", now)
+
+    def set_bans(self, bans: Bans) -> None:
+        """Refuse later joins from these addresses."""
+        self._admission.bans = bans
 
     def remove(self, connection: Connection, why: str, now: float) -> None:
         """Remove a client, with their score. They are shown `why`, and do not rejoin by themselves."""
