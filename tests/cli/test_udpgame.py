@@ -6,14 +6,15 @@ import pytest
 from tests.daemon.players import Player
 from tests.real_server import eventually, real_server
 from udpgame.cli.main import main
+from udpgame.storage.batch import Batch, Entry
 from udpgame.storage.folders import data_folder
-from udpgame.storage.scores import FILE_NAME, Entry, ScoreTable
+from udpgame.storage.scores import FILE_NAME, ScoreTable
 
 
 def store(*entries):
     data_folder().mkdir(parents=True)
     table = ScoreTable(data_folder() / FILE_NAME)
-    table.add(Entry(*entry, "2030-01-02T03:04:05+00:00") for entry in entries)
+    table.store([Batch("run", 1, [Entry(*entry, "2030-01-02T03:04:05+00:00") for entry in entries])])
     table.close()
 
 

@@ -1,6 +1,7 @@
 import errno
 import json
 import os
+import re
 import threading
 import tracemalloc
 from dataclasses import replace
@@ -18,10 +19,11 @@ from udpgame.protocol.handshake import Request
 from udpgame.server.settings import Settings
 from udpgame.storage import recorder as recording
 from udpgame.storage import replay as reading
+from udpgame.storage import replay_folder
 from udpgame.storage.recorder import Recorder
 from udpgame.storage.replay import Replay, ReplayError
-from udpgame.storage.replay_folder import ReplayFolder
-from udpgame.storage.replay_format import MAGIC, MAX_BLOCK_BYTES, PREAMBLE, Header, block
+from udpgame.storage.replay_folder import ReplayFolder, is_brief, read_end
+from udpgame.storage.replay_format import MAGIC, MAX_BLOCK_BYTES, PREAMBLE, End, Header, block
 
 SAMPLE = Path(__file__).parent / "samples" / "grid-v1.replay"
 HEADER = Header("grid", 1, "main", 0.2, "")
@@ -199,7 +201,7 @@ def test_after_a_full_disk_recording_goes_on_in_a_new_file(tmp_path, raw, monkey
     monkeypatch.setattr(ReplayFolder, "append", filling)
     files = record(tmp_path, map(snapshot, range(1, 5)), period=2)
     assert sorted(map(ticks, files)) == [[1], [4]]
-    assert caplog.text.count("No space left") == 1
+    assert caplog.text.count("is full; free some space") == 1
 
 
 def test_a_stuck_disk_leaves_a_gap_and_delays_no_tick(tmp_path, raw, monkeypatch, caplog):
@@ -215,3 +217,36 @@ def test_a_stuck_disk_leaves_a_gap_and_delays_no_tick(tmp_path, raw, monkeypatch
     recorder.close(MAX_WAIT)
     assert len(ticks(*tmp_path.iterdir())) in (5, 6)
     assert "has a gap" in caplog.text
+
+
+def visit(folder, seconds, size=300):
+    """Writes a finished recording, as the recorder does."""
+    file = folder.append(None, HEADER._replace(room=os.urandom(4).hex()), block(1, 1, os.urandom(size)))
+    folder.finish(file, End(int(seconds * 1000)))
+    return file
+
+
+@pytest.mark.parametrize(
+    ("budget", "most_files", "seconds"), [(10**9, 40, 0.1), (10**9, 40, 31), (200_000, 10_000, 0.1)]
+)
+def test_visits_push_out_no_game_and_each_deletion_is_logged(
+    tmp_path, monkeypatch, caplog, budget, most_files, seconds
+):
+    monkeypatch.setattr(replay_folder, "MAX_FILES", most_files)
+    caplog.set_level("INFO")
+    folder = ReplayFolder(tmp_path, budget)
+    games = [visit(folder, 600, 10_000), visit(folder, 10, 1000), folder.append(None, HEADER, b"growing")]
+    visits = [visit(folder, seconds) for _ in range(150)]
+    kept = set(tmp_path.iterdir())
+    assert kept >= set(games if seconds < 10 else games[::2])
+    assert len(kept) <= min(most_files, budget / 4096)
+    deleted = {file.name for file in {*games, *visits} - kept}
+    assert set(re.findall(r"(?m)^\S+\.replay", caplog.text)) == deleted
+    assert folder.deleted == len(deleted)
+
+
+def test_a_recording_says_how_long_it_is_and_a_long_ones_parts_are_never_brief(tmp_path):
+    [short] = record(tmp_path / "short", map(snapshot, range(5, 30)))
+    assert read_end(short) == End(5000)
+    parts = record(tmp_path / "long", (snapshot(tick, 200) for tick in range(1, 111)), budget=100_000)
+    assert [is_brief(read_end(file)) for file in (short, *parts)] == [True, False, False, False]

@@ -11,16 +11,12 @@ from tests.real_server import MAX_WAIT, eventually
 from udpgame.server.events import RoomRecord
 from udpgame.server.tally import Total
 from udpgame.storage.scorekeeper import Scorekeeper
-from udpgame.storage.scores import ScoresError, read_rooms, read_standings
+from udpgame.storage.scores import read_rooms, read_standings
+from udpgame.storage.trouble import ScoresError
 
 SAMPLES = Path(__file__).parent / "samples"
 TOTALS = {("ada", "ab12"): Total(5, 2), ("ada", ""): Total(0.5, 2, frozenset({"challenge 1", "challenge 2"}))}
 DEN = RoomRecord("Café", "maze", 3, "192.0.2.1", TOTALS, False, 0)
-
-
-@pytest.fixture
-def path(tmp_path):
-    return tmp_path / "scores.sqlite3"
 
 
 @contextmanager

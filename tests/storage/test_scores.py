@@ -6,28 +6,13 @@ from pathlib import Path
 import pytest
 
 from tests.real_server import MAX_WAIT, eventually
-from udpgame.storage import scorekeeper, scores
+from udpgame.storage.batch import Batch, Entry
 from udpgame.storage.scorekeeper import Scorekeeper
-from udpgame.storage.scores import Entry, ScoresError, ScoreTable, Standing, read_standings
+from udpgame.storage.scores import ScoreTable, Standing, read_standings
+from udpgame.storage.trouble import ScoresError
 
 SAMPLE = Path(__file__).parent / "samples" / "scores-v1.sqlite3"
 THEN = "2026-01-02T03:04:05+00:00"
-
-
-@pytest.fixture
-def path(tmp_path):
-    return tmp_path / "50% of #1?.sqlite3"
-
-
-@pytest.fixture
-def keep(path, monkeypatch):
-    monkeypatch.setattr(scorekeeper, "REFRESH_SECONDS", 0.02)
-    monkeypatch.setattr(scorekeeper, "RETRY_SECONDS", 0.01)
-    monkeypatch.setattr(scores, "BUSY_SECONDS", 0.01)
-    keepers = []
-    yield lambda: keepers.append(Scorekeeper(path, ["grid", "maze"])) or keepers[-1]
-    for keeper in keepers:
-        keeper.close(MAX_WAIT)
 
 
 def names(keeper):
@@ -75,32 +60,18 @@ def test_a_locked_database_is_logged_once_and_loses_nothing(path, keep, caplog):
         other.execute("BEGIN EXCLUSIVE")
         keeper = keep()
         keeper.add("grid", "ann", 1)
-        eventually(lambda: "database is locked" in caplog.text)
+        eventually(lambda: "is locked" in caplog.text)
         assert names(keeper) == []
     eventually(lambda: names(keeper) == ["ann"])
     assert caplog.text.count("locked;") == 1
 
 
-def test_on_a_full_disk_a_bounded_number_wait_and_the_rest_are_logged(keep, caplog, monkeypatch):
-    def full(self, entries):
-        raise sqlite3.OperationalError("database or disk is full")
-
-    monkeypatch.setattr(scorekeeper, "BACKLOG", 2)
-    keeper = keep()
-    with monkeypatch.context() as disk:
-        disk.setattr(ScoreTable, "add", full)
-        for name in ("ann", "bob", "cy"):
-            keeper.add("grid", name, 7)
-        eventually(lambda: "disk is full" in caplog.text)
-    assert "lost: grid, cy, 7" in caplog.text
-    eventually(lambda: names(keeper) == ["ann", "bob"])
-
-
 def test_pruning_drops_the_lowest_of_one_game(path):
     with closing(ScoreTable(path)) as table:
-        table.add(Entry(game, f"p{n}", n, "c", THEN) for game in ("grid", "maze") for n in range(3))
-        table.prune("grid", keep=2)
-        table.add([Entry("maze", "p0", 9, "c", THEN)])
+        results = [Entry(game, f"p{n}", n, "c", THEN) for game in ("grid", "maze") for n in range(3)]
+        table.store([Batch("run", 1, results)])
+        table.prune(["grid"], keep=2)
+        table.store([Batch("run", 2, [Entry("maze", "p0", 9, "c", THEN)])])
         assert [table.best(game, 9) for game in ("grid", "maze")] == [
             [("p2", 2), ("p1", 1)],
             [("p2", 2), ("p1", 1), ("p0", 0)],

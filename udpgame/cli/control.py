@@ -12,8 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from udpgame.cli.command import CommandError, Parser, Subparsers, add_command, path, port
+from udpgame.cli.storage_report import report_unstored, status_lines
 from udpgame.daemon.control import ControlError, control_socket_path, send_command
-from udpgame.daemon.pidfile import default_pid_file, is_held, running_pid
+from udpgame.daemon.pidfile import default_pid_file, is_held, read_report, running_pid
 from udpgame.daemon.stats import Histogram
 from udpgame.daemon.status import Status, read_status, status_socket_path
 from udpgame.storage.folders import state_folder
@@ -65,7 +66,9 @@ def _stop(arguments: argparse.Namespace) -> int:
             if time.monotonic() > deadline:
                 raise CommandError(f"pid {pid} has not stopped in {STOP_SECONDS:g} s; try: kill -9 {pid}")
             time.sleep(0.02)
-    print(f"Stopped the server on port {arguments.port}, pid {pid}.")
+        report = read_report(file)
+    print(f"Stopped the server on port {arguments.port}, pid {pid}.", flush=True)
+    report_unstored(report)
     return 0
 
 
@@ -117,6 +120,8 @@ def _format_status(status: Status) -> str:
         "rejected": counts(status["rejections"]),
         "process": f"CPU {status['cpu_seconds']:.1f} s, peak memory {megabytes:.0f} MB",
     }
+    if storage := status.get("storage"):  # A server of an older release has none.
+        lines |= status_lines(storage)
     for name, service in status["services"].items():
         state = f"pid {service['pid']}" if service["pid"] else "DOWN (see the log)"
         lines[name] = f"TCP port {service['port']}, {state}, restarts {service['restarts']}"

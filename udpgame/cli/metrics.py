@@ -15,7 +15,8 @@ from prometheus_client import CollectorRegistry, Metric, MetricsHandler
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
 from prometheus_client.registry import Collector
 
-from udpgame.daemon.status import read_status
+from udpgame.daemon.status import Status, read_status
+from udpgame.storage.trouble import Cause
 
 _GAUGES = {
     "players": "Players, not counting the server's bots.",
@@ -36,6 +37,16 @@ _COUNTERS = {
 _LABELLED = {
     "datagrams": ("fate", "Datagrams received, sent, and refused by the kernel."),
     "rejections": ("cause", "Datagrams dropped and joins refused."),
+}
+_STORAGE_GAUGES = {
+    "results_pending": "Results that wait in a pending file for the database.",
+    "results_unsaved": "Results that are only in memory.",
+}
+_STORAGE_COUNTERS = {
+    "results_lost": "Results that could not be kept at all.",
+    "results_told_unsaved": "Results that players were told before they were saved.",
+    "database_replacements": "Times that the score file was deleted, replaced or restored.",
+    "replays_deleted": "Replays deleted to keep within the budget.",
 }
 _HISTOGRAMS = {
     "tick_time": ("tick_seconds", "Time to run one room's tick and send its snapshots."),
@@ -60,6 +71,7 @@ class StatusCollector(Collector):
             for value, count in status[key].items():
                 family.add_metric([value], count)
             yield family
+        yield from _storage_metrics(status["storage"])
         bounds = [*map(str, status["bucket_bounds"]), "+Inf"]
         for key, (name, meaning) in _HISTOGRAMS.items():
             buckets = list(zip(bounds, accumulate(status[key]["counts"]), strict=True))
@@ -68,6 +80,18 @@ class StatusCollector(Collector):
         for name, service in status["services"].items():
             family.add_metric([name], service["restarts"])
         yield family
+
+
+def _storage_metrics(storage: Status) -> Iterator[Metric]:
+    for key, meaning in _STORAGE_GAUGES.items():
+        yield GaugeMetricFamily(f"udpgame_{key}", meaning, storage[key])
+    for key, meaning in _STORAGE_COUNTERS.items():
+        yield CounterMetricFamily(f"udpgame_{key}", meaning, storage[key])
+    family = GaugeMetricFamily("udpgame_storage_trouble", "1 while it lasts.", labels=["part", "cause"])
+    for part in ("scores", "replays"):
+        for cause in Cause:
+            family.add_metric([part, cause], int(storage["trouble"].get(part, {}).get("cause") == cause))
+    yield family
 
 
 class Handler(MetricsHandler):

@@ -16,8 +16,10 @@ from udpgame.cli.command import CommandError, Subparsers, add_command, path
 from udpgame.cli.table import print_table
 from udpgame.games.registry import find_game
 from udpgame.protocol.text import printable
+from udpgame.storage import pending
 from udpgame.storage.folders import data_folder
-from udpgame.storage.scores import FILE_NAME, ScoresError, Standing, read_standings
+from udpgame.storage.scores import FILE_NAME, Standing, read_standings
+from udpgame.storage.trouble import Cause, ScoresError, diagnose
 
 
 def register(subparsers: Subparsers) -> None:
@@ -56,6 +58,12 @@ def _run(arguments: argparse.Namespace) -> int:
         print_table(Standing._fields, map(_cells, standings), numbers=("score", "latest", "results"))
     else:
         print(f"No {game and game + ' '}scores yet in {folder}.")
+    if waiting := sum(len(batch.results) for batch in pending.pending_batches(folder / pending.FOLDER_NAME)):
+        where = folder / pending.FOLDER_NAME
+        print(
+            f"Not listed: {waiting:,} results that wait in {where} for a server to store them.",
+            file=sys.stderr,
+        )
     return 0
 
 
@@ -66,10 +74,10 @@ def _read(file: Path, game: str) -> list[Standing]:
         return read_standings(file, game)
     except FileNotFoundError:
         return []
-    except ScoresError as error:
-        raise CommandError(str(error)) from None
-    except (sqlite3.Error, OSError) as error:
-        raise CommandError(f"cannot read {file}: {error}; run this as the server's user") from None
+    except (ScoresError, sqlite3.Error, OSError) as error:
+        if (trouble := diagnose(error, file)).cause is Cause.UNWRITABLE:
+            raise CommandError(f"cannot read {file}: {error}; run this as the server's user") from None
+        raise CommandError(str(trouble)) from None
 
 
 def _cells(standing: Standing) -> list[object]:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from select import select
 from time import monotonic, sleep
 
+from udpgame.daemon.output_commit import POLL_SECONDS, OutputCommit
 from udpgame.daemon.sockets import ANCILLARY_BYTES, Ancillary, reply_source
 from udpgame.daemon.stats import LoopStats
 from udpgame.protocol.wire import MAX_DATAGRAM
@@ -24,7 +25,11 @@ MAX_WAIT_SECONDS = 3600.0
 
 class Loop:
     def __init__(
-        self, server: Server, sockets: Sequence[socket.socket], report: Callable[[Event], None]
+        self,
+        server: Server,
+        sockets: Sequence[socket.socket],
+        report: Callable[[Event], None],
+        output_commit: OutputCommit | None = None,
     ) -> None:
         self.stats = LoopStats()
         self.watched: dict[int, Callable[[], None]] = {}
@@ -32,6 +37,7 @@ class Loop:
         self._server = server
         self._sockets = {sock.fileno(): sock for sock in sockets}
         self._report = report
+        self._output_commit = output_commit
 
     def run(self) -> None:
         """Serve until the server has been shut down and has sent its goodbyes."""
@@ -48,8 +54,13 @@ class Loop:
             for event in server.events:
                 self._report(event)
             server.events.clear()
+            if self._output_commit:
+                self._output_commit.release(server.outbox, monotonic())
+                self._transmit()
 
     def _wait(self, seconds: float) -> list[int]:
+        if self._output_commit and self._output_commit.waiting:
+            seconds = min(seconds, POLL_SECONDS)
         if seconds <= BATCH_SECONDS:
             if seconds > 0:
                 sleep(seconds)
@@ -90,6 +101,11 @@ class Loop:
             self.stats.tick_time.add((finished - started) / len(deadlines))
 
     def _send(self) -> None:
+        if self._output_commit:
+            self._output_commit.withhold(self._server.events, self._server.outbox, monotonic())
+        self._transmit()
+
+    def _transmit(self) -> None:
         outbox, unsent = self._server.outbox, 0
         for datagram, address in outbox:
             sock, source = address.local

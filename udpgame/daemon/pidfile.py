@@ -4,7 +4,7 @@ import fcntl
 import os
 import stat
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
@@ -21,8 +21,11 @@ def default_pid_file(port: int) -> Path:
 
 
 @contextmanager
-def holding(path: Path) -> Iterator[None]:
-    """Lock the file, and only then write to it: a server that fails to start must not disturb another."""
+def holding(path: Path, report: Callable[[], str] = str) -> Iterator[None]:
+    """Lock the file, and only then write to it: a server that fails to start must not disturb another.
+
+    At the end the file is deleted, and `report()` is added to it, for whoever has it open: see `read_report`.
+    """
     with start_step(f"write the pid file {path}", "choose another with --pidfile"):
         file = _lock(path)
     with file:
@@ -35,6 +38,7 @@ def holding(path: Path) -> Iterator[None]:
             with suppress(OSError):
                 if _is_at(file, path):
                     path.unlink()
+                    file.write(report().encode())
 
 
 def running_pid(path: Path) -> int | None:
@@ -47,6 +51,12 @@ def running_pid(path: Path) -> int | None:
             return int(text) if is_held(file) and text.isdigit() else None
     except FileNotFoundError:
         return None
+
+
+def read_report(file: IO[bytes]) -> str:
+    """What a server that has stopped wrote after its pid."""
+    file.seek(0)
+    return file.read().partition(b"\n")[2].decode(errors="replace")
 
 
 def is_held(file: IO[bytes]) -> bool:

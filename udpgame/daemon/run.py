@@ -1,11 +1,10 @@
 """Running a server: acquire its sockets and files, announce that it is serving, serve, and release them."""
 
-import errno
 import gc
+import json
 import os
 import secrets
 import socket
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -24,16 +23,14 @@ from udpgame.daemon.loop import Loop
 from udpgame.daemon.operator import Operator
 from udpgame.daemon.signals import stop_signals
 from udpgame.daemon.sockets import bind_udp, listen_tcp
+from udpgame.daemon.storage import Storage, storage_folder
 from udpgame.daemon.unix_socket import listening
 from udpgame.games.registry import find_game, game_names
 from udpgame.server.bans import Bans
 from udpgame.server.core import Server
 from udpgame.storage.bans import BanFile, BansError
-from udpgame.storage.folders import data_folder, state_folder
-from udpgame.storage.recorder import Recorder
-from udpgame.storage.replay_folder import ReplayFolder
+from udpgame.storage.folders import state_folder
 from udpgame.storage.scorekeeper import Scorekeeper
-from udpgame.storage.scores import FILE_NAME, ScoresError
 
 STOP_SECONDS = 2.5
 """The time allowed from the signal. Goodbyes take up to 2 s; child processes and files get the rest."""
@@ -64,6 +61,7 @@ class Daemon:
     def __init__(self, config: Config, stack: ExitStack) -> None:
         self._config, self._stack = config, stack
         self._started, self._stopped = monotonic(), 0.0
+        self._storage = storage = Storage(config, stack, self._time_left)
         self._signals = stack.enter_context(stop_signals(config.foreground))
         # `udpgame stop` returns when the pid file is unlocked, so the ports must be closed before that.
         released_last = stack.enter_context(ExitStack())
@@ -77,7 +75,7 @@ class Daemon:
             with start_step("place the pid file", "give --pidfile"):
                 pid_file = config.pid_file or pidfile.default_pid_file(self._port)
             self._status_socket, after_crash = status.status_socket_path(pid_file), os.path.exists(pid_file)
-            released_last.enter_context(pidfile.holding(pid_file))
+            released_last.enter_context(pidfile.holding(pid_file, lambda: json.dumps(storage.describe())))
             self._status_listener = stack.enter_context(listening(self._status_socket, "status"))
             self._status_listener.setblocking(False)
             self._control = stack.enter_context(control_server(control_socket_path(pid_file)))
@@ -87,12 +85,12 @@ class Daemon:
 
         self._forwarding_key = secrets.token_bytes(32)
         self._children = [self._make_child(service, after_crash) for service in config.services]
-        scorekeeper = None
-        with self._optional_if_attached():
-            scorekeeper = self._open_scores()
-        recorder = self._open_recorder() if config.settings.record else None
+        storage.open(self._port)
+        scorekeeper, recorder = storage.scorekeeper, storage.recorder
         self._server = self._make_server(scorekeeper)
-        self._loop = Loop(self._server, sockets, partial(dispatch_event, scorekeeper, recorder))
+        self._loop = Loop(
+            self._server, sockets, partial(dispatch_event, scorekeeper, recorder), storage.output_commit
+        )
         with self._optional_if_attached():
             self._add_operator()
 
@@ -134,7 +132,8 @@ class Daemon:
         return max(MIN_WAIT_SECONDS, self._stopped + STOP_SECONDS - monotonic())
 
     def _describe(self) -> status.Status:
-        return status.describe(self._server, self._loop.stats, self._children, self._port, self._started)
+        figures = status.describe(self._server, self._loop.stats, self._children, self._port, self._started)
+        return figures | {"storage": self._storage.describe()}
 
     @contextmanager
     def _optional_if_attached(self) -> Iterator[None]:
@@ -152,10 +151,6 @@ class Daemon:
             return None
         with start_step("place the log", "give --log or --foreground"):
             return state_folder() / ("private.log" if config.attached else f"{self._port}.log")
-
-    def _data_folder(self) -> Path:
-        with start_step("place the scores and replays", "give --data-dir"):
-            return self._config.data_folder or data_folder()
 
     def _bind(self) -> list[socket.socket]:
         config, advice = self._config, "stop what is using it, or choose another port"
@@ -184,31 +179,12 @@ class Daemon:
 
     def _add_operator(self) -> None:
         try:
-            ban_file = BanFile(self._data_folder(), self._port)
+            ban_file = BanFile(storage_folder(self._config), self._port)
         except BansError as error:  # Starting without them would let banned people back in.
             raise StartError(str(error)) from None
         self._server.set_bans(Bans(ban_file.bans))
         if self._control:
             self._control.commands |= Operator(self._server, self._control, ban_file).commands
-
-    def _open_scores(self) -> Scorekeeper:
-        path = _writable(self._data_folder()) / FILE_NAME
-        if path.exists() and not (path.is_file() and os.access(path, os.R_OK | os.W_OK)):
-            raise StartError(f"cannot write {path}; change its permissions, or choose another --data-dir")
-        try:
-            scorekeeper = Scorekeeper(
-                path, game_names(), self._port, self._config.settings.keep_rooms_seconds
-            )
-        except ScoresError as error:
-            raise StartError(f"{error}, or choose another --data-dir") from None
-        self._stack.callback(lambda: scorekeeper.close(self._time_left()))
-        return scorekeeper
-
-    def _open_recorder(self) -> Recorder:
-        folder = _writable(self._data_folder() / "replays")
-        recorder = Recorder(ReplayFolder(folder, self._config.replay_budget))
-        self._stack.callback(lambda: recorder.close(self._time_left()))
-        return recorder
 
     def _make_child(self, service: Service, after_crash: bool) -> Child:
         advice = f"stop what is using it, or give {service.flag} another port"
@@ -228,14 +204,3 @@ class Daemon:
             child.stop()
         for child in self._children:
             child.reap(self._time_left())
-
-
-def _writable(folder: Path) -> Path:
-    with start_step(f"write in {folder}", "choose another --data-dir"):
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=folder).close()
-        except OSError as error:
-            if error.errno not in (errno.ENOSPC, errno.EDQUOT):  # A full disk need not stop play.
-                raise
-    return folder

@@ -1,6 +1,7 @@
 """Recording replays. The tick's thread only gathers bytes; another compresses and writes them."""
 
 import logging
+import math
 import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -10,7 +11,8 @@ from queue import SimpleQueue
 from udpgame.games import Snapshot
 from udpgame.protocol.wire import encode_json
 from udpgame.storage.replay_folder import ReplayFolder
-from udpgame.storage.replay_format import SNAPSHOT, Header, Kind, block, record
+from udpgame.storage.replay_format import SNAPSHOT, End, Flag, Header, Kind, block, record
+from udpgame.storage.trouble import Cause, Trouble, describe, diagnose
 
 BLOCK_SECONDS = 2.0
 """The play that one block holds. It is the most that kill -9 can lose, and the gap between seek points."""
@@ -32,17 +34,28 @@ class _Recording:
     begun: bool = False
     """Whether a block has gone to the writing thread."""
     file: Path | None = None
-    """Only the writing thread uses this."""
+    """Only the writing thread uses this and the rest."""
+    ticks_in_file: range = range(0)
+    files: int = 0
 
 
 class Recorder:
     def __init__(self, folder: ReplayFolder) -> None:
-        self._folder = folder
+        self.folder = folder
+        self._failure: Trouble | None = None
         self._recordings: dict[str, _Recording] = {}
         self._queue: SimpleQueue[tuple[_Recording, int, int, bytes] | None] = SimpleQueue()
         self._bytes_queued = self._bytes_taken = 0  # Each is changed by one thread, so neither needs a lock.
         self._thread = threading.Thread(target=self._write_all, name="replays", daemon=True)
         self._thread.start()
+
+    @property
+    def trouble(self) -> Trouble | None:
+        return describe(Cause.SLOW, self.folder.path) if self._backed_up else self._failure
+
+    @property
+    def _backed_up(self) -> bool:
+        return self._bytes_queued - self._bytes_taken > BACKLOG_BYTES
 
     def start(self, room: str, game: str, codec: int, period: float) -> None:
         self._recordings[room] = _Recording(Header(game, codec, room, period, started=""))
@@ -77,7 +90,7 @@ class Recorder:
         self._thread.join(timeout)
 
     def _flush_block(self, recording: _Recording) -> None:
-        if self._bytes_queued - self._bytes_taken > BACKLOG_BYTES:
+        if self._backed_up:
             log.warning("the disk is too slow, so the replay of %s has a gap", recording.header.room)
         else:
             recording.begun = True
@@ -86,25 +99,27 @@ class Recorder:
         recording.records.clear()
 
     def _write_all(self) -> None:
-        failing = False
         while job := self._queue.get():
             self._bytes_taken += len(job[-1])
             try:
                 self._write(*job)
-                failing = False
             except OSError as error:
-                if not failing:
-                    log.error("cannot write replays in %s: %s", self._folder.path, error.strerror)
-                failing = True
+                if (failure := diagnose(error, self.folder.path)) != self._failure:
+                    log.error("cannot write replays: %s", failure)
+                self._failure = failure
 
     def _write(self, recording: _Recording, first_tick: int, last_tick: int, records: bytes) -> None:
         # If the write fails the file may end in half a block, and nothing may follow that.
         file, recording.file = recording.file, None
         if records:
-            recording.file = self._folder.append(
-                file, recording.header, block(first_tick, last_tick, records)
-            )
-            if recording.file != file:
+            recording.file = self.folder.append(file, recording.header, block(first_tick, last_tick, records))
+            self._failure = None
+            if recording.file == file:
+                first_tick = recording.ticks_in_file.start
+            else:
+                recording.files += 1
                 log.info("recording %s in %s", recording.header.room, recording.file)
+            recording.ticks_in_file = range(first_tick, last_tick + 1)
         elif file:
-            self._folder.finish(file)
+            milliseconds = math.ceil(len(recording.ticks_in_file) * recording.header.period * 1000)
+            self.folder.finish(file, End(milliseconds, Flag.PART if recording.files > 1 else 0))

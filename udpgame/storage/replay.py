@@ -17,7 +17,6 @@ from udpgame.storage import replay_format as layout
 from udpgame.storage.replay_format import BLOCK, MAX_BLOCK_BYTES, PREAMBLE, RECORD, SNAPSHOT, Header, Kind
 
 MAX_SEEK_POINTS = 1024
-_HEAD_SIZE = BLOCK.size + layout.CHECKSUM_SIZE
 _MALFORMED = (ValueError, TypeError, LookupError, AttributeError, RecursionError, struct.error, zlib.error)
 
 
@@ -33,7 +32,7 @@ class _Block(NamedTuple):
 
     @property
     def empty(self) -> bool:
-        return self.end == self.offset + _HEAD_SIZE
+        return self.end == self.offset + layout.HEAD_SIZE
 
 
 class Replay:
@@ -141,21 +140,21 @@ class Replay:
     def _blocks(self, offset: int) -> Iterator[_Block]:
         """Each whole block from `offset` on. ValueError if one is damaged."""
         previous = -1
-        while offset + _HEAD_SIZE <= self._size:
-            head = os.pread(self._file.fileno(), _HEAD_SIZE, offset)
+        while offset + layout.HEAD_SIZE <= self._size:
+            head = os.pread(self._file.fileno(), layout.HEAD_SIZE, offset)
             fields = head[: BLOCK.size]
             if layout.checksum(fields) != head[BLOCK.size :]:
                 raise ValueError("a wrong checksum")
             first_tick, last_tick, length = BLOCK.unpack(fields)
             if length > MAX_BLOCK_BYTES or (length and not previous < first_tick <= last_tick):
                 raise ValueError("a block out of place")
-            if (end := offset + _HEAD_SIZE + length) > self._size:
+            if (end := offset + layout.HEAD_SIZE + length) > self._size:
                 return
             yield _Block(first_tick, last_tick, offset, end)
             offset, previous = end, last_tick
 
     def _content(self, block: _Block) -> bytes:
-        start, inflater = block.offset + _HEAD_SIZE, zlib.decompressobj()
+        start, inflater = block.offset + layout.HEAD_SIZE, zlib.decompressobj()
         content = inflater.decompress(
             os.pread(self._file.fileno(), block.end - start, start), MAX_BLOCK_BYTES
         )

@@ -8,13 +8,14 @@ import json
 import logging
 import sqlite3
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable
 from typing import Any
 
 from udpgame.protocol.text import clean_name
 from udpgame.protocol.wire import Rejected, decode_untrusted_json, field
 from udpgame.server.events import RoomRecord
 from udpgame.server.tally import Total
+from udpgame.storage.batch import RoomRow
 
 VERSION = 1
 ABANDONED_SECONDS = 30 * 86_400
@@ -38,14 +39,43 @@ def migrate(db: sqlite3.Connection) -> int:
     return _version(db)
 
 
-def load(db: sqlite3.Connection, port: int) -> list[RoomRecord]:
+def read(db: sqlite3.Connection, port: int) -> list[RoomRow]:
+    query = "SELECT key, CAST(room AS BLOB), used, expires FROM rooms WHERE port = ?"
+    rows = db.execute(query, (port,)) if _version(db) == VERSION else ()
+    return [RoomRow(port, key, room.decode(errors="replace"), *times) for key, room, *times in rows]
+
+
+def write(db: sqlite3.Connection, rows: Iterable[RoomRow]) -> None:
+    for row in rows:
+        if row.room:
+            db.execute("INSERT OR REPLACE INTO rooms VALUES (?, ?, ?, ?, ?)", row)
+        else:
+            db.execute("DELETE FROM rooms WHERE port = ? AND key = ?", (row.port, row.key))
+
+
+def prune(db: sqlite3.Connection) -> None:
+    """Delete expired rooms, including those of servers that no longer run."""
+    db.execute("DELETE FROM rooms WHERE expires <= ?", (time.time(),))
+
+
+def to_row(port: int, key: str, record: RoomRecord | None, keep_seconds: float) -> RoomRow:
+    """A record's `used_at` is on the monotonic clock, which a reboot resets, so the file has Unix time."""
+    if record is None:
+        return RoomRow(port, key)
+    used = record.used_at + time.time() - time.monotonic()
+    expires = used + keep_seconds + (ABANDONED_SECONDS if record.occupied else 0)
+    return RoomRow(port, key, _encode(record), used, expires)
+
+
+def to_records(rows: Iterable[RoomRow]) -> list[RoomRecord]:
+    """The rooms that have not expired. Of several rows for one room, the last counts."""
     records, now, offset = [], time.time(), time.time() - time.monotonic()
-    query = "SELECT key, CAST(room AS BLOB), used FROM rooms WHERE port = ? AND expires > ?"
-    for key, room, used in db.execute(query, (port, now)) if _version(db) == VERSION else ():
+    for row in {row.key: row for row in rows}.values():
         try:
-            records.append(_decode(decode_untrusted_json(room), min(used, now) - offset))
+            if row.expires > now:
+                records.append(_decode(decode_untrusted_json(row.room.encode()), min(row.used, now) - offset))
         except (Rejected, ValueError, TypeError, AttributeError):
-            log.error("the stored room %r is damaged, and is left out", key)
+            log.error("the stored room %r is damaged, and is left out", row.key)
     return records
 
 
@@ -54,33 +84,6 @@ def _version(db: sqlite3.Connection) -> int:
     if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'versions'").fetchone():
         return 0
     return int(db.execute("SELECT total(version) FROM versions WHERE part = 'rooms'").fetchone()[0])
-
-
-class RoomTable:
-    """A record's `used_at` is on the monotonic clock, which a reboot resets, so the file has Unix time."""
-
-    def __init__(self, db: sqlite3.Connection, port: int, keep_seconds: float) -> None:
-        self._db = db
-        self._port = port
-        self._keep_seconds = keep_seconds
-
-    def write(self, changes: Mapping[str, RoomRecord | None]) -> None:
-        """By each room's name in lower case; None deletes the room. Stores all of the changes or none."""
-        offset = time.time() - time.monotonic()
-        with self._db as db:
-            db.execute("BEGIN IMMEDIATE")
-            for key, record in changes.items():
-                if record is None:
-                    db.execute("DELETE FROM rooms WHERE port = ? AND key = ?", (self._port, key))
-                    continue
-                used = record.used_at + offset
-                expires = used + self._keep_seconds + (ABANDONED_SECONDS if record.occupied else 0)
-                row = self._port, key, _encode(record), used, expires
-                db.execute("INSERT OR REPLACE INTO rooms VALUES (?, ?, ?, ?, ?)", row)
-
-    def prune(self) -> None:
-        """Delete expired rooms, including those of servers that no longer run."""
-        self._db.execute("DELETE FROM rooms WHERE expires <= ?", (time.time(),))
 
 
 def _encode(record: RoomRecord) -> str:

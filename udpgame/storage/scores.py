@@ -1,5 +1,6 @@
 """The score table: one SQLite file, which several servers may share."""
 
+import os
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable
@@ -9,13 +10,16 @@ from typing import NamedTuple
 
 from udpgame.server.events import RoomRecord
 from udpgame.storage import rooms
+from udpgame.storage.batch import Batch, Entry, RoomRow
+from udpgame.storage.trouble import Cause, ScoresError, Trouble, describe, diagnose
 
 FILE_NAME = "scores.sqlite3"
 VERSION = 1
 APPLICATION_ID = int.from_bytes(b"UDPG")
 NAMES_PER_GAME = 100_000
 """Anyone can invent names, so beyond this many the lowest are dropped."""
-BUSY_SECONDS = 0.25
+RUNS_KEPT = 10_000
+BUSY_SECONDS = 0.2
 
 _SCHEMA = (
     """CREATE TABLE standings (
@@ -31,6 +35,7 @@ _SCHEMA = (
     f"PRAGMA application_id = {APPLICATION_ID}",
     f"PRAGMA user_version = {VERSION}",
 )
+_RUNS = "CREATE TABLE IF NOT EXISTS runs (run TEXT PRIMARY KEY, batch INTEGER NOT NULL)"
 _ADD_NAME = """INSERT INTO standings (game, name, updated) VALUES (:game, :name, :time)
     ON CONFLICT (game, name) DO UPDATE SET updated = :time"""
 _ADD_RESULT = """UPDATE standings SET best = max(coalesce(best, :score), :score), latest = :score,
@@ -38,19 +43,6 @@ _ADD_RESULT = """UPDATE standings SET best = max(coalesce(best, :score), :score)
 _ADD_CHALLENGE = "INSERT OR IGNORE INTO challenges VALUES (:game, :name, :challenge, :score)"
 _ADD_CREDIT = "UPDATE standings SET credit = credit + :score WHERE game = :game AND name = :name"
 _RANKED = "FROM standings WHERE game = ? ORDER BY score DESC, rowid"
-
-
-class ScoresError(Exception):
-    """The file is not a score table that this release can use. The message is one line."""
-
-
-class Entry(NamedTuple):
-    game: str
-    name: str
-    score: float
-    challenge: str
-    time: str
-    """ISO 8601, in UTC."""
 
 
 class Standing(NamedTuple):
@@ -69,9 +61,7 @@ class ScoreTable:
 
     def __init__(self, path: Path) -> None:
         with ExitStack() as undo:
-            self._db = db = sqlite3.connect(
-                path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
-            )
+            self._db = db = sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None)
             undo.callback(db.close)
             _has_schema(db, path)  # Before anything is changed, in case the file is somebody else's.
             # A commit then survives kill -9 without waiting for the disk, and readers never block it.
@@ -83,42 +73,66 @@ class ScoreTable:
                 for statement in () if _has_schema(db, path) else _SCHEMA:
                     db.execute(statement)
                 if (version := rooms.migrate(db)) != rooms.VERSION:
-                    raise ScoresError(f"{path} holds rooms of version {version}; upgrade udpgame to use it")
+                    raise _incompatible(
+                        f"{path} holds rooms of version {version}", "upgrade udpgame to use it"
+                    )
+                db.execute(_RUNS)
             undo.pop_all()
 
     def close(self) -> None:
         self._db.close()
 
-    def rooms(self, port: int, keep_seconds: float) -> rooms.RoomTable:
-        return rooms.RoomTable(self._db, port, keep_seconds)
+    def last_batch(self, run: str) -> int:
+        """0 if the file holds nothing from that run."""
+        return int(self._db.execute("SELECT total(batch) FROM runs WHERE run = ?", (run,)).fetchone()[0])
 
-    def add(self, entries: Iterable[Entry]) -> None:
-        """Stores all of them or none."""
+    def store(self, batches: Iterable[Batch]) -> int:
+        """Store all of them or none, except those that the file has. Returns how many results were new."""
+        added = 0
         with self._db as db:
             db.execute("BEGIN IMMEDIATE")
-            for entry in entries:
-                values = entry._asdict()
-                db.execute(_ADD_NAME, values)
-                if not entry.challenge:
-                    db.execute(_ADD_RESULT, values)
-                elif db.execute(_ADD_CHALLENGE, values).rowcount:
-                    db.execute(_ADD_CREDIT, values)
+            for batch in batches:
+                if batch.number > self.last_batch(batch.run):
+                    for entry in batch.results:
+                        self._add(entry)
+                    rooms.write(db, batch.rooms)
+                    db.execute("INSERT OR REPLACE INTO runs VALUES (?, ?)", (batch.run, batch.number))
+                    added += len(batch.results)
+        return added
 
-    def prune(self, game: str, keep: int = NAMES_PER_GAME) -> None:
-        surplus = f"SELECT rowid {_RANKED} LIMIT -1 OFFSET ?"
-        self._db.execute(f"DELETE FROM standings WHERE rowid IN ({surplus})", (game, keep))
+    def _add(self, entry: Entry) -> None:
+        db, values = self._db, entry._asdict()
+        db.execute(_ADD_NAME, values)
+        if not entry.challenge:
+            db.execute(_ADD_RESULT, values)
+        elif db.execute(_ADD_CHALLENGE, values).rowcount:
+            db.execute(_ADD_CREDIT, values)
+
+    def prune(self, games: Iterable[str], keep: int = NAMES_PER_GAME) -> None:
+        """Delete those games' lowest names, expired rooms, and the runs that wrote longest ago."""
+        lowest = f"SELECT rowid {_RANKED} LIMIT -1 OFFSET ?"
+        for game in games:
+            self._db.execute(f"DELETE FROM standings WHERE rowid IN ({lowest})", (game, keep))
+        rooms.prune(self._db)
+        oldest = "SELECT rowid FROM runs ORDER BY rowid DESC LIMIT -1 OFFSET ?"
+        self._db.execute(f"DELETE FROM runs WHERE rowid IN ({oldest})", (RUNS_KEPT,))
 
     def best(self, game: str, count: int) -> list[tuple[str, float]]:
         return self._db.execute(f"SELECT name, score {_RANKED} LIMIT ?", (game, count)).fetchall()
 
-    def data_version(self) -> tuple[int, int]:
-        """A value that differs after any change, whether this server made it or another."""
-        return self._db.total_changes, self._db.execute("PRAGMA data_version").fetchone()[0]
+
+def check_file(path: Path) -> None:
+    """Read every page. Raises ScoresError if any is damaged: a later write might not notice."""
+    with closing(sqlite3.connect(path, timeout=BUSY_SECONDS)) as db:
+        if _has_schema(db, path) and db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+            raise ScoresError(describe(Cause.DAMAGED, path))
 
 
 def read_standings(path: Path, game: str = "") -> list[Standing]:
     """Of one game or of all, best first."""
-    with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as db:
+    # To read in WAL mode SQLite makes files in the folder. Between batches the main file holds everything.
+    alone = not (os.access(path.parent, os.W_OK) or os.path.exists(f"{path}-wal"))
+    with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro&immutable={alone:d}", uri=True)) as db:
         db.execute("BEGIN")
         if not _has_schema(db, path):
             return []
@@ -133,10 +147,14 @@ def read_standings(path: Path, game: str = "") -> list[Standing]:
         ]
 
 
-def read_rooms(path: Path, port: int) -> list[RoomRecord]:
+def read_room_rows(path: Path, port: int) -> list[RoomRow]:
     """It takes no write lock, so another program's transaction does not hide the rooms."""
     with closing(sqlite3.connect(path)) as db:
-        return rooms.load(db, port) if _has_schema(db, path) else []
+        return rooms.read(db, port) if _has_schema(db, path) else []
+
+
+def read_rooms(path: Path, port: int) -> list[RoomRecord]:
+    return rooms.to_records(read_room_rows(path, port))
 
 
 def _has_schema(db: sqlite3.Connection, path: Path) -> bool:
@@ -145,11 +163,15 @@ def _has_schema(db: sqlite3.Connection, path: Path) -> bool:
     try:
         application, version, tables = db.execute(query).fetchone()
     except sqlite3.DatabaseError as error:
-        if error.sqlite_errorcode in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT):
-            raise ScoresError(f"{path} is damaged, or is not a score table; move it away") from None
+        if (trouble := diagnose(error, path)).cause is Cause.DAMAGED:
+            raise ScoresError(trouble) from None
         raise
     if tables and application != APPLICATION_ID:
-        raise ScoresError(f"{path} is another program's database; move it away")
+        raise _incompatible(f"{path} is another program's database", "move it away")
     if tables and version != VERSION:
-        raise ScoresError(f"{path} is a score table of version {version}; upgrade udpgame to use it")
+        raise _incompatible(f"{path} is a score table of version {version}", "upgrade udpgame to use it")
     return bool(tables)
+
+
+def _incompatible(problem: str, cure: str) -> ScoresError:
+    return ScoresError(Trouble(Cause.INCOMPATIBLE, problem, cure))
