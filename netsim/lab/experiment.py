@@ -139,7 +139,8 @@ class _Run:
         meter.on_datagram(datagram, fates, now)
         self._kinds[direction][kind_of(datagram)] += 1
         if direction == "down":
-            self._bytes_delivered_down[player - 1] += sum(len(fate.data) for fate in fates if not fate.drop)
+            for _, data, drop in fates:
+                self._bytes_delivered_down[player - 1] += 0 if drop else len(data)
         if self._log:
             self._log.add(now, player, direction, datagram, fates)
 

@@ -49,11 +49,11 @@ class Meter:
         self._tick_times: dict[int, float] = {}
 
     def on_datagram(self, datagram: bytes, fates: list[Fate], now: float) -> None:
-        if kind_of(datagram) == _SNAPSHOT:
+        if (kind := kind_of(datagram)) == _SNAPSHOT:
             ack, tick, _, _, _ = decode_untrusted_head(body_of(datagram))
             self._ran.add(ack)
             self._tick_times.setdefault(tick, now)
-        elif kind_of(datagram) == _COMMAND:
+        elif kind == _COMMAND:
             for _, data, drop in fates:
                 if not drop and data == datagram:
                     self._arrived.add(decode_untrusted_command(body_of(datagram))[0])

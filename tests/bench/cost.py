@@ -27,9 +27,8 @@ CORES = sorted(os.sched_getaffinity(0))
 @contextmanager
 def daemon(version, *flags):
     """Yields its port, and a function that reads its CPU time."""
-    with version.start(
-        "gameserver379", 16, 0.05, 0, 1, "--attached", "--bind", "127.0.0.1", *flags
-    ) as server:
+    flags = "--attached", "--bind", "127.0.0.1", "--log", Path(os.environ["XDG_STATE_HOME"], "log"), *flags
+    with version.start("gameserver379", 16, 0.05, 0, 1, *flags) as server:
         port, threads = json.loads(server.stdout.readline())["port"], Path(f"/proc/{server.pid}/task")
         for thread in threads.iterdir():
             os.sched_setaffinity(int(thread.name), {CORES[-1]})

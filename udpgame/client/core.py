@@ -156,9 +156,8 @@ class Client:
         if self.goodbye or self.state is State.FAILED:
             return math.inf
         repeat_at = self.commands.repeat_at if self.commands else math.inf
-        return min(
-            self.transport.heartbeat_at,
-            self.transport.when_room(min(repeat_at, self._request_at, self._messages.due_at, self._leave_at)),
+        return self.transport.next_send_at(
+            min(repeat_at, self._request_at, self._messages.due_at, self._leave_at)
         )
 
     def advance(self, now: float) -> None:
@@ -225,7 +224,7 @@ class Client:
         if room and now >= self._leave_at:
             self.transport.send(Kind.LEAVE, NOTHING, now)
             self._leave_at = now + LEAVE_SECONDS
-        if now >= self.transport.heartbeat_at:
+        if now >= self.transport.next_send_at():
             self._send_heartbeat(now)
 
     def _send_heartbeat(self, now: float) -> None:

@@ -44,11 +44,14 @@ class Transport:
 
     def when_room(self, wanted_at: float) -> float:
         """When something that can wait, such as a repeat, may be sent."""
-        return max(wanted_at, min(self.delivery.pacer.idle_at, self._alive_until))
+        idle_at = self.delivery.pacer.idle_at
+        return wanted_at if idle_at <= wanted_at else max(wanted_at, min(idle_at, self._alive_until))
 
-    @property
-    def heartbeat_at(self) -> float:
-        return min(self._alive_until, self.when_room(self._report_at), self._report_at + USUAL_REPORT_SECONDS)
+    def next_send_at(self, wanted_at: float = math.inf) -> float:
+        """When the next heartbeat is due, or something else that is wanted by then has room."""
+        report_at = self._report_at
+        soonest = self.when_room(wanted_at if wanted_at < report_at else report_at)
+        return min(soonest, self._alive_until, report_at + USUAL_REPORT_SECONDS)
 
     def report_by(self, time: float) -> None:
         """As soon after that as the link has room."""

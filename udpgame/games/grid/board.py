@@ -1,6 +1,7 @@
 """The board's geometry. x counts from the left and y from the top, both from 0."""
 
 from collections.abc import Container
+from functools import lru_cache
 
 from udpgame.games import STEPS
 
@@ -18,6 +19,7 @@ def on_board(cell: Cell, size: int) -> bool:
     return 0 <= cell[0] < size and 0 <= cell[1] < size
 
 
+@lru_cache(maxsize=4096)
 def line_of_fire(cell: Cell, facing: str, size: int) -> tuple[Cell, ...]:
     cells = (ahead(cell, facing, distance) for distance in range(1, SHOT_RANGE + 1))
     return tuple(cell for cell in cells if on_board(cell, size))
