@@ -5,7 +5,6 @@ the last connection closes. If those stayed, a copy of the main file would lack 
 put in its place would be corrupted by the old one's commits.
 """
 
-import errno
 import fcntl
 import logging
 import os
@@ -19,6 +18,7 @@ from udpgame.storage import pending, scores
 from udpgame.storage.batch import Batch
 from udpgame.storage.pending import PendingFile, PendingReader
 from udpgame.storage.scores import ScoreTable, check_file
+from udpgame.storage.trouble import Cause, ScoresError, Trouble
 
 BEST_KEPT = 100
 PRUNE_EVERY = 1000
@@ -57,10 +57,12 @@ class Database:
         signature = self._signature()
         with ExitStack() as stack:
             stack.enter_context(_taking_turns(self._path.parent))
+            if not self._path.exists():
+                self._path.touch(0o644)
+            opened = self._path.stat()
+            stack.callback(self._clean_up, opened)
             self._check_if_needed()
             table = stack.enter_context(closing(ScoreTable(self._path)))
-            opened = self._path.stat()
-            stack.callback(self._close, table, opened)
             if table.last_batch(self._run) < self._last_batch:
                 self._last_batch, self.needs_check = 0, True
                 self._on_replaced()
@@ -68,7 +70,9 @@ class Database:
             files = [self._take_in(table, path) for path in self._files_to_take_in()]
             self._unpruned += table.store([batch] if batch else [])
             if not self._is_at_path(opened):
-                raise OSError(errno.ESTALE, "it was deleted or replaced during a write")
+                raise ScoresError(
+                    Trouble(Cause.FAILED, f"{self._path} was replaced during a write", "wait a second")
+                )
             self._last_batch = table.last_batch(self._run)
             for file in files:
                 self._discard(file)
@@ -123,8 +127,7 @@ class Database:
         self._unreadable.add(path)
         log.error("cannot take in %s: %s; give it to the server's user, and restart", path, error.strerror)
 
-    def _close(self, table: ScoreTable, opened: os.stat_result) -> None:
-        table.close()
+    def _clean_up(self, opened: os.stat_result) -> None:
         if not self._is_at_path(
             opened
         ):  # SQLite has left these behind, and would apply them to the new file.

@@ -1,6 +1,5 @@
 """The score table: one SQLite file, which several servers may share."""
 
-import os
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable
@@ -130,9 +129,7 @@ def check_file(path: Path) -> None:
 
 def read_standings(path: Path, game: str = "") -> list[Standing]:
     """Of one game or of all, best first."""
-    # To read in WAL mode SQLite makes files in the folder. Between batches the main file holds everything.
-    alone = not (os.access(path.parent, os.W_OK) or os.path.exists(f"{path}-wal"))
-    with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro&immutable={alone:d}", uri=True)) as db:
+    with closing(_connect_to_read(path)) as db:
         db.execute("BEGIN")
         if not _has_schema(db, path):
             return []
@@ -149,12 +146,27 @@ def read_standings(path: Path, game: str = "") -> list[Standing]:
 
 def read_room_rows(path: Path, port: int) -> list[RoomRow]:
     """It takes no write lock, so another program's transaction does not hide the rooms."""
-    with closing(sqlite3.connect(path)) as db:
+    with closing(_connect_to_read(path)) as db:
         return rooms.read(db, port) if _has_schema(db, path) else []
 
 
 def read_rooms(path: Path, port: int) -> list[RoomRecord]:
     return rooms.to_records(read_room_rows(path, port))
+
+
+def _connect_to_read(path: Path) -> sqlite3.Connection:
+    """Even to read, SQLite makes a `-shm` file, which a full disk or another user's folder does not allow."""
+    uri, wal = f"{path.absolute().as_uri()}?mode=ro", Path(f"{path}-wal")
+    db = sqlite3.connect(uri, uri=True)
+    try:
+        _has_schema(db, path)
+    except (sqlite3.Error, ScoresError) as error:
+        db.close()
+        cannot_write = diagnose(error, path).cause in (Cause.FULL, Cause.UNWRITABLE)
+        if not cannot_write or (wal.exists() and wal.stat().st_size):
+            raise
+        return sqlite3.connect(f"{uri}&immutable=1", uri=True)  # The main file holds everything.
+    return db
 
 
 def _has_schema(db: sqlite3.Connection, path: Path) -> bool:
