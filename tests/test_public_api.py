@@ -10,10 +10,11 @@ from importlib import import_module
 from pathlib import Path
 
 from tests.checkout import ROOT
+from udpgame.storage.replay import Round
 from udpgame.storage.replay_format import Header
 
 MODULES = ("udpgame", "udpgame.games", "udpgame.displays.entities", "netsim")
-NOT_CONSTRUCTED = ("Connection", "Proxy", "Sprite", "ActionSet", "TomlTable", "LinkSpec", "Header")
+NOT_CONSTRUCTED = ("Connection", "Proxy", "Sprite", "ActionSet", "TomlTable", "LinkSpec", "Header", "Round")
 """Users get these from a function, so their constructors are free to change."""
 OPAQUE = (
     "udpgame.Connection.messages",
@@ -52,6 +53,7 @@ def describe():
             else:
                 yield name + (signature(value) if inspect.isfunction(inspect.unwrap(value)) else "")
     yield from describe_class("udpgame.Replay.header", Header)
+    yield from describe_class("udpgame.Replay.rounds[]", Round)
 
 
 def test_the_public_names_and_signatures_are_as_pinned():

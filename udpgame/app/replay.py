@@ -1,6 +1,7 @@
 """Watching a recording, with pause, seek and speed."""
 
 import asyncio
+from bisect import bisect_right
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,12 +11,15 @@ from udpgame.app.scene_page import ScenePage
 from udpgame.app.summary import ExitSummary
 from udpgame.app.text import ALARM, BOLD, WARNING, duration_text
 from udpgame.games import Line, Moment, Span
-from udpgame.storage.replay import Replay
+from udpgame.storage.replay import Replay, Round
 
 SLOWEST, FASTEST = 1 / 8, 16
 SPEED_FACTORS = {"up": 2, "+": 2, "=": 2, "down": 0.5, "-": 0.5}
 SEEK_SECONDS = {"left": -5, "right": 5, "page up": -60, "page down": 60}
 TENTHS = {str(tenth): tenth for tenth in range(10)} | {"home": 0, "end": 10}
+NEXT_ROUND_KEYS, PREVIOUS_ROUND_KEYS = ("n", "]"), ("p", "[")
+RESTART_SECONDS = 2
+"""Later than this in a round, the key for the previous round goes to the start of this one."""
 STEP_SECONDS = 1 / 60
 LONGEST_STEP_SECONDS = 0.1
 """On a machine that is too slow for the chosen speed, the replay slows down and the keys still work."""
@@ -56,6 +60,12 @@ class ReplayPlayer(ScenePage[ExitSummary]):
             self._seek_tick(playhead.tick + ticks)
         elif key in TENTHS:
             self.seek(TENTHS[key] / 10)
+        elif key in NEXT_ROUND_KEYS:
+            self._seek_round([each for each in self._replay.rounds if each.first_tick > playhead.tick][:1])
+        elif key in PREVIOUS_ROUND_KEYS:
+            before = playhead.tick - RESTART_SECONDS / self._replay.header.period
+            rounds = self._replay.rounds
+            self._seek_round([each for each in rounds if each.first_tick < before][-1:] or rounds[:1])
         elif key == ",":
             self._paused = True
             self._seek_tick(playhead.tick - 1)
@@ -82,6 +92,7 @@ class ReplayPlayer(ScenePage[ExitSummary]):
         return [
             ("space", "pause"),
             ("left/right", "seek"),
+            *([("n p", "next, previous round")] if self._replay.rounds else []),
             ("up/down", "speed"),
             ("tab", "follow"),
             (", .", "one tick back, forward"),
@@ -93,12 +104,23 @@ class ReplayPlayer(ScenePage[ExitSummary]):
         played, total = self._playhead.played_seconds, self._playhead.total_seconds
         state = Span("paused", WARNING) if self._paused else Span(f"{self._speed:g}x", BOLD)
         return Hud(
-            title=self.title("replay"),
+            title=self.title(self._place()),
             notices=self._end_lines() if self._playhead.ended else (),
             hints=self.hints(),
             status=(state, Span(f" {duration_text(played)}/{duration_text(total)}")),
             progress=played / total if total else 1,
         )
+
+    def _place(self) -> str:
+        rounds, tick = self._replay.rounds, self._playhead.tick
+        begun = bisect_right(rounds, tick, key=lambda each: each.first_tick)
+        if begun and tick <= rounds[begun - 1].last_tick:
+            return f"replay, round {rounds[begun - 1].number} of {rounds[-1].number}"
+        return "replay"
+
+    def _seek_round(self, found: Sequence[Round]) -> None:
+        if found:
+            self._seek_tick(found[0].first_tick)
 
     def _end_lines(self) -> list[Line]:
         damage = self._playhead.damage

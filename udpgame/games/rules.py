@@ -147,6 +147,10 @@ class Rules(ABC):
     def admit_spectator(self) -> None:  # noqa: B027
         """Raise Refusal if nobody may watch."""
 
+    def round_in_play(self) -> int:
+        """For marking replays: 0 between rounds, and otherwise a number that changes with each round."""
+        return 0
+
     def fillers_wanted(self, asked: int) -> int:
         """How many of the server's bots belong in the room now, given how many were asked for."""
         return asked

@@ -121,6 +121,10 @@ class Simulation:
         return None if winner is None else int(winner)
 
     @_blames_game()
+    def round_in_play(self) -> int:
+        return int(self.rules.round_in_play())
+
+    @_blames_game()
     def leave(self, player: int) -> list[Outcome]:
         outcomes = [] if player in self.waiting else list(map(_checked, self.rules.leave(player)))
         self._remove(player, respawn=False)

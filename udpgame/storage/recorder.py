@@ -11,12 +11,14 @@ from queue import SimpleQueue
 from udpgame.games import Snapshot
 from udpgame.protocol.wire import encode_json
 from udpgame.storage.replay_folder import ReplayFolder
-from udpgame.storage.replay_format import SNAPSHOT, End, Flag, Header, Kind, block, record
+from udpgame.storage.replay_format import ROUND, SNAPSHOT, End, Flag, Header, Kind, block, record
 from udpgame.storage.trouble import Cause, Trouble, describe, diagnose
 
 BLOCK_SECONDS = 2.0
 """The play that one block holds. It is the most that kill -9 can lose, and the gap between seek points."""
 BLOCK_BYTES = 256 << 10
+RESULT_SECONDS = 2.0
+"""A round is marked as lasting this much longer than its play, so that it includes its result."""
 BACKLOG_BYTES = 16 << 20
 """With this much waiting for the disk, more is dropped, and the replay has a gap."""
 
@@ -31,6 +33,11 @@ class _Recording:
     last_tick: int = 0
     names: Mapping[int, str] | None = None
     static: bytes | None = None
+    game_round: int = 0
+    """As the game numbers it. 0 between rounds."""
+    rounds: int = 0
+    marked_until: float = 0
+    """The last tick that belongs to the newest round. Infinite while that is in play."""
     begun: bool = False
     """Whether a block has gone to the writing thread."""
     file: Path | None = None
@@ -60,9 +67,13 @@ class Recorder:
     def start(self, room: str, game: str, codec: int, period: float) -> None:
         self._recordings[room] = _Recording(Header(game, codec, room, period, started=""))
 
-    def add(self, room: str, snapshot: Snapshot, names: Mapping[int, str]) -> None:
+    def add(self, room: str, snapshot: Snapshot, names: Mapping[int, str], game_round: int = 0) -> None:
         recording = self._recordings[room]
+        if game_round != recording.game_round:
+            self._change_round(recording, game_round, snapshot.tick)
         if not recording.records:
+            if snapshot.tick <= recording.marked_until:
+                recording.records += record(Kind.ROUND, ROUND.pack(recording.rounds))
             recording.first_tick, recording.names, recording.static = snapshot.tick, None, None
         if names is not recording.names:
             recording.records += record(Kind.NAMES, encode_json(dict(names)))
@@ -73,7 +84,11 @@ class Recorder:
         recording.last_tick, recording.names, recording.static = snapshot.tick, names, snapshot.static
 
         seconds = (snapshot.tick - recording.first_tick + 1) * recording.header.period
-        if seconds >= BLOCK_SECONDS or len(recording.records) >= BLOCK_BYTES:
+        if (
+            seconds >= BLOCK_SECONDS
+            or len(recording.records) >= BLOCK_BYTES
+            or snapshot.tick == recording.marked_until
+        ):
             self._flush_block(recording)
 
     def stop(self, room: str) -> None:
@@ -88,6 +103,16 @@ class Recorder:
             self.stop(room)
         self._queue.put(None)
         self._thread.join(timeout)
+
+    def _change_round(self, recording: _Recording, game_round: int, tick: int) -> None:
+        recording.game_round = game_round
+        if not game_round:
+            recording.marked_until = tick + int(RESULT_SECONDS / recording.header.period)
+            return
+        if recording.records:
+            self._flush_block(recording)
+        recording.rounds += 1
+        recording.marked_until = math.inf
 
     def _flush_block(self, recording: _Recording) -> None:
         if self._backed_up:

@@ -6,7 +6,8 @@ import struct
 import zlib
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -14,14 +15,34 @@ from udpgame.games import Moment, Snapshot
 from udpgame.games.registry import find_game, parse_period
 from udpgame.protocol.text import printable
 from udpgame.storage import replay_format as layout
-from udpgame.storage.replay_format import BLOCK, MAX_BLOCK_BYTES, PREAMBLE, RECORD, SNAPSHOT, Header, Kind
+from udpgame.storage.replay_format import (
+    BLOCK,
+    MAX_BLOCK_BYTES,
+    PREAMBLE,
+    RECORD,
+    ROUND,
+    SNAPSHOT,
+    Header,
+    Kind,
+)
 
 MAX_SEEK_POINTS = 1024
+MAX_ROUNDS = 10_000
+_OPENING_BYTES = 512
+"""Enough compressed data for a block's first record, with the code tables that come before it."""
 _MALFORMED = (ValueError, TypeError, LookupError, AttributeError, RecursionError, struct.error, zlib.error)
 
 
 class ReplayError(ValueError):
     """The message is one line, which names the file and what is wrong with it."""
+
+
+class Round(NamedTuple):
+    """It includes up to 2 s after its play, in which the game shows the result."""
+
+    number: int
+    first_tick: int
+    last_tick: int
 
 
 class _Block(NamedTuple):
@@ -68,6 +89,22 @@ class Replay:
     def __exit__(self, *_: object) -> None:
         self._file.close()
 
+    @cached_property
+    def rounds(self) -> tuple[Round, ...]:
+        """In order, as far as the file is undamaged. Empty if the game, or the recording, marks none."""
+        rounds: list[Round] = []
+        with suppress(OSError, *_MALFORMED):
+            for block in self._blocks(self._seek_points[0].offset):
+                if block.empty or len(rounds) == MAX_ROUNDS:
+                    break
+                if not (number := self._round_of(block)):
+                    continue
+                if rounds and rounds[-1].number == number:
+                    rounds[-1] = rounds[-1]._replace(last_tick=block.last_tick)
+                else:
+                    rounds.append(Round(number, block.first_tick, block.last_tick))
+        return tuple(rounds)
+
     def moments(self, start: int = 0) -> Iterator[Moment[Any]]:
         """What a spectator saw, from the first tick that is not before `start`. To seek, call it again."""
         earlier = bisect_right(self._seek_points, start, key=lambda block: block.first_tick)
@@ -101,6 +138,13 @@ class Replay:
                     )
                     view = self.game.decode_untrusted(snapshot)
                     yield Moment(view, tick, self.header.period, 0, names=names, spectator=True)
+
+    def _round_of(self, block: _Block) -> int:
+        start = block.offset + layout.HEAD_SIZE
+        packed = os.pread(self._file.fileno(), min(block.end - start, _OPENING_BYTES), start)
+        opening = zlib.decompressobj().decompress(packed, RECORD.size + ROUND.size)
+        is_round = opening.startswith(RECORD.pack(Kind.ROUND, ROUND.size))
+        return int(ROUND.unpack_from(opening, RECORD.size)[0]) if is_round else 0
 
     def _read_header(self) -> tuple[Header, int]:
         preamble = self._file.read(PREAMBLE.size)

@@ -6,7 +6,8 @@
     record  = kind u8, length u32, body
 
 Each block of records opens with the names and the static data, so that playing can start at any of them,
-and a file that was cut off is good up to its last whole block.
+and a file that was cut off is good up to its last whole block. A block lies within one round or between two.
+If within, its very first record says which, so that the rounds can be found without reading whole blocks.
 """
 
 import struct
@@ -23,6 +24,8 @@ HEAD_SIZE = BLOCK.size + CHECKSUM_SIZE
 RECORD = struct.Struct(">BI")
 SNAPSHOT = struct.Struct(">II")
 """The tick, and the length of the shared part. That follows, and then the spectators' part."""
+ROUND = struct.Struct(">I")
+"""The number of the round, which counts from 1 in each recording."""
 MAX_BLOCK_BYTES = 8 << 20
 """Compressed or not. A reader refuses more, so that no file can exhaust its memory."""
 
@@ -31,6 +34,7 @@ class Kind(IntEnum):
     NAMES = 1
     STATIC = 2
     SNAPSHOT = 3
+    ROUND = 4
 
 
 class Header(NamedTuple):

@@ -114,6 +114,9 @@ class CrashRules(Rules):
     def round_winner(self) -> int | None:
         return self.winner if self.phase == "over" else None
 
+    def round_in_play(self) -> int:
+        return self._round_number if self.phase in ("countdown", "driving") else 0
+
     def fillers_wanted(self, asked: int) -> int:
         if self.phase == "waiting" and (self.drivers or not asked):
             return 0

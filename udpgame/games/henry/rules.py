@@ -98,6 +98,9 @@ class HenryRules(Rules):
         best = [player for player, score in self.table if score == self.table[0][1]]
         return best[0] if len(best) == 1 else 0
 
+    def round_in_play(self) -> int:
+        return self.games_finished + 1 if self.eaters else 0
+
     def fillers_wanted(self, asked: int) -> int:
         humans = len(self._humans())
         if self.eaters:
