@@ -1,5 +1,6 @@
 """What a client must ask for: names, static data and lists. Each is asked for again until it comes."""
 
+import sys
 from collections.abc import Collection, Iterator
 from itertools import count, islice
 
@@ -18,13 +19,16 @@ MOST_ROWS = 100_000
 
 
 class Names:
-    def __init__(self) -> None:
+    def __init__(self, kept: int = NAMES_KEPT) -> None:
+        """`kept` limits the names of players who have gone."""
+        self._kept = kept
         self.known: dict[int, str] = {}
         self.unknown: list[int] = []
 
     def need(self, players: Collection[int]) -> None:
-        if len(self.known) > NAMES_KEPT + len(players):
-            for player in list(islice((id for id in self.known if id not in players), NAMES_KEPT // 2)):
+        if len(self.known) > self._kept + len(players):
+            gone = [player for player in self.known if player not in players]
+            for player in gone[: len(gone) - self._kept // 2]:
                 del self.known[player]
         self.unknown = [player for player in players if player not in self.known and 0 <= player < 1 << 32]
 
@@ -34,8 +38,9 @@ class Names:
 
     def receive_untrusted(self, body: bytes) -> bool:
         """Whether it held anything new."""
-        wanted = set(self.unknown)
-        new = {player: name for player, name in requests.decode_untrusted_names(body) if player in wanted}
+        names = dict(requests.decode_untrusted_names(body))
+        # Interned, because one process may hold a thousand connections to one room.
+        new = {player: sys.intern(names[player]) for player in self.unknown if player in names}
         self.known |= new
         self.unknown = [player for player in self.unknown if player not in new]
         return bool(new)

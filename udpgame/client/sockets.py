@@ -22,7 +22,8 @@ Receiver = Callable[[bytes, socket.socket], None]
 class Sockets:
     """One socket for each address. They are left unconnected, so that the client's own address may change."""
 
-    def __init__(self) -> None:
+    def __init__(self, reads_at_once: int = READS_AT_ONCE) -> None:
+        self._reads_at_once = reads_at_once
         self._loop = asyncio.get_running_loop()
         self._peers: dict[socket.socket, tuple[Any, ...]] = {}
 
@@ -48,7 +49,7 @@ class Sockets:
 
     def listen(self, receive: Receiver) -> None:
         for sock in self._peers:
-            self._loop.add_reader(sock, self._read, sock, receive)
+            self._loop.add_reader(sock, self._read, sock, receive, self._reads_at_once)
 
     def drain(self, receive: Receiver) -> None:
         for sock in list(self._peers):
@@ -65,7 +66,7 @@ class Sockets:
             self._loop.remove_reader(sock)
             sock.close()
 
-    def _read(self, sock: socket.socket, receive: Receiver, most: int = READS_AT_ONCE) -> None:
+    def _read(self, sock: socket.socket, receive: Receiver, most: int) -> None:
         for _ in range(most):
             try:
                 # One byte extra, so that an oversize datagram cannot be cut down to a plausible one.

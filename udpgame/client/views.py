@@ -36,6 +36,7 @@ class Views:
 
     def __init__(self, game: AnyGame, welcome: Welcome, now: float) -> None:
         self._game = game
+        self.decode = game.decode_untrusted
         self._welcome = welcome
         self._held: _Held | None = None
         """The newest for the version in `static`."""
@@ -70,7 +71,7 @@ class Views:
         assembled, me = held.snapshot, self._welcome.id
         try:
             snapshot = Snapshot(assembled.tick, assembled.shared, assembled.private, static, spectator=not me)
-            view = self._game.decode_untrusted(snapshot)
+            view = self.decode(snapshot)
         except ValueError:
             raise Rejected("malformed") from None
         scores = self._game.codec.scores(view, me)
