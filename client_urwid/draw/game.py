@@ -14,9 +14,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from client_urwid.draw.chat import chat_cells
 from client_urwid.screen.cells import BLANK, PLAIN, Cell, Cells, cells_of, line_cells, shorten, wrap
 from client_urwid.screen.diff import TerminalOptions
-from udpgame.app.interface import GameContent, Hud, fit_panels
+from udpgame.app.interface import ChatContent, GameContent, Hud, fit_panels
 from udpgame.app.text import ACCENT, BOLD, DIM
 from udpgame.games import Panel, Scene, Style, Viewport
 
@@ -90,13 +91,17 @@ class GameRenderer:
             lines = [part for line in scene.banner for part in wrap(line_cells(line), columns - 4)]
             y = frame_top + (frame_height - len(lines) - 2) // 2
             self._draw_box(screen, frame_left + frame_width // 2, max(y, 0), lines)
+        free_rows = body_rows - used_rows
         if hud.notices:
             lines = [part for line in hud.notices for part in wrap(line_cells(line), width - 4)]
             y = frame_top + self._row_for_notices(scene, len(lines) + 2, used_rows, body_rows)
             self._draw_box(screen, columns // 2, max(y, 0), lines)
+            free_rows -= len(lines) + 2
         elif len(hud.footnotes) < body_rows - used_rows:
             for y, line in enumerate(map(line_cells, hud.footnotes), frame_top + used_rows + 1):
                 screen.put(max((columns - len(line)) // 2, 0), y, line)
+        if hud.chat:
+            _draw_chat(screen, hud.chat, (left, top + height - 1), width, free_rows)
         return screen
 
     def _row_for_notices(self, scene: Scene, height: int, used_rows: int, body_rows: int) -> int:
@@ -136,6 +141,21 @@ class GameRenderer:
             after = width - len(line) - before
             screen.put(left, y, [down, *[BLANK] * before, *line, *[BLANK] * after, down])
         screen.put(left, top + len(lines) + 1, [corners[2], *[across] * width, corners[3]])
+
+
+def _draw_chat(screen: Cells, chat: ChatContent, footer: tuple[int, int], width: int, free_rows: int) -> None:
+    """A closed chat never hides the world: if no row is free, its newest line replaces the footer."""
+    left, bottom = footer
+    if chat.field:
+        cells = chat_cells(chat, width, max(screen.rows() // 2, 1))
+    elif free_rows > 0:
+        cells, bottom = chat_cells(chat, width, free_rows), bottom - 1
+    else:
+        cells = chat_cells(chat, width, 1)
+    for y, line in enumerate(cells.lines, bottom + 1 - cells.rows()):
+        screen.put(left, y, line)
+    if cells.cursor:
+        screen.cursor = (left + cells.cursor[0], bottom)
 
 
 def _panel_lines(panels: Sequence[Panel], width: int, rows: int) -> list[list[Cell]]:

@@ -5,8 +5,9 @@ from typing import Any
 
 import urwid
 
+from client_urwid.draw.chat import chat_cells
 from client_urwid.screen.cells import SELECTED, Cells, without_controls
-from udpgame.app.interface import Field, Form, Help, Hint, Menu
+from udpgame.app.interface import ChatContent, Field, Form, Help, Hint, Menu
 from udpgame.app.text import ACCENT, ALARM, BOLD, DIM, align
 from udpgame.games import Line, Panel, Span
 
@@ -43,8 +44,12 @@ def menu_widget(
         body = urwid.Columns([body, (PANEL_COLUMNS, panels)], dividechars=2)
 
     game_keys = _panel_rows(menu.game_keys) if menu.game_keys and tall else []
-    footer = urwid.Pile([*game_keys, _text(*menu.message), _hint_line(menu.hints)])
-    frame = urwid.Frame(body, urwid.Pile([header, *[urwid.Divider()] * tall]), footer)
+    chat = [_ChatRows(menu.chat, max(size[1] // 3, 1))] if menu.chat else []
+    message, hints = _text(*menu.message), _hint_line(menu.hints)
+    typing = bool(menu.chat and menu.chat.field)
+    footer = urwid.Pile([message, *chat] if typing else [*game_keys, *chat, message, hints], int(typing))
+    top = urwid.Pile([header, *[urwid.Divider()] * tall])
+    frame = urwid.Frame(body, top, footer, "footer" if typing else "body")
     page = urwid.Padding(frame, left=wide, right=wide)
     return urwid.Overlay(page, urwid.SolidFill(), "center", WIDEST_MENU, "middle", TALLEST_MENU)
 
@@ -76,6 +81,20 @@ class _Background(urwid.Widget):
 
     def render(self, size: tuple[int, ...], focus: bool = False) -> Cells:
         return self._cells
+
+
+class _ChatRows(urwid.Widget):
+    _sizing = frozenset([urwid.FLOW])
+
+    def __init__(self, chat: ChatContent, most_rows: int) -> None:
+        super().__init__()
+        self._chat, self._most_rows = chat, most_rows
+
+    def rows(self, size: tuple[int], focus: bool = False) -> int:
+        return chat_cells(self._chat, size[0], self._most_rows).rows()
+
+    def render(self, size: tuple[int, ...], focus: bool = False) -> Cells:
+        return chat_cells(self._chat, size[0], self._most_rows)
 
 
 def _item_list(menu: Menu, select: Callable[[int], None]) -> urwid.Widget:

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import replace
 
+from udpgame.app.chat import Chat
 from udpgame.app.forms import ask_name, ask_room, ask_secret, ask_to_retry, wait_for
 from udpgame.app.interface import Display, Interrupted
 from udpgame.app.joining import Connector, JoinOptions
@@ -15,6 +16,7 @@ from udpgame.app.summary import ExitSummary
 from udpgame.app.text import ALARM, BOLD
 from udpgame.client.connection import Connection
 from udpgame.client.events import ConnectError
+from udpgame.client.identity import derive_identity
 from udpgame.games import Span
 from udpgame.games.registry import DEFAULT_GAME, find_game
 from udpgame.protocol.handshake import MAIN_ROOM
@@ -43,6 +45,7 @@ class App:
         """The command with which friends can join, if this player is the host."""
         self._save_name = save_name
         self._predict = predict
+        self._chat = Chat(display, _chat_key(options))
         self._summary = ExitSummary()
         self._has_connected = False
         self.on_join: Callable[[JoinOptions], object] = lambda options: None
@@ -102,7 +105,7 @@ class App:
         """Returns whether the player wants a rematch. Each reconnection starts a new page."""
         reconnected = None
         while True:
-            session = GameSession(self._display, connection, self._invitation, self._predict)
+            session = GameSession(self._display, connection, self._invitation, self._predict, self._chat)
             if reconnected:
                 session.reconnection.update(reconnected, session.now())
             again = await session.run()
@@ -114,6 +117,8 @@ class App:
             self._options.game or DEFAULT_GAME, "" if solo else self._options.room or MAIN_ROOM
         )
         lobby = LobbyState(server, first, solo)
+        if solo:
+            self._chat.key = ""
         while not self._display.interrupted:
             options = self._options if join_first else await self._choose_game(lobby)
             join_first = False
@@ -141,7 +146,7 @@ class App:
         while True:
             try:
                 async with self._connect(replace(self._options, role="browse", game="", room="")) as browsing:
-                    return await Lobby(self._display, browsing, lobby, self._options.name).run()
+                    return await Lobby(self._display, browsing, lobby, self._options.name, self._chat).run()
             except ConnectError as error:
                 if not (lobby.games and await ask_to_retry(self._display, error)):
                     raise
@@ -161,6 +166,7 @@ class App:
     async def _ask_name(self) -> None:
         self._options = replace(self._options, name=await ask_name(self._display, self._options.name))
         self._save_name(self._options.name)
+        self._chat.key = self._chat.key and _chat_key(self._options)
 
     async def _ask_secret(self) -> None:
         """Ask for the secret, if the server turns out to have one."""
@@ -220,6 +226,11 @@ async def visit(
     app.on_join = on_join
     summary = await app.welcome_guest(title)
     return "".join(f"{line}\n" for line in [summary.failure, *summary.lines] if line)
+
+
+def _chat_key(options: JoinOptions) -> str:
+    """Without the secret in `name#secret`, which others could otherwise guess from the speaker."""
+    return derive_identity(options.name.partition("#")[0], options.identity)
 
 
 def _is_server_shutdown(goodbye: Goodbye) -> bool:

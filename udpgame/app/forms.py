@@ -23,8 +23,11 @@ QUICK_SECONDS = 0.4
 class TextInput:
     """A line of text. Typing replaces the suggested text, and an editing key keeps it for editing."""
 
-    def __init__(self, label: str, suggestion: str = "", mask: Callable[[str], str] = str) -> None:
+    def __init__(
+        self, label: str, suggestion: str = "", mask: Callable[[str], str] = str, longest: int = LONGEST_TEXT
+    ) -> None:
         self.text = suggestion
+        self._longest = longest
         self._label = label
         self._mask = mask
         self._cursor = len(suggestion)
@@ -36,12 +39,12 @@ class TextInput:
 
     def fill(self, text: str) -> None:
         self.press("ctrl u")
-        self.type(printable(text)[:LONGEST_TEXT])
+        self.type(printable(text)[: self._longest])
 
     def type(self, text: str) -> None:
         if self._suggested:
             self.press("ctrl u")
-        if printable(text) == text and len(self.text) + len(text) <= LONGEST_TEXT:
+        if printable(text) == text and len(self.text) + len(text) <= self._longest:
             self.text = self.text[: self._cursor] + text + self.text[self._cursor :]
             self._cursor += len(text)
 

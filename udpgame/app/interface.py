@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from udpgame.app.text import BOLD, align
+from udpgame.app.text import BOLD, align, columns
 from udpgame.games import Line, Panel, Scene, Span, Viewport
 
 T = TypeVar("T")
@@ -25,6 +25,27 @@ class Help:
     summary: str
     keys: Sequence[Hint]
     notes: Sequence[Line] = ()
+
+
+@dataclass(frozen=True)
+class ChatContent:
+    lines: Sequence[Line]
+    """Oldest first. A display shows as many of the newest as it has room for."""
+    field: "Field | None" = None
+    """What is being written, if the chat is open. Every key then goes to it, and so does `Page.fill`."""
+    hints: Sequence[Hint] = ()
+    """While it is open, these replace the page's."""
+
+    def around_cursor(self, width: int) -> tuple[str, str]:
+        """The field's text before the cursor and after it, cut to that many columns in all."""
+        text, cursor = (self.field.text, self.field.cursor or 0) if self.field else ("", 0)
+        before, after = text[:cursor], text[cursor:]
+        excess = sum(map(columns, text)) - max(width, 0)
+        while excess > 0 and after:
+            excess, after = excess - columns(after[-1]), after[:-1]
+        while excess > 0:
+            excess, before = excess - columns(before[0]), before[1:]
+        return before, after
 
 
 @dataclass(frozen=True)
@@ -44,6 +65,7 @@ class Hud:
     """How much of a replay has been played, from 0 to 1."""
     help: Help | None = None
     """Shown over everything else."""
+    chat: ChatContent | None = None
 
 
 @dataclass(frozen=True)
@@ -85,6 +107,7 @@ class Menu:
     """How to play the selected game. A display may leave it out for lack of room."""
     message: Line
     hints: Sequence[Hint]
+    chat: ChatContent | None = None
 
     def visible_rows(self, count: int) -> list[tuple[Line, MenuItem | None]]:
         """At most `count` rows around the selected one, in aligned columns. A heading has no item."""

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from udpgame.app.chat import Chat
 from udpgame.app.interface import Display, Hint, Menu, MenuItem, MenuSection, Page
 from udpgame.app.link import POLL_SECONDS, LinkStatus
 from udpgame.app.reconnection import ReconnectionStatus
@@ -52,10 +53,13 @@ class LobbyState:
 
 
 class Lobby(Page[Choice]):
-    def __init__(self, display: Display, connection: Connection, state: LobbyState, name: str) -> None:
+    def __init__(
+        self, display: Display, connection: Connection, state: LobbyState, name: str, chat: Chat
+    ) -> None:
         super().__init__(display)
         self._connection = connection
         self._state = state
+        self._chat = chat
         self._name = name.partition("#")[0]
         self._sections: list[MenuSection] = []
         self._destinations: list[Destination] = []
@@ -70,8 +74,11 @@ class Lobby(Page[Choice]):
         self.tasks.create_task(self._watch_link())
         self.tasks.create_task(self._receive())
         self.tasks.create_task(self._refresh())
+        self.tasks.create_task(self._chat.follow(self._connection))
 
     def press(self, key: str, repeat: bool = False) -> None:
+        if self._chat.press(key, repeat, playing=False):
+            return
         if key in MOVES and not self._shows_scores_only:
             self._move_to(self._selected_number() + MOVES[key])
         elif repeat:
@@ -84,6 +91,12 @@ class Lobby(Page[Choice]):
             self._move_to(0 if key == "home" else len(self._destinations))
         elif choice := (CHOICES if self._state.games and not self._state.solo else BASIC_CHOICES).get(key):
             self.finish(choice)
+
+    def type(self, text: str) -> None:
+        self._chat.type(text)
+
+    def fill(self, index: int, text: str) -> None:
+        self._chat.fill(text)
 
     def select(self, number: int) -> None:
         if number == self._selected_number():
@@ -105,7 +118,8 @@ class Lobby(Page[Choice]):
             panels=self._scores if wide or self._shows_scores_only else (),
             game_keys=_keys_panel(state.selected.game) if state.solo else None,
             message=self._notice or state.message,
-            hints=[*hints, ("n", "name"), ("x", "quit")],
+            hints=[*hints, *self._chat.hints(playing=False), ("n", "name"), ("x", "quit")],
+            chat=self._chat.content(recent_only=False),
         )
 
     def _is_wide(self) -> bool:
@@ -130,6 +144,7 @@ class Lobby(Page[Choice]):
         async for event in self._connection.events():
             if isinstance(event, Reconnected):
                 self._link = LinkStatus(self._connection.link, self.now())
+                self._chat.listen()
             if isinstance(event, Reconnection):
                 self._reconnection.update(event, self.now())
 

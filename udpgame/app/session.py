@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
+from udpgame.app.chat import Chat
 from udpgame.app.interface import Display, Hint, Hud
 from udpgame.app.link import POLL_SECONDS, LinkStatus
 from udpgame.app.prediction import Predictor
@@ -40,10 +41,16 @@ class GameSession(ScenePage[bool]):
     """Its result is whether the player wants a rematch. It also ends if the client reconnects."""
 
     def __init__(
-        self, display: Display, connection: Connection, invitation: str = "", predict: bool = True
+        self,
+        display: Display,
+        connection: Connection,
+        invitation: str = "",
+        predict: bool = True,
+        chat: Chat | None = None,
     ) -> None:
         super().__init__(display, connection.game)
         self._connection = connection
+        self._chat = chat or Chat(display)
         self._playing = bool(connection.welcome.id)
         self._predictor = Predictor(self.game) if predict and self._playing and self.game.predict else None
         self._welcome = connection.welcome
@@ -67,8 +74,21 @@ class GameSession(ScenePage[bool]):
     def start(self) -> None:
         self.tasks.create_task(self._receive())
         self.tasks.create_task(self._watch_link())
+        self.tasks.create_task(self._chat.follow(self._connection))
         if self._connection.welcome.room != MAIN_ROOM:
             self.tasks.create_task(self._fetch_tally())
+
+    def press(self, key: str, repeat: bool = False) -> None:
+        if self._chat.press(key, repeat, self._playing):
+            self._shows_help = False
+        else:
+            super().press(key, repeat)
+
+    def type(self, text: str) -> None:
+        self._chat.type(text)
+
+    def fill(self, index: int, text: str) -> None:
+        self._chat.fill(text)
 
     def handle_key(self, key: str, repeat: bool) -> None:
         if self._game_over:
@@ -94,6 +114,8 @@ class GameSession(ScenePage[bool]):
         return not character.isascii() and character in self.frontend.keys
 
     def release(self, key: str) -> None:
+        if self._chat.release(key):
+            return
         if self._playing and is_game_key(key) and (moment := self.newest()):
             self._send(self.frontend.release(key, moment))
 
@@ -131,8 +153,12 @@ class GameSession(ScenePage[bool]):
         if not self.in_game:
             return [("enter", "play again" if self._playing else "watch again")]
         if self._playing:
-            return self.frontend.help
-        return [("tab", "follow"), *([("arrows", "look around")] if self.display.scrolls else [])]
+            return [*self.frontend.help, *self._chat.hints(playing=True)]
+        return [
+            ("tab", "follow"),
+            *([("arrows", "look around")] if self.display.scrolls else []),
+            *self._chat.hints(playing=False),
+        ]
 
     def help_notes(self) -> Sequence[Line]:
         tally = [(Span("Tally", DIM),), *tally_lines(self._tally)] if self._tally else []
@@ -150,6 +176,7 @@ class GameSession(ScenePage[bool]):
             panels=(Panel("Tally", ranking(self._tally)),) if self._tally else (),
             hints=self.hints(),
             status=self._link.line if self.in_game else (),
+            chat=self._chat.content(recent_only=True),
         )
 
     def _state_notices(self) -> Sequence[Line]:

@@ -5,6 +5,7 @@ import json
 import unicodedata
 from collections.abc import Sequence
 
+from udpgame.app.text import plural
 from udpgame.cli.command import Subparsers, add_command, checked
 from udpgame.cli.control import add_local_server_arguments, run_on_server
 from udpgame.cli.table import print_table
@@ -16,13 +17,14 @@ _NUMBERS = ("round trip", "loss up", "loss down")
 
 
 def register(subparsers: Subparsers) -> None:
-    players, kick, ban, unban = parsers = [
+    players, kick, ban, unban, say = parsers = [
         add_command(subparsers, name, run, summary, f"udpgame {name} 8989 {example}".strip())
         for name, run, summary, example in (
             ("players", _players, "list who is connected, and how good their links are", ""),
             ("kick", _kick, "remove a player, who is told so", "eve"),
             ("ban", _ban, "remove everyone at an address and keep them out, or list the bans", "192.0.2.7"),
             ("unban", _unban, "let a banned address in again", "192.0.2.7"),
+            ("say", _say, "show a message to everyone", "'The final starts at nine'"),
         )
     ]
     for parser in parsers:
@@ -36,6 +38,7 @@ def register(subparsers: Subparsers) -> None:
     forms = "an IP address, or a network such as 192.0.2.0/24"
     ban.add_argument("address", metavar="ADDRESS", type=_address, nargs="?", help=forms)
     unban.add_argument("address", metavar="ADDRESS", type=_address, help=forms)
+    say.add_argument("text", metavar="TEXT", nargs="+", help="one line of plain text")
 
 
 @checked
@@ -88,6 +91,12 @@ def _ban(arguments: argparse.Namespace) -> int:
 def _unban(arguments: argparse.Namespace) -> int:
     wider = run_on_server(arguments, "unban", address=arguments.address)
     print(f"Unbanned {arguments.address}" + (f", but it is part of the ban on {wider[0]}." if wider else "."))
+    return 0
+
+
+def _say(arguments: argparse.Namespace) -> int:
+    sent, unable = run_on_server(arguments, "say", text=" ".join(arguments.text))
+    print(f"Sent to {plural(sent, 'client')}." + (f" {unable} more cannot show it." if unable else ""))
     return 0
 
 

@@ -47,6 +47,7 @@ class Operator:
             "bans": lambda request: ban_file.rows(),
             "ban": self._ban,
             "unban": self._unban,
+            "say": self._say,
         }
 
     def _kick(self, request: Request) -> object:
@@ -87,6 +88,17 @@ class Operator:
         self._set_bans({other: ban for other, ban in bans.items() if other != network})
         log.info("the operator has unbanned %s", network_text(network))
         return wider
+
+    def _say(self, request: Request) -> object:
+        """Returns how many it was sent to, and how many have no way to show it."""
+        chat, text = self._server.chat, field(request, "text", "")
+        try:
+            line = self._on_loop(lambda: chat.announce(text, monotonic()))
+        except ValueError as error:
+            raise ControlError(str(error)) from None
+        log.info("the operator says %r", line.text)
+        sent = self._for_each([*self._people()], lambda each: chat.deliver(line, each, monotonic()))
+        return sent.count(True), sent.count(False)
 
     def _set_bans(self, bans: Mapping[Network, Ban]) -> None:
         try:

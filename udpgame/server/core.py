@@ -14,11 +14,13 @@ from udpgame.games.registry import find_game
 from udpgame.protocol.channel import connection_of
 from udpgame.protocol.delivery import heartbeat_seconds
 from udpgame.protocol.outage import PROBE_SECONDS
+from udpgame.protocol.reliable import MessageKind
 from udpgame.protocol.wire import Kind, Rejected, is_signed
 from udpgame.server.acceptor import HandshakeAcceptor
 from udpgame.server.addresses import Address
 from udpgame.server.admission import Admission
 from udpgame.server.bans import Bans
+from udpgame.server.chat import Chat
 from udpgame.server.connection import Connection, State, Transmitter
 from udpgame.server.events import Counters, Event, RoomRecord
 from udpgame.server.replies import HighScores, Replies
@@ -56,7 +58,11 @@ class Server:
         self._admission = Admission(settings, self.rooms, self._transmitter, self.counters)
         self.connections = self._admission.connections
         self._replies = Replies(self.rooms, high_scores)
-        self.handlers: dict[int, MessageHandler] = {}
+        self.chat = Chat(self.rooms)
+        self.handlers: dict[int, MessageHandler] = {
+            MessageKind.CHAT_LISTEN: self.chat.listen_untrusted,
+            MessageKind.CHAT_SAY: self.chat.say_untrusted,
+        }
         """By `MessageKind`."""
         self._heartbeat_seconds = heartbeat_seconds(settings.timeout)
         self._sweep_at = self._stop_at = math.inf

@@ -43,7 +43,7 @@ def test_under_a_cyrillic_layout_a_key_is_known_by_its_position(driver):
 def test_a_game_without_releases_gets_repeats_and_none_of_the_displays_keys(driver):
     async def script():
         await driver.until("Players (1)")
-        for key in ("left", "left", "tab", "backspace", "?"):
+        for key in ("left", "left", "home", "backspace", "?"):
             driver.hold(key)
         await driver.until("A shoot-out")
         driver.press("esc")

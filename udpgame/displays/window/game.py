@@ -15,6 +15,7 @@ import pygame
 from udpgame.app.interface import GameContent, Help, Page
 from udpgame.app.text import ACCENT, BOLD
 from udpgame.displays.window import palette
+from udpgame.displays.window.chat import draw_chat
 from udpgame.displays.window.widgets import PANEL_COLUMNS, Canvas
 from udpgame.displays.window.world import World
 from udpgame.games import Line, Span, Viewport
@@ -45,7 +46,7 @@ def draw_game(canvas: Canvas, content: GameContent, world: World, now: float) ->
         column = pygame.Rect(left, top, PANEL_COLUMNS * font.column, body.bottom - top)
         canvas.draw_panels(scene.panels + hud.panels, column)
     canvas.draw_header(scene.headline, hud.title)
-    canvas.draw_footer(hud.hints, hud.status)
+    canvas.draw_footer(hud.chat.hints if hud.chat and hud.chat.field else hud.hints, hud.status)
     if hud.progress is not None:
         _draw_progress(canvas, hud.progress)
     if hud.help:
@@ -57,6 +58,8 @@ def draw_game(canvas: Canvas, content: GameContent, world: World, now: float) ->
         canvas.draw_box(hud.notices, midtop=(area.centerx, area.top + font.row))
     else:
         canvas.draw_box(hud.notices, midbottom=(area.centerx, area.bottom - font.row))
+    if hud.chat:
+        draw_chat(canvas, hud.chat, room)
 
 
 def _room_for_world(canvas: Canvas, has_panels: bool) -> pygame.Rect:

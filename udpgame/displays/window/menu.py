@@ -7,6 +7,7 @@ import pygame
 from udpgame.app.interface import DisplayError, Field, Form, Menu, MenuItem
 from udpgame.app.text import ACCENT, ALARM, BOLD, DIM, length
 from udpgame.displays.window import palette
+from udpgame.displays.window.chat import draw_chat
 from udpgame.displays.window.font import font_of_height, shorten, wrap
 from udpgame.displays.window.images import images_of
 from udpgame.displays.window.widgets import PANEL_COLUMNS, Canvas, below
@@ -22,9 +23,11 @@ ROW_SPACING = 2
 def draw_menu(canvas: Canvas, menu: Menu) -> None:
     font, area = canvas.font, canvas.body.copy()
     canvas.draw_header((Span("udpgame  ", ACCENT), Span(menu.server, DIM)), menu.user)
-    canvas.draw_footer(menu.hints)
+    canvas.draw_footer(menu.chat.hints if menu.chat and menu.chat.field else menu.hints)
     area.height -= len(wrap(menu.message, area.width // font.column)) * font.row
     canvas.draw_text(menu.message, below(canvas.body, area.bottom))
+    if menu.chat:
+        area.height -= draw_chat(canvas, menu.chat, area) + font.column
     if not menu.sections:
         canvas.draw_panels(menu.panels, area)
         return
