@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
+JS_TOOLS := tests/displays/web/tools
 
-.PHONY: all play test lint lab bench fuzz captures clean
+.PHONY: all play test lint lint-page lab bench fuzz captures clean
 
 all: gameserver379 gameclient379
 
@@ -17,6 +18,12 @@ lint: .venv/test-installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	@if command -v npm >/dev/null; then $(MAKE) --no-print-directory lint-page; \
+		else echo "skipped: checking the web page's JavaScript needs npm"; fi
+
+lint-page: $(JS_TOOLS)/node_modules/installed
+	$(JS_TOOLS)/node_modules/.bin/tsc --project $(JS_TOOLS)
+	$(JS_TOOLS)/node_modules/.bin/biome check --config-path $(JS_TOOLS) --error-on-warnings udpgame/displays/web/page
 
 lab: .venv/lab-installed
 	mkdir -p build
@@ -36,7 +43,7 @@ captures: .venv/test-installed
 	$(BIN)/python -m tests.captures
 
 clean:
-	rm -rf .venv gameserver379 gameclient379 build dist *.egg-info
+	rm -rf .venv $(JS_TOOLS)/node_modules gameserver379 gameclient379 build dist *.egg-info
 
 gameserver379 gameclient379: | .venv/installed
 	ln -sf $(BIN)/$@ $@
@@ -53,4 +60,8 @@ gameserver379 gameclient379: | .venv/installed
 
 .venv/lab-installed: .venv/installed
 	$(INSTALL) --editable '.[lab]'
+	touch $@
+
+$(JS_TOOLS)/node_modules/installed: $(JS_TOOLS)/package.json
+	npm install --prefix $(JS_TOOLS) --no-package-lock --ignore-scripts --no-audit --no-fund --loglevel error
 	touch $@

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from shlex import quote
 
 from udpgame.cli.command import Parser, checked, path, port
+from udpgame.cli.web_flags import add_web_flags, check_web_flags
 from udpgame.games.registry import find_game, game_names
 from udpgame.protocol.delivery import Delivery
 from udpgame.protocol.text import clean_name
@@ -17,6 +18,7 @@ DISPLAYS = (*APP_DISPLAYS, *LINE_DISPLAYS)
 EXAMPLES = f"""examples:
   {PROGRAM}                          pick a game, and play it against bots
   {PROGRAM} --serve                  host a game for friends, and join it
+  {PROGRAM} --serve --web 8080       the same, and friends need only a browser
   {PROGRAM} 127.0.0.1 8989           join a server's main room
   {PROGRAM} 127.0.0.1 8989 --lobby   see its rooms and high scores
 
@@ -45,6 +47,9 @@ def parse_arguments(parser: Parser, argv: Sequence[str] | None) -> argparse.Name
         for other in others:
             if getattr(arguments, flag) and getattr(arguments, other):
                 parser.error(f"--{flag} cannot go with {'an address' if other == 'host' else '--' + other}")
+    check_web_flags(parser, arguments)
+    if arguments.web and not arguments.serve:
+        parser.error(f"--web is for the host: {PROGRAM} --serve --web {arguments.web}")
     if arguments.lobby and arguments.display in LINE_DISPLAYS:
         parser.error(
             "--lobby needs a screen; for a script, list the rooms with `udpgame rooms HOST PORT --json`"
@@ -79,6 +84,8 @@ def build_parser() -> Parser:
     add("--watch", action="store_true", help="join without a player; tab follows one")
     add("--replay", metavar="FILE", type=path, help="play a recording made by gameserver379 --record")
     add("--serve", action="store_true", help="also run the server, for friends (on [HOST] PORT, if given)")
+
+    add_web_flags(parser, any_port=False)
 
     add = parser.add_argument_group("who you are").add_argument
     add("--name", metavar="N", type=checked(_name), help="default: the last one chosen, or your login")

@@ -14,6 +14,7 @@ from functools import partial
 from udpgame.cli.command import CommandError
 from udpgame.cli.own_address import own_address
 from udpgame.cli.server_flags import build_parser, read_config
+from udpgame.cli.web_flags import web_link
 from udpgame.daemon.config import StartError
 from udpgame.daemon.detach import detach
 from udpgame.daemon.run import ServerInfo, run
@@ -56,6 +57,8 @@ def _start_message(arguments: argparse.Namespace, server: ServerInfo) -> str:
         lines["friends"] = shlex.join(["gameclient379", own_address(), port, *their_secret])
     for name, tcp_port in server.services.items():
         lines[name] = f"telnet {host} {tcp_port}" if name == "telnet" else f"TCP port {tcp_port}"
+    if "web" in lines:
+        lines["web"] = web_link(arguments, own_address() if everywhere else host, server.services["web"])
     lines["stop"] = shlex.join([_command_path("udpgame"), "stop", port, *pid_file])
     title = f"Serving {arguments.game.name} on UDP port {port}, pid {server.pid}."
     return "\n".join([title, *(f"  {label + ':':9} {text}" for label, text in lines.items())])

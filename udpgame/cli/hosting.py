@@ -12,8 +12,11 @@ from udpgame.cli.client_flags import PROGRAM
 from udpgame.cli.command import CommandError
 from udpgame.cli.own_address import own_address
 from udpgame.cli.private_server import private_server
+from udpgame.cli.web_flags import web_flags, web_link
 from udpgame.daemon.config import StartError
+from udpgame.displays.web.site import room_query
 from udpgame.games.registry import DEFAULT_GAME, find_game
+from udpgame.protocol.handshake import MAIN_ROOM
 
 USUAL_PORT = 8989
 LOOPBACK = "127.0.0.1"
@@ -40,7 +43,7 @@ def find_server(arguments: argparse.Namespace) -> Iterator[ServerAddress]:
     game, serve = find_game(arguments.game or DEFAULT_GAME), arguments.serve
     bound = None if arguments.host in EVERYWHERE else arguments.host
     flags = [f"--delivery={arguments.delivery}", *([f"--bind={bound}"] if bound else [])]
-    flags += [] if serve else SOLO_FLAGS
+    flags += web_flags(arguments) if serve else SOLO_FLAGS
     wanted_port = (arguments.port or USUAL_PORT) if serve else 0
     server = private_server(
         port=wanted_port,
@@ -77,4 +80,8 @@ def _invitation(arguments: argparse.Namespace, host: str, port: int) -> str:
     room = ["--room", arguments.room] if arguments.room else []
     lobby = ["--lobby"] if arguments.lobby else []
     secret = ["--secret-file", arguments.secret_file.name] if arguments.secret_file else []
-    return shlex.join([PROGRAM, host, str(port), *room, *lobby, *secret])
+    command = shlex.join([PROGRAM, host, str(port), *room, *lobby, *secret])
+    if not arguments.web:
+        return command
+    query = "" if arguments.lobby else room_query(arguments.room or MAIN_ROOM, arguments.game)
+    return f"{web_link(arguments, host, arguments.web)}{query}  or  {command}"

@@ -6,6 +6,7 @@ from dataclasses import fields
 from importlib.util import find_spec
 
 from udpgame.cli.command import CommandError, Parser, checked, path, secret_in
+from udpgame.cli.web_flags import add_web_flags, check_web_flags, web_service
 from udpgame.daemon.config import Config, Service
 from udpgame.daemon.sockets import EVERYWHERE, LOOPBACK
 from udpgame.games import real, whole
@@ -73,6 +74,8 @@ def build_parser() -> Parser:
     add("--replay-budget", metavar="MB", type=checked(real(0.1, 1e7)), default=1000,
         help="delete the oldest replays beyond this (default: %(default)s)")  # fmt: skip
 
+    add_web_flags(parser, any_port=True)
+
     add = parser.add_argument_group("TCP services").add_argument
     add("--telnet", metavar="PORT", type=_port, help="serve the terminal client over telnet")
     add("--maze-port", metavar="PORT", type=_port, help="the gateway for maze's own protocol")
@@ -98,6 +101,7 @@ def read_config(parser: Parser, arguments: argparse.Namespace) -> Config:
         parser.error("--log needs a file of its own")
     if arguments.secret_file and (arguments.maze_port is not None or arguments.universe_port is not None):
         parser.error("a gateway's protocol cannot carry a secret; drop --secret-file or the gateway's port")
+    check_web_flags(parser, arguments)
     secret = secret_in(arguments.secret_file)
     settings = Settings(
         seed=str(arguments.seed),
@@ -127,6 +131,10 @@ def read_config(parser: Parser, arguments: argparse.Namespace) -> Config:
 
 def _services(arguments: argparse.Namespace) -> tuple[Service, ...]:
     services, bind = [], arguments.bind
+    if arguments.web is not None:
+        for module in ("aiohttp", "segno"):
+            _require(module, "--web", extra="web")
+        services.append(web_service(arguments))
     if arguments.telnet is not None:
         _require("telnetlib3", "--telnet", extra="telnet")
         services.append(Service("telnet", "--telnet", arguments.telnet, bind, ("client_urwid.telnet",)))
