@@ -23,7 +23,7 @@ from udpgame.storage import replay_folder
 from udpgame.storage.recorder import Recorder
 from udpgame.storage.replay import Replay, ReplayError
 from udpgame.storage.replay_folder import ReplayFolder, is_brief, read_end
-from udpgame.storage.replay_format import MAGIC, MAX_BLOCK_BYTES, PREAMBLE, End, Header, block
+from udpgame.storage.replay_format import MAGIC, MAX_BLOCK_BYTES, PREAMBLE, End, Flag, Header, block
 
 SAMPLE = Path(__file__).parent / "samples" / "grid-v1.replay"
 HEADER = Header("grid", 1, "main", 0.2, "")
@@ -247,6 +247,6 @@ def test_visits_push_out_no_game_and_each_deletion_is_logged(
 
 def test_a_recording_says_how_long_it_is_and_a_long_ones_parts_are_never_brief(tmp_path):
     [short] = record(tmp_path / "short", map(snapshot, range(5, 30)))
-    assert read_end(short) == End(5000)
+    assert read_end(short) == End(5000, Flag.PUBLIC)
     parts = record(tmp_path / "long", (snapshot(tick, 200) for tick in range(1, 111)), budget=100_000)
     assert [is_brief(read_end(file)) for file in (short, *parts)] == [True, False, False, False]

@@ -26,9 +26,10 @@ LONGEST_STEP_SECONDS = 0.1
 
 
 class ReplayPlayer(ScenePage[ExitSummary]):
-    def __init__(self, display: Display, replay: Replay) -> None:
+    def __init__(self, display: Display, replay: Replay, fastest: float = FASTEST) -> None:
         super().__init__(display, replay.game)
         self._replay = replay
+        self._fastest = fastest
         self._paused = False
         self._speed: float = 1
         self._playhead = Playhead(replay, self.observe)
@@ -54,7 +55,7 @@ class ReplayPlayer(ScenePage[ExitSummary]):
             if playhead.ended:
                 self.seek(0)
         elif key in SPEED_FACTORS:
-            self._speed = min(max(self._speed * SPEED_FACTORS[key], SLOWEST), FASTEST)
+            self._speed = min(max(self._speed * SPEED_FACTORS[key], SLOWEST), self._fastest)
         elif seconds := SEEK_SECONDS.get(key):
             ticks = round(seconds / self._replay.header.period) or (1 if seconds > 0 else -1)
             self._seek_tick(playhead.tick + ticks)

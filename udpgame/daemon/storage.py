@@ -5,6 +5,7 @@ import os
 import tempfile
 from collections.abc import Callable
 from contextlib import ExitStack
+from hashlib import blake2s
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from udpgame.daemon.config import Config, StartError, start_step
 from udpgame.daemon.log import log
 from udpgame.daemon.output_commit import OutputCommit
 from udpgame.games.registry import game_names
+from udpgame.server.settings import Settings
 from udpgame.storage.folders import data_folder
 from udpgame.storage.recorder import Recorder
 from udpgame.storage.replay_folder import ReplayFolder
@@ -41,7 +43,7 @@ class Storage:
             problem, _, cure = str(error).rpartition("; ")
             self._unopened = Trouble(Cause.UNWRITABLE, problem, cure)
         self.output_commit = OutputCommit(self.scorekeeper) if self.scorekeeper else None
-        self.recorder = self._open_recorder() if config.settings.record else None
+        self.recorder = self._open_recorder(port) if config.settings.record else None
 
     def describe(self) -> dict[str, Any]:
         keeper, recorder = self.scorekeeper, self.recorder
@@ -74,9 +76,11 @@ class Storage:
         self._stack.callback(lambda: keeper.close(self._time_left()))
         return keeper
 
-    def _open_recorder(self) -> Recorder:
+    def _open_recorder(self, port: int) -> Recorder:
         folder = _writable(storage_folder(self._config) / "replays")
-        recorder = Recorder(ReplayFolder(folder, self._config.replay_budget))
+        recorder = Recorder(
+            ReplayFolder(folder, self._config.replay_budget, _audience(self._config.settings, port))
+        )
         self._stack.callback(lambda: recorder.close(self._time_left()))
         return recorder
 
@@ -84,6 +88,15 @@ class Storage:
 def storage_folder(config: Config) -> Path:
     with start_step("place the scores and replays", "give --data-dir"):
         return config.data_folder or data_folder()
+
+
+def _audience(settings: Settings, port: int) -> str:
+    """Differs between servers that must not show each other's replays.
+
+    One may have a secret and the other none, or one may let spectators see a maze that the other hides.
+    """
+    options = sorted((game, sorted(values.items())) for game, values in settings.options.items())
+    return blake2s(ascii((port, bool(settings.secret), options)).encode(), digest_size=8).hexdigest()
 
 
 def _writable(folder: Path) -> Path:

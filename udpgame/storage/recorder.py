@@ -3,15 +3,18 @@
 import logging
 import math
 import threading
+import time
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 
 from udpgame.games import Snapshot
 from udpgame.protocol.wire import encode_json
 from udpgame.storage.replay_folder import ReplayFolder
 from udpgame.storage.replay_format import ROUND, SNAPSHOT, End, Flag, Header, Kind, block, record
+from udpgame.storage.replay_list import ReplayList
 from udpgame.storage.trouble import Cause, Trouble, describe, diagnose
 
 BLOCK_SECONDS = 2.0
@@ -21,6 +24,8 @@ RESULT_SECONDS = 2.0
 """A round is marked as lasting this much longer than its play, so that it includes its result."""
 BACKLOG_BYTES = 16 << 20
 """With this much waiting for the disk, more is dropped, and the replay has a gap."""
+RECHECK_SECONDS = 10.0
+"""How soon a deleted replay leaves the list."""
 
 log = logging.getLogger(__name__)
 
@@ -38,6 +43,7 @@ class _Recording:
     rounds: int = 0
     marked_until: float = 0
     """The last tick that belongs to the newest round. Infinite while that is in play."""
+    public: bool = True
     begun: bool = False
     """Whether a block has gone to the writing thread."""
     file: Path | None = None
@@ -46,12 +52,18 @@ class _Recording:
     files: int = 0
 
 
+_Job = tuple[_Recording, int, int, bytes]
+"""A block's first tick, last tick and records. With no records, it is the end of the recording."""
+
+
 class Recorder:
     def __init__(self, folder: ReplayFolder) -> None:
         self.folder = folder
+        self.finished = ReplayList(folder)
         self._failure: Trouble | None = None
+        self._recheck_at = 0.0
         self._recordings: dict[str, _Recording] = {}
-        self._queue: SimpleQueue[tuple[_Recording, int, int, bytes] | None] = SimpleQueue()
+        self._queue: SimpleQueue[_Job | None] = SimpleQueue()
         self._bytes_queued = self._bytes_taken = 0  # Each is changed by one thread, so neither needs a lock.
         self._thread = threading.Thread(target=self._write_all, name="replays", daemon=True)
         self._thread.start()
@@ -91,6 +103,10 @@ class Recorder:
         ):
             self._flush_block(recording)
 
+    def make_private(self, room: str) -> None:
+        """Keep this recording out of the list."""
+        self._recordings[room].public = False
+
     def stop(self, room: str) -> None:
         recording = self._recordings.pop(room)
         if recording.records:
@@ -124,7 +140,8 @@ class Recorder:
         recording.records.clear()
 
     def _write_all(self) -> None:
-        while job := self._queue.get():
+        self.finished.load()
+        while job := self._next_job():
             self._bytes_taken += len(job[-1])
             try:
                 self._write(*job)
@@ -132,6 +149,14 @@ class Recorder:
                 if (failure := diagnose(error, self.folder.path)) != self._failure:
                     log.error("cannot write replays: %s", failure)
                 self._failure = failure
+
+    def _next_job(self) -> _Job | None:
+        while True:
+            if time.monotonic() >= self._recheck_at:
+                self._recheck_at = time.monotonic() + RECHECK_SECONDS
+                self.finished.drop_deleted()
+            with suppress(Empty):
+                return self._queue.get(timeout=RECHECK_SECONDS)
 
     def _write(self, recording: _Recording, first_tick: int, last_tick: int, records: bytes) -> None:
         # If the write fails the file may end in half a block, and nothing may follow that.
@@ -147,4 +172,6 @@ class Recorder:
             recording.ticks_in_file = range(first_tick, last_tick + 1)
         elif file:
             milliseconds = math.ceil(len(recording.ticks_in_file) * recording.header.period * 1000)
-            self.folder.finish(file, End(milliseconds, Flag.PART if recording.files > 1 else 0))
+            flags = (Flag.PART if recording.files > 1 else 0) | (Flag.PUBLIC if recording.public else 0)
+            self.folder.finish(file, End(milliseconds, flags))
+            self.finished.add(file)

@@ -28,6 +28,7 @@ from udpgame.storage.replay_format import (
 
 MAX_SEEK_POINTS = 1024
 MAX_ROUNDS = 10_000
+_HEADER_BYTES = 2048
 _OPENING_BYTES = 512
 """Enough compressed data for a block's first record, with the code tables that come before it."""
 _MALFORMED = (ValueError, TypeError, LookupError, AttributeError, RecursionError, struct.error, zlib.error)
@@ -60,7 +61,7 @@ class Replay:
     """An open replay. Damage is reported when it is reached, so all that comes before it can be watched."""
 
     def __init__(self, path: str | Path) -> None:
-        self._name = printable(str(path))
+        self._name = printable(self._name_for(path))
         self.first_tick = self.last_tick = 0
         self.complete = False
         """False while the room is still being recorded, and if its server was killed."""
@@ -118,6 +119,10 @@ class Replay:
                     yield from self._play(block, start)
             reached = block.last_tick
 
+    def _name_for(self, path: str | Path) -> str:
+        """What to call the file in errors."""
+        return str(path)
+
     def _play(self, block: _Block, start: int) -> Iterator[Moment[Any]]:
         names: Mapping[int, str] = {}
         static, previous = b"", block.first_tick - 1
@@ -155,10 +160,7 @@ class Replay:
             raise ReplayError(f"{self._name} is a replay of version {version}; upgrade udpgame to play it")
         if (block := next(self._blocks(PREAMBLE.size), None)) is None:
             raise ValueError("cut off")
-        found = json.loads(self._content(block))
-        game, room, started = (printable(found[key])[:40] for key in ("game", "room", "started"))
-        codec, period = int(str(found["codec"])), parse_period(str(found["period"]))
-        return Header(game, codec, room, period, started), block.end
+        return _header_of(json.loads(self._content(block))), block.end
 
     def _index_blocks(self, offset: int) -> None:
         """Find the last tick and the seek points. When there are too many, every second one is dropped."""
@@ -216,6 +218,22 @@ class Replay:
             raise ReplayError(f"cannot read the replay {self._name}: {error.strerror}") from None
         except _MALFORMED as error:
             raise ReplayError(f"the replay {self._name} is damaged {where}; try another copy") from error
+
+
+def read_header(path: Path) -> tuple[Header, object] | None:
+    """The header and its `audience`, without reading the rest. None if the file is not a good replay."""
+    with suppress(OSError, *_MALFORMED), open(path, "rb") as file:
+        if file.read(PREAMBLE.size) == PREAMBLE.pack(layout.MAGIC, layout.VERSION):
+            packed = file.read(_HEADER_BYTES)[layout.HEAD_SIZE :]
+            found = json.loads(zlib.decompressobj().decompress(packed, _HEADER_BYTES))
+            return _header_of(found), found.get("audience")
+    return None
+
+
+def _header_of(found: Any) -> Header:
+    game, room, started = (printable(found[key])[:40] for key in ("game", "room", "started"))
+    codec, period = int(str(found["codec"])), parse_period(str(found["period"]))
+    return Header(game, codec, room, period, started)
 
 
 def _records(content: bytes) -> Iterator[tuple[int, bytes]]:

@@ -41,8 +41,10 @@ class _File(NamedTuple):
 class ReplayFolder:
     """It holds no file open, so recording many rooms uses up no file descriptors."""
 
-    def __init__(self, path: Path, budget: int) -> None:
+    def __init__(self, path: Path, budget: int, audience: str = "") -> None:
         self.path = path
+        self.audience = audience
+        """Goes into each header. A server lists only the replays that have its own."""
         self.deleted = 0
         self._budget = budget
         self._allowance = self._files_allowed = 0
@@ -70,6 +72,7 @@ class ReplayFolder:
     def _create(self, header: Header, data: bytes) -> Path:
         now = datetime.now(UTC)
         info = header._replace(started=now.isoformat(timespec="seconds"))._asdict()
+        info["audience"] = self.audience
         content = PREAMBLE.pack(MAGIC, VERSION) + block(0, 0, encode_json(info)) + data
         # A room's name is any player's text, and may hold slashes.
         stem = re.sub(r"[^\w-]+", "_", f"{now:%Y%m%d-%H%M%S}-{header.game}-{header.room}", flags=re.ASCII)

@@ -49,6 +49,8 @@ class Header(NamedTuple):
 class Flag(IntFlag):
     PART = 1
     """The recording was too long for one file."""
+    PUBLIC = 2
+    """Anybody on the server could have watched the room, all the way through."""
 
 
 class End(NamedTuple):
