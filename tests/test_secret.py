@@ -1,6 +1,6 @@
 import pytest
 
-from udpgame.secret import MAX_SIZE, read_secret
+from udpgame.secret import MAX_SIZE, read_secret, short_secret_warning
 
 
 @pytest.mark.parametrize(
@@ -25,3 +25,10 @@ def test_a_file_that_cannot_be_one_is_refused_with_the_cause(content, words, tmp
     (path := tmp_path / "secret").write_bytes(content)
     with pytest.raises(ValueError, match=words):
         read_secret(path)
+
+
+@pytest.mark.parametrize(
+    ("secret", "short"), [("", False), ("a" * 15, True), ("李" * 6, True), ("a" * 16, False)]
+)
+def test_a_short_secret_gets_a_warning(secret, short):
+    assert bool(short_secret_warning(secret.encode())) == short

@@ -6,6 +6,18 @@ import unicodedata
 from pathlib import Path
 
 MAX_SIZE = 4096
+SHORT_CHARACTERS = 16
+"""Under this, even random hex digits hold less than 64 bits."""
+
+
+def short_secret_warning(secret: bytes) -> str:
+    """Empty if there is no secret, or if it is long enough."""
+    if not 0 < len(secret.decode(errors="replace")) < SHORT_CHARACTERS:
+        return ""
+    return (
+        f"the secret has under {SHORT_CHARACTERS} characters, so anyone who records a join can guess it; "
+        "make a longer one with: openssl rand -hex 16"
+    )
 
 
 def read_secret(path: str | Path) -> bytes:

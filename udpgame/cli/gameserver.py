@@ -19,6 +19,7 @@ from udpgame.daemon.config import StartError
 from udpgame.daemon.detach import detach
 from udpgame.daemon.run import ServerInfo, run
 from udpgame.daemon.sockets import EVERYWHERE, LOOPBACK
+from udpgame.secret import short_secret_warning
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -26,7 +27,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     def start(arguments: argparse.Namespace) -> int:
         config = read_config(parser, arguments)
-        describe = _start_json if config.attached else partial(_start_message, arguments)
+        describe = (
+            _start_json if config.attached else partial(_start_message, arguments, config.settings.secret)
+        )
         try:
             if config.foreground:
                 run(config, lambda server: print(describe(server), flush=True))
@@ -43,14 +46,14 @@ def _start_json(server: ServerInfo) -> str:
     return json.dumps(asdict(server), default=str)
 
 
-def _start_message(arguments: argparse.Namespace, server: ServerInfo) -> str:
+def _start_message(arguments: argparse.Namespace, secret: bytes, server: ServerInfo) -> str:
     everywhere = arguments.bind in (EVERYWHERE, "0.0.0.0")
     host, port = LOOPBACK if everywhere else arguments.bind, str(server.port)
-    secret = ["--secret-file", str(arguments.secret_file)] if arguments.secret_file else []
+    own_secret = ["--secret-file", str(arguments.secret_file)] if arguments.secret_file else []
     pid_file = ["--pidfile", str(arguments.pidfile)] if arguments.pidfile else []
     lines = {
         "log": str(server.log_file or "standard error"),
-        "join": shlex.join([_command_path("gameclient379"), host, port, *secret]),
+        "join": shlex.join([_command_path("gameclient379"), host, port, *own_secret]),
     }
     if everywhere:
         their_secret = ["--secret-file", arguments.secret_file.name] if arguments.secret_file else []
@@ -60,6 +63,8 @@ def _start_message(arguments: argparse.Namespace, server: ServerInfo) -> str:
     if "web" in lines:
         lines["web"] = web_link(arguments, own_address() if everywhere else host, server.services["web"])
     lines["stop"] = shlex.join([_command_path("udpgame"), "stop", port, *pid_file])
+    if warning := short_secret_warning(secret):
+        lines["warning"] = warning
     title = f"Serving {arguments.game.name} on UDP port {port}, pid {server.pid}."
     return "\n".join([title, *(f"  {label + ':':9} {text}" for label, text in lines.items())])
 

@@ -4,12 +4,13 @@ import argparse
 import errno
 import shlex
 import socket
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
 from udpgame.cli.client_flags import PROGRAM
-from udpgame.cli.command import CommandError
+from udpgame.cli.command import CommandError, secret_in
 from udpgame.cli.own_address import own_address
 from udpgame.cli.private_server import private_server
 from udpgame.cli.web_flags import web_flags, web_link
@@ -17,6 +18,7 @@ from udpgame.daemon.config import StartError
 from udpgame.displays.web.site import room_query
 from udpgame.games.registry import DEFAULT_GAME, find_game
 from udpgame.protocol.handshake import MAIN_ROOM
+from udpgame.secret import short_secret_warning
 
 USUAL_PORT = 8989
 LOOPBACK = "127.0.0.1"
@@ -55,6 +57,8 @@ def find_server(arguments: argparse.Namespace) -> Iterator[ServerAddress]:
     )
     try:
         with server as port:
+            if serve and sys.stderr and (warning := short_secret_warning(secret_in(arguments.secret_file))):
+                print(f"Warning: {warning}", file=sys.stderr)
             invitation = _invitation(arguments, bound or own_address(), port) if serve else ""
             yield ServerAddress(bound or LOOPBACK, port, not serve, invitation)
     except StartError as error:
