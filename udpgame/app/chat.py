@@ -108,6 +108,10 @@ class Chat:
         if self._input:
             self._input.fill(text)
 
+    def set_open(self, is_open: bool) -> None:
+        if is_open != bool(self._input) and self._available:
+            self._input, self._scrolled = TextInput("Say", longest=MAX_TEXT) if is_open else None, 0
+
     def _edit(self, line: TextInput, key: str, repeat: bool, playing: bool) -> None:
         if key in SCROLLS:
             self._scrolled += SCROLLS[key]

@@ -278,6 +278,9 @@ class Page(ABC, Generic[T]):
     def fill(self, index: int, text: str) -> None:
         """A display that edits fields itself, as a browser does, has this text in that field."""
 
+    def set_chat_open(self, is_open: bool) -> None:
+        """The chat's field has gained or lost the focus, in a display that edits fields itself."""
+
     def click(self, x: float, y: float) -> None:
         """A point of the game's world was clicked."""
 

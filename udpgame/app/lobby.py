@@ -98,6 +98,9 @@ class Lobby(Page[Choice]):
     def fill(self, index: int, text: str) -> None:
         self._chat.fill(text)
 
+    def set_chat_open(self, is_open: bool) -> None:
+        self._chat.set_open(is_open)
+
     def select(self, number: int) -> None:
         if number == self._selected_number():
             self.finish("play")

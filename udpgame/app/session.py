@@ -90,6 +90,9 @@ class GameSession(ScenePage[bool]):
     def fill(self, index: int, text: str) -> None:
         self._chat.fill(text)
 
+    def set_chat_open(self, is_open: bool) -> None:
+        self._chat.set_open(is_open)
+
     def handle_key(self, key: str, repeat: bool) -> None:
         if self._game_over:
             if key in ("enter", "x", "esc") and not repeat:

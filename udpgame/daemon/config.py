@@ -39,14 +39,6 @@ class Service:
 
 
 @dataclass(frozen=True)
-class AgonesConfig:
-    port: int
-    """The sidecar's, on this host."""
-    idle_seconds: float
-    """How long an allocated server waits with nobody connected before it stops."""
-
-
-@dataclass(frozen=True)
 class Config:
     settings: Settings
     port: int
@@ -64,4 +56,3 @@ class Config:
     replay_budget: int
     """Bytes."""
     services: tuple[Service, ...]
-    agones: AgonesConfig | None

@@ -51,6 +51,8 @@ class Browser(Display):
                 self.keyboard.release(hash(code))
             case ["fill", int(index), str(text)]:
                 self.dispatch(lambda page: page.fill(index, text))
+            case ["chat", bool(is_open)]:
+                self.dispatch(lambda page: page.set_chat_open(is_open))
             case ["select", int(number)]:
                 self.dispatch(lambda page: page.select(number))
             case ["click", int(x) | float(x), int(y) | float(y)] if _is_coordinate(x) and _is_coordinate(y):

@@ -65,6 +65,8 @@ def _chunks(timeline: Iterable[tuple[float, GameContent]]) -> Iterator[list[tupl
         if frames and not frames[-1][1]:  # An empty frame is kept only to mark the end.
             frames.pop()
         frames.append((round(seconds, 3), encoder.encode(content)))
+    if not frames:
+        raise ValueError("nothing was recorded in that time")
     yield frames
 
 

@@ -32,10 +32,9 @@ class FrameEncoder:
     def __init__(self) -> None:
         self._kind = ""
         self._fields: dict[str, Frame] = {}
-        self._numbers: dict[int, int] = {}
-        """By an entity's id, which may be too large for JavaScript's numbers."""
+        self._entities: dict[int, tuple[Entity | None, list[Any]]] = {}
+        """By id, with the last row of each. Rows have small numbers: an id may not fit in JavaScript."""
         self._unused_numbers = count()
-        self._entities: dict[int, list[Any]] = {}
         self._order: list[int] = []
 
     def restart(self) -> None:
@@ -48,7 +47,8 @@ class FrameEncoder:
         kind = "game" if isinstance(content, GameContent) else "menu" if isinstance(content, Menu) else "form"
         if kind != self._kind:
             frame["start"] = self._kind = kind
-            self._fields, self._entities, self._order = {}, {}, []
+            self._fields, self._order = {}, []
+            self._entities = {id: (None, row[:1]) for id, (_, row) in self._entities.items()}
         if isinstance(content, GameContent):
             self._add_fields(frame, "game", content, omit=("scene", "hud"))
             self._add_fields(frame, "scene", content.scene, omit=("entities", "expires"))
@@ -59,24 +59,26 @@ class FrameEncoder:
         return frame
 
     def _add_fields(self, frame: Frame, part: str, value: Any, omit: tuple[str, ...] = ()) -> None:
-        names = _field_names(value.__class__)
-        new = {name: to_json(getattr(value, name)) for name in names if name not in omit}
-        old, self._fields[part] = self._fields.get(part, {}), new
-        if changed := {name: field for name, field in new.items() if name not in old or old[name] != field}:
-            frame[part] = changed
+        sent = self._fields.setdefault(part, {})
+        for name in _field_names(value.__class__):
+            field = getattr(value, name)
+            field = tuple(field) if isinstance(field, list) else field  # Its owner may change a list later.
+            if name not in omit and (name not in sent or sent[name] != field):
+                sent[name] = field
+                frame.setdefault(part, {})[name] = to_json(field)
 
     def _add_entities(self, frame: Frame, entities: tuple[Entity, ...], sprites: Container[str]) -> None:
-        numbers, rows, changed = {}, {}, []
+        known, self._entities, changed = self._entities, {}, []
         for entity in entities:
-            number = self._numbers.get(entity.id)
-            numbers[entity.id] = number = next(self._unused_numbers) if number is None else number
-            rows[number] = row = [number, _short(entity.x), _short(entity.y), _look(entity, sprites)]
-            if row != (old := self._entities.get(number)):
-                changed.append(row[:3] if old and old[3] == row[3] else row)
-        self._numbers, self._entities = numbers, rows
+            old, row = known.get(entity.id) or (None, [next(self._unused_numbers)])
+            if entity != old:
+                sent, row = row, [row[0], _short(entity.x), _short(entity.y), _look(entity, sprites)]
+                if row != sent:
+                    changed.append(row[:3] if row[3:] == sent[3:] else row)
+            self._entities[entity.id] = entity, row
         if changed:
             frame["entities"] = changed
-        if (order := list(rows)) != self._order:
+        if (order := [row[0] for _, row in self._entities.values()]) != self._order:
             frame["order"] = self._order = order
 
 

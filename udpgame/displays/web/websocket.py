@@ -104,9 +104,11 @@ class VisitorSocket:
             self._browser.handle_untrusted(json.loads(text))
 
     async def _send(self) -> None:
+        due_at = 0.0
         with suppress(ConnectionError):
             while True:
                 await self._browser.changed.wait()
+                await asyncio.sleep(due_at - self._loop.time())  # Even if it is due, others get a turn.
                 while not self._window.is_open:
                     self._acknowledged.clear()
                     await self._acknowledged.wait()
@@ -117,7 +119,7 @@ class VisitorSocket:
                     self._heartbeat_due, seconds = False, max(seconds, SHORTEST_FRAME_SECONDS)
                     self._window.sent(self._loop.time())
                     await self._websocket.send_str(dumps(frame))
-                await asyncio.sleep(seconds)
+                due_at = self._loop.time() + seconds
         self._close()
 
     async def _keep_alive(self) -> None:

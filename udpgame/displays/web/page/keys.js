@@ -26,6 +26,8 @@ export function isKey(word) {
 export class Keys {
   /** Otherwise Tab moves the focus, as on any page. Shift-Tab always does. */
   usesTab = false;
+  /** @type {{key: string, action: () => void} | undefined} A key that the page handles itself. */
+  shortcut;
   /** @type {Set<string>} */
   #held = new Set();
   #send;
@@ -44,6 +46,7 @@ export class Keys {
    * @param {string} usKey What it types on a US keyboard, for players whose script is not Latin.
    */
   press(code, key, usKey = "") {
+    if (key.toLowerCase() === this.shortcut?.key) return this.shortcut.action();
     this.#held.add(code);
     this.#send("down", code, key, usKey);
   }

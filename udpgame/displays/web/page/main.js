@@ -85,6 +85,7 @@ function showEnding(lines, action) {
 function show(main) {
   document.title = "udpgame";
   context.keys.usesTab = false;
+  context.keys.shortcut = undefined;
   document.querySelector("main")?.replaceWith(main);
 }
 

@@ -1,5 +1,6 @@
 // A menu, such as the lobby. The server keeps the selection, and the arrow keys go to it as in a terminal.
 
+import { ChatView } from "./chat.js";
 import { loadGame } from "./games.js";
 import { hintElement } from "./hints.js";
 import { iconOf } from "./sprites.js";
@@ -20,10 +21,13 @@ export class MenuView {
   #header = element("header", "", element("h1", "", "udpgame"), this.#user);
   root = element("main", "menu", this.#header, this.#message, this.#list, this.side, this.#hints);
   #context;
+  #chat;
 
   /** @param {Context} context */
   constructor(context) {
     this.#context = context;
+    this.#chat = new ChatView(context);
+    this.side.append(this.#chat.root);
     this.#header.append(context.share.button);
     this.#message.role = "status";
     Object.assign(this.#list, { role: "listbox", tabIndex: 0, ariaLabel: "Choices" });
@@ -39,6 +43,7 @@ export class MenuView {
     if (changed.panels) this.#panels.replaceChildren(...menu.panels.map(panelElement));
     if (changed.hints) {
       this.#hints.replaceChildren(...menu.hints.map((hint) => hintElement(hint, this.#context.keys)));
+      this.#chat.takeKeyFrom(menu.hints);
     }
     if (changed.sections) {
       const sections = menu.sections.map(({ title, items }) => {
@@ -49,6 +54,7 @@ export class MenuView {
     }
     if (changed.sections || "selected" in changed) this.#select(menu.selected, !changed.sections);
     if (start) this.#list.focus();
+    if ("chat" in changed) this.#chat.update(menu.chat);
   }
 
   /** @param {MenuItem} item */

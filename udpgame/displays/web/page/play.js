@@ -1,5 +1,6 @@
 // A game that the server is running: the game's view, with input.
 
+import { ChatView } from "./chat.js";
 import { GameView } from "./game.js";
 import { loadGame } from "./games.js";
 import { hintElement } from "./hints.js";
@@ -20,6 +21,7 @@ export class PlayView {
   #view = new GameView(true);
   root = this.#view.root;
   #context;
+  #chat;
   #pad = element("div", "touch-pad");
   #buttons = element("div", "touch-buttons");
   #hints = element("nav", "hints");
@@ -32,6 +34,7 @@ export class PlayView {
   constructor(context) {
     const { world, controls, header, help } = this.#view;
     this.#context = context;
+    this.#chat = new ChatView(context);
     this.root.append(this.#pad, this.#buttons);
     controls.append(this.#progress, this.#hints);
     header.append(context.share.button);
@@ -61,6 +64,9 @@ export class PlayView {
       });
     }
     if (frame.hud?.hints) this.#showHints(hints, progress === null);
+    const chatParent = state.game.has_panels ? this.#view.side : this.#view.stage;
+    if (this.#chat.root.parentNode !== chatParent) chatParent.append(this.#chat.root);
+    if (frame.hud && "chat" in frame.hud) this.#chat.update(state.hud.chat);
     this.#progress.hidden = progress === null;
     if (progress !== null && !this.#progress.matches(":active")) this.#progress.valueAsNumber = progress;
   }
@@ -73,6 +79,7 @@ export class PlayView {
     const { keys } = this.#context;
     const touch = this.#assets && isLive ? touchControls(hints, this.#assets, keys) : undefined;
     keys.usesTab = hints.some(([key]) => key === "tab");
+    this.#chat.takeKeyFrom(hints);
     this.#pad.replaceChildren(...(touch?.pad ?? []));
     this.#buttons.replaceChildren(...(touch?.buttons ?? []));
     this.#hints.replaceChildren(

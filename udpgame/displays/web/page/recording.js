@@ -30,18 +30,27 @@ export class Recording {
 
   /** The frames that lead from what was last asked for to this time. @param {number} seconds */
   async framesUntil(seconds) {
-    const limit = seconds + TOLERANCE_SECONDS;
-    const index = this.#chunks.findLastIndex(([start]) => start <= limit);
+    const index = indexAt(this.#chunks, seconds);
     if (index !== this.#index) {
       this.#frames = await decompress(this.#chunks[index]?.[1] ?? "");
       this.#index = index;
       this.#played = 0;
     }
-    const count = this.#frames.findLastIndex(([time]) => time <= limit) + 1;
+    const count = indexAt(this.#frames, seconds) + 1;
     const frames = this.#frames.slice(count < this.#played ? 0 : this.#played, count);
     this.#played = count;
     return frames.map(([, frame]) => frame);
   }
+}
+
+/**
+ * The last item that has begun by this time, or else the first.
+ * @param {[start: number, item: unknown][]} items
+ * @param {number} seconds
+ */
+function indexAt(items, seconds) {
+  const index = items.findLastIndex(([start]) => start <= seconds + TOLERANCE_SECONDS);
+  return Math.max(index, 0);
 }
 
 /** @param {string} base64 */

@@ -6,6 +6,7 @@
  * @typedef {Span[]} Line
  * @typedef {[keys: string, meaning: string]} Hint
  * @typedef {{title: string, lines: Line[]}} Panel
+ * @typedef {{lines: Line[], field: Field | null, hints: Hint[]}} Chat
  * @typedef {{title: string, summary: string, keys: Hint[], notes: Line[]}} Help
  *
  * @typedef {[picture: string | string[], classes: string, width: number, height: number,
@@ -15,11 +16,11 @@
  * @typedef {{width: number, height: number, scale: [number, number], focus: [number, number] | null,
  *   headline: Line, panels: Panel[], banner: Line[], smooth: boolean}} Scene
  * @typedef {{title: Line, notices: Line[], footnotes: Line[], panels: Panel[], hints: Hint[], status: Line,
- *   progress: number | null, help: Help | null}} Hud
+ *   progress: number | null, help: Help | null, chat: Chat | null}} Hud
  *
  * @typedef {{cells: Span[], game: string, number: number}} MenuItem
  * @typedef {{server: string, user: Line, sections: {title: string, items: MenuItem[]}[], selected: number,
- *   panels: Panel[], game_keys: Panel | null, message: Line, hints: Hint[]}} Menu
+ *   panels: Panel[], game_keys: Panel | null, message: Line, hints: Hint[], chat: Chat | null}} Menu
  * @typedef {{label: string, text: string, suggested: boolean, choices: string[], secret: boolean}} Field
  * @typedef {{title: string, prompt: Line, hints: Hint[], fields: Field[], error: string}} Form
  *
