@@ -50,3 +50,23 @@ def test_a_lockstep_games_bots_move_twenty_times_a_second_unless_slowed(slowdown
     for _ in range(101):
         simulation.step({})
     assert [walker.moves for walker in simulation.rules.walkers.values()] == [moves, moves]
+
+
+def test_run_takes_words_and_runs_them_in_its_first_tick():
+    simulation = Simulation(PROBE)
+    (ada, _), (bo, _) = simulation.join("Ada"), simulation.join("Bo")
+    assert simulation.run({ada: "note 7", bo: ["note 1", "NOTE 2"]}, ticks=3) == []
+    moment = simulation.moment(ada)
+    assert (moment.tick, moment.me, moment.name(bo), moment.spectator) == (3, ada, "Bo", False)
+    assert moment.view["log"] == {str(ada): [7], str(bo): [2]}
+    assert simulation.moment().spectator
+    assert simulation.run({ada: "finish"}, ticks=2) == [Ended(ada, "finished", 1, "done"), Result(ada, 1)]
+
+
+def test_a_mistake_in_a_test_is_not_blamed_on_the_game():
+    simulation = Simulation(PROBE)
+    ada, _ = simulation.join("Ada")
+    for commands, message in ({ada: "fly"}, "unknown action 'fly'"), ({"Ada": "finish"}, "not the id"):
+        with pytest.raises(ValueError, match=message):
+            simulation.run(commands)
+    assert simulation.tick == 0

@@ -4,9 +4,22 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import wraps
-from typing import NamedTuple, ParamSpec, TypeVar
+from typing import Any, NamedTuple, ParamSpec, TypeVar
 
-from udpgame.games import Action, Ended, Outcome, Player, Refusal, Result, Setup, Snapshot, Tell
+from udpgame.games import (
+    Action,
+    Ended,
+    Input,
+    Moment,
+    Outcome,
+    Player,
+    Refusal,
+    Result,
+    Setup,
+    Snapshot,
+    Tell,
+)
+from udpgame.games.errors import GameError
 from udpgame.games.game import AnyGame
 from udpgame.simulation.bots import ServerBots
 from udpgame.simulation.roster import Roster
@@ -17,10 +30,6 @@ T = TypeVar("T")
 MAX_SCORE = 2**53
 """Up to here a whole number is exact in JSON, whatever language reads it."""
 LAST_STATIC_VERSION = 0xFFFF
-
-
-class GameError(Exception):
-    """The game, and not the engine, is at fault. `__cause__` is what it raised or got wrong."""
 
 
 def _blames_game(*allowed: type[Exception]) -> Callable[[Callable[P, T]], Callable[P, T]]:
@@ -54,12 +63,15 @@ class Step(NamedTuple):
 
 
 class Simulation:
-    """`bots` is how many of the server's bots are asked for. After a GameError, only `score` may be tried."""
+    """`bots` is how many of the server's bots are asked for. After a GameError, only `score` may be tried.
+
+    Only the members in docs/game-reference.md are public.
+    """
 
     @_blames_game()
-    def __init__(self, game: AnyGame, setup: Setup, bots: int = 0) -> None:
+    def __init__(self, game: AnyGame, setup: Setup | None = None, bots: int = 0) -> None:
         self.game = game
-        self.setup = setup
+        self.setup = setup = setup or Setup("0", game.period)
         self.rules = game.rules(setup)
         self.tick = 0
         self.players: dict[int, Player] = {}
@@ -159,6 +171,24 @@ class Simulation:
             self.bots.choose_commands(seen, self.roster.names)
         return Step(self.tick, version, shared, private, earlier + outcomes)
 
+    def run(self, commands: Mapping[int, str | Sequence[str]] | None = None, ticks: int = 1) -> list[Outcome]:
+        """`step` for a test: the actions are in words, and run in the first of these ticks."""
+        actions = {player: self._parse(player, words) for player, words in (commands or {}).items() if words}
+        return [outcome for n in range(ticks) for outcome in self.step({} if n else actions).outcomes]
+
+    @_blames_game()
+    def moment(self, player: int = 0) -> Moment[Any]:
+        """The present state, through the codec, as that player sees it. By default a spectator's."""
+        codec, rules, watching = self.game.codec, self.rules, not player
+        if watching:
+            private = codec.encode_spectator(rules)
+        else:
+            private = b"" if player in self.waiting else codec.encode_private(rules, player)
+        view = codec.decode(
+            Snapshot(self.tick, codec.encode(rules), private, self.static(watching)[1], watching)
+        )
+        return Moment(view, self.tick, self.setup.period, player, names=self.roster.names, spectator=watching)
+
     @_blames_game()
     def snapshot(self, step: Step, player: int = 0) -> Snapshot:
         """The newest step as that player sees it, or by default as a spectator does."""
@@ -179,6 +209,14 @@ class Simulation:
         while len(self.bots.players) > keep:
             outcomes += self.leave(max(self.bots.players))
         return outcomes
+
+    def _parse(self, player: int, words: str | Sequence[str]) -> Sequence[Action]:
+        if player not in self.players and player not in self.waiting:
+            raise ValueError(f"{player!r:.40} is not the id of a player in this game")
+        actions = [
+            self.game.action_set.parse(each) for each in ([words] if isinstance(words, str) else words)
+        ]
+        return actions if self.game.input is Input.EVERY else actions[-1:]
 
     def _static_version(self) -> int:
         version = self.game.codec.static_version(self.rules)
