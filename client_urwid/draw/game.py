@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from client_urwid.draw.chat import chat_cells
+from client_urwid.draw.zoom import enlarged
 from client_urwid.screen.cells import BLANK, PLAIN, Cell, Cells, cells_of, line_cells, shorten, wrap
 from client_urwid.screen.diff import TerminalOptions
 from udpgame.app.interface import ChatContent, GameContent, Hud, fit_panels
@@ -61,7 +62,7 @@ class GameRenderer:
             return screen
 
         viewport = self.viewport(columns, rows, content.has_panels)
-        world = self.camera.render(scene, viewport.columns, viewport.rows)
+        world = self.camera.render(enlarged(scene, viewport), viewport.columns, viewport.rows)
         frame_width, frame_height = world.cols() + 2, world.rows() + 2
         panel_width = min(PANEL_COLUMNS, columns - frame_width)
         if not scene.panels or panel_width < NARROWEST_PANEL:

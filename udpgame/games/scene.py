@@ -94,3 +94,6 @@ class Scene:
     """Entities move continuously, so a display may interpolate between scenes."""
     expires: float | None = None
     """When to draw again even if no snapshot has come."""
+    zoom_step: float = 0
+    """Lets a large terminal enlarge the world by a multiple of this, such as 1 or 0.5. The art of an entity
+    with a sprite is enlarged too. Any other art is taken to be text, and keeps its size."""

@@ -38,7 +38,18 @@ def test_a_shot_from_before_the_player_came_is_not_shown():
     frontend.observe(moment := moment_of(rules, me=3), 0)
     scene = frontend.scene(moment, Viewport(), 0)
     assert moment.view.shots
-    assert ([art for _, _, art, _ in drawn(scene)], scene.panels[1].lines) == ([">", "^"], ())
+    assert ([art for _, _, art, _ in drawn(scene)], scene.panels[1].lines) == (["YOU", ">", "^"], ())
+
+
+def test_each_new_life_is_labelled_until_the_player_has_had_a_look_and_acted():
+    def labelled(now, **facts):
+        frontend.observe(moment := moment_of(board(">..^"), **facts), now)
+        return "YOU" in [art for _, _, art, _ in drawn(frontend.scene(moment, Viewport(), now))]
+
+    frontend = GAME.frontend()
+    assert [labelled(0), labelled(60), labelled(61, ack=1)] == [True, True, False]
+    assert [labelled(now, me=2, ack=now) for now in (70, 71, 73)] == [True, True, False]
+    assert not labelled(80, spectator=True)
 
 
 def test_an_unconfirmed_move_is_a_dim_mark_and_an_unconfirmed_shot_is_nothing():

@@ -8,6 +8,7 @@ from tests.games.henry.room import FAR, Room
 from udpgame.games import Viewport
 from udpgame.games.henry import GAME
 from udpgame.games.henry.disc import disc_art
+from udpgame.games.henry.field import PLAYER_RADIUS, speed
 
 
 def text(lines):
@@ -29,8 +30,36 @@ def test_a_body_is_round_wherever_it_is(x, y, radius, scale):
 
 def test_the_keyboard_cursor_starts_at_the_player_and_stays_on_the_field():
     moment, frontend = Room().start(100 + 20j).moment(1), GAME.frontend()
-    actions = [frontend.press(key, moment, False) for key in ("space", "right", "up", "space")]
+    actions = [frontend.press(key, moment, False) for key in ("space", "l", "i", "space")]
     assert actions == [None, None, None, "goto 150.0 25.0"]
+
+
+def steer(room, frontend, keys, ticks, lag=0, held=False):
+    """Three presses in each tick, as a held key repeats. Actions run `lag` ticks later."""
+    on_the_way = [[] for _ in range(lag)]
+    for tick in range(ticks + 12):
+        on_the_way.append(sent := [])
+        for key in keys * 3 if tick < ticks else ():
+            pending = [action for actions in on_the_way for action in actions]
+            sent += filter(None, [frontend.press(key, room.moment(1, pending), held)])
+        room.rules.eaters[1].add_waypoints([GAME.action_set.parse(action) for action in on_the_way.pop(0)])
+        room.step()
+    return room.rules.eaters[1].position
+
+
+@pytest.mark.parametrize("lag", [0, 4])
+def test_a_held_arrow_goes_at_full_speed_and_stops_soon_after_whatever_the_lag(lag):
+    position = steer(Room().start(100 + 20j, cupcakes=[FAR]), GAME.frontend(), ["right"], 20, lag)
+    assert position.imag == 20 and 20 <= (position.real - 100) / speed(PLAYER_RADIUS) <= 22
+
+
+def test_arrows_that_are_held_together_go_diagonally_and_stop_at_the_edge():
+    room, frontend = Room().start(300 + 300j, cupcakes=[FAR]), GAME.frontend()
+    frontend.press("left", room.moment(1), True)
+    position = steer(room, frontend, ["up"], 8, held=True)
+    assert position.real == position.imag < 300 - 6 * speed(PLAYER_RADIUS) / math.sqrt(2)
+    frontend.release("left", room.moment(1))
+    assert steer(room, frontend, ["up"], 20, held=True) == position.real + 0j
 
 
 def test_a_click_counts_on_the_field_in_ones_own_game():

@@ -80,6 +80,7 @@ class CrashFrontend(Frontend[CrashView]):
             panels=hud.panels(moment, theme),
             banner=hud.banner(moment),
             smooth=True,
+            zoom_step=0.5,
             expires=min((ending for ending in endings if ending > now), default=None),
         )
 

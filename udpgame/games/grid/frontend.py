@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator, Mapping
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from udpgame.games import (
     ARROW_KEYS,
@@ -19,17 +19,26 @@ from udpgame.games import (
     Viewport,
     player_style,
 )
+from udpgame.games.grid.art import player_art, shot_art, zoom_for
 from udpgame.games.grid.board import ahead, on_board
 from udpgame.games.grid.codec import GridView, PlayerView, ShotView
 
-GLYPHS = {"up": "^", "down": "v", "left": "<", "right": ">"}
 SHOT_SECONDS = (0.15, 0.6)
 """A shot is drawn for one tick, within these limits: long enough to notice, but still brief."""
+YOU_SECONDS = 2.0
+"""A new player is labelled for at least this long, and until they have done something."""
 SCOREBOARD_LINES = 10
 FEED_LINES = 6
 
 FIRST_MARK_ID = 1 << 32
 FIRST_SHOT_ID = 2 << 32
+YOU_ID = FIRST_SHOT_ID - 1
+
+
+class Spawn(NamedTuple):
+    player: int
+    at: float
+    ack: int
 
 
 class GridFrontend(Frontend[GridView]):
@@ -43,6 +52,7 @@ class GridFrontend(Frontend[GridView]):
         self._visible_shots: list[tuple[int, ShotView, float]] = []
         self._kills: deque[tuple[int, int]] = deque(maxlen=FEED_LINES)
         self._focus: tuple[float, float] | None = None
+        self._spawn: Spawn | None = None
         self._pressed_in: dict[int, int] = {}
         """For each pending action, by its number: the tick that was shown when its key was pressed."""
 
@@ -64,6 +74,10 @@ class GridFrontend(Frontend[GridView]):
                 self._next_shot_id += len(shot.cells)
                 self._kills.extendleft((shot.by, victim) for victim in shot.victims)
         self._seen_tick = moment.tick
+        if moment.spectator or not moment.view.player(moment.me):
+            self._spawn = None
+        elif not self._spawn or self._spawn.player != moment.me:
+            self._spawn = Spawn(moment.me, now, moment.ack)
 
     def scene(self, moment: Moment[GridView], viewport: Viewport, now: float) -> Scene:
         view = moment.view
@@ -76,10 +90,13 @@ class GridFrontend(Frontend[GridView]):
             for id, shot, until in self._visible_shots
             if until > now or (moment.me in shot.victims and not moment.spectator)
         ]
+        zoom, spawn = zoom_for(view.size, viewport), self._spawn
+        is_new = spawn and (now < spawn.at + YOU_SECONDS or moment.ack == spawn.ack)
         entities = [
+            *([_you(me, view.size, viewport)] if me and is_new else ()),
             *(self._marks(moment, me, viewport) if me else ()),
-            *(entity for id, shot, _ in shots for entity in self._shot(id, shot, moment.me, viewport)),
-            *(self._player(player, moment.me) for player in view.players),
+            *(entity for id, shot, _ in shots for entity in self._shot(id, shot, moment.me, zoom, viewport)),
+            *(self._player(player, moment.me, zoom, viewport) for player in view.players),
         ]
         where = f"  at {me.x},{me.y}" if me and view.size > min(viewport.rows, viewport.columns // 2) else ""
         scoreboard = [] if moment.standings else [self._scoreboard(moment)]
@@ -87,7 +104,7 @@ class GridFrontend(Frontend[GridView]):
             view.size,
             view.size,
             tuple(entities),
-            scale=(1, 1) if viewport.classic else (2, 1),
+            scale=(1, 1) if viewport.classic else (2 * zoom, zoom),
             focus=self._focus,
             headline=(
                 Span(f"Score {moment.standings.get(me.id, me.score):.0f}", Style(bold=True)),
@@ -99,13 +116,14 @@ class GridFrontend(Frontend[GridView]):
             expires=min((until for _, _, until in shots if until > now), default=None),
         )
 
-    def _player(self, player: PlayerView, me: int) -> Entity:
-        art, style = (GLYPHS[player.facing],), player_style(player.id, me)
+    def _player(self, player: PlayerView, me: int, zoom: int, viewport: Viewport) -> Entity:
+        art, style = player_art(player.facing, zoom, viewport.unicode), player_style(player.id, me)
         return Entity(player.id, player.x, player.y, art, style, "player", rotation=ROTATIONS[player.facing])
 
-    def _shot(self, first_id: int, shot: ShotView, me: int, viewport: Viewport) -> Iterator[Entity]:
-        unbroken = shot.facing in ("left", "right") and not viewport.classic
-        art, style = ("oo" if unbroken else "o",), player_style(shot.by, me)
+    def _shot(
+        self, first_id: int, shot: ShotView, me: int, zoom: int, viewport: Viewport
+    ) -> Iterator[Entity]:
+        art, style = shot_art(shot.facing, zoom, viewport.classic), player_style(shot.by, me)
         for id, (x, y) in enumerate(shot.cells, first_id):
             yield Entity(id, x, y, art, style, "shot", rotation=ROTATIONS[shot.facing])
 
@@ -135,6 +153,13 @@ class GridFrontend(Frontend[GridView]):
             for killer, victim in self._kills
         ]
         return Panel("Kills", tuple(lines))
+
+
+def _you(me: PlayerView, size: int, viewport: Viewport) -> Entity:
+    """Under the player, or above them in the last row. Capitals, since an o would look like a shot."""
+    inset = 1 if viewport.classic else 0.5
+    x, y = min(max(me.x, inset), size - 1 - inset), me.y + (1 if me.y + 1 < size else -1)
+    return Entity(YOU_ID, x, y, ("YOU",), player_style(me.id, me.id), width=1.5)
 
 
 def _name(moment: Moment[GridView], player: int, longest: int | None = None) -> Span:

@@ -1,6 +1,6 @@
-"""What a henry player sees, and how the mouse and the keyboard cursor set waypoints."""
+"""What a henry player sees, and how the mouse, the arrows and the keyboard cursor set waypoints."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import pairwise
 
 from udpgame.games import ARROW_KEYS, STEPS, Entity, Frontend, Moment, Scene, Style, Viewport
@@ -9,6 +9,7 @@ from udpgame.games.henry.codec import EaterView, HenryView
 from udpgame.games.henry.disc import disc_art
 from udpgame.games.henry.field import CUPCAKE_RADIUS, HEIGHT, MAX_WAYPOINTS, WIDTH, on_field
 from udpgame.games.henry.hud import CUPCAKE, eater_style
+from udpgame.games.henry.steering import Steering
 
 CURSOR_STEP = 50
 """Less than a player's reach, so every cupcake can be eaten from somewhere that the cursor stops."""
@@ -23,9 +24,17 @@ FIRST_DOT_ID = 5 << 32
 
 
 class HenryFrontend(Frontend[HenryView]):
-    help = (("click/space", "waypoint"), ("ijkl/arrows", "aim"), ("space", "in the lobby: ready"))
+    help = (
+        ("arrows", "steer"),
+        ("click/space", "waypoint"),
+        ("ijkl", "aim"),
+        ("space", "in the lobby: ready"),
+    )
+    handles_releases = False
+    """Steering needs the repeats of a held key, and uses releases only to go diagonally."""
 
     def __init__(self) -> None:
+        self._steering = Steering()
         self._cursor: complex | None = None
         """Hidden until a key moves it, and then it starts from the player."""
 
@@ -39,13 +48,19 @@ class HenryFrontend(Frontend[HenryView]):
             # Ignore keys for a second, or a space meant for the last cupcake would dismiss the score table.
             settled = not moment.view.table or moment.view.waited_ticks * moment.period >= 1
             return "ready" if confirms and settled else None
-        if (me := moment.view.eater(moment.me)) and key in ARROW_KEYS:
+        if (me := moment.view.eater(moment.me)) and key in STEPS:
+            self._cursor, waypoint = None, self._steering.press(key, held, moment, me)
+            return None if waypoint is None else self.click(waypoint.real, waypoint.imag, moment)
+        if me and key in ARROW_KEYS:
             step = CURSOR_STEP * complex(*STEPS[ARROW_KEYS[key]])
             point = (me.position if self._cursor is None else self._cursor) + step
             self._cursor = _clamp_to_field(point, CURSOR_STEP / 2)
         elif confirms and self._cursor is not None:
             return self.click(self._cursor.real, self._cursor.imag, moment)
         return None
+
+    def release(self, key: str, moment: Moment[HenryView]) -> None:
+        self._steering.release(key)
 
     def click(self, x: float, y: float, moment: Moment[HenryView]) -> str | None:
         point = complex(round(x), round(y))
@@ -60,7 +75,11 @@ class HenryFrontend(Frontend[HenryView]):
         entities = [
             *(label for eater in eaters for label in _label(moment, eater, scale)),
             *(_body(moment, eater, scale, viewport) for eater in eaters),
-            *({part.id: part for part in _route(moment, me, viewport)}.values() if me else ()),
+            *(
+                {part.id: part for part in _route(moment, me, self._steering.points, viewport)}.values()
+                if me
+                else ()
+            ),
             *(_cupcake(cupcake, scale, viewport) for cupcake in dict.fromkeys(view.cupcakes)),
         ]
         if me and self._cursor is not None:
@@ -110,7 +129,9 @@ def _cupcake(point: complex, scale: float, viewport: Viewport) -> Entity:
     return Entity(id, point.real, point.imag, art, CUPCAKE, "cupcake", diameter, diameter)
 
 
-def _route(moment: Moment[HenryView], me: EaterView, viewport: Viewport) -> Iterator[Entity]:
+def _route(
+    moment: Moment[HenryView], me: EaterView, steered: Container[complex], viewport: Viewport
+) -> Iterator[Entity]:
     """The waypoints joined by dots. A click is drawn at once, and is dim until it is in the view."""
     clicked = [complex(*action.args) for action in moment.pending if action.name == "goto"]
     stops = [*me.waypoints, *filter(on_field, clicked)][:MAX_WAYPOINTS]
@@ -123,6 +144,8 @@ def _route(moment: Moment[HenryView], me: EaterView, viewport: Viewport) -> Iter
                 id = _id_at(FIRST_DOT_ID, point)
                 yield Entity(id, point.real, point.imag, (dot,), Style("green"), "dot", 6, 6)
     for index, stop in enumerate(stops):
+        if stop in steered:
+            continue  # It is under the player, where a number would only flicker.
         style = Style("green", bold=index < len(me.waypoints), dim=index >= len(me.waypoints))
         art = (str(index + 1) if index < 9 else "+",)
         yield Entity(_id_at(FIRST_WAYPOINT_ID, stop), stop.real, stop.imag, art, style, "waypoint", 16, 16)

@@ -10,7 +10,7 @@ from udpgame.games.maze.rules import FILE, MOVES, SIZE, SPECTATORS, SYNONYMS, Ma
 
 GAME = Game(
     name="maze",
-    summary="Find hidden gems. You see only one step ahead",
+    summary="A challenge for bot writers: find hidden gems",
     period=0.01,
     actions=(*MOVES, *SYNONYMS),
     input=Input.LOCKSTEP,

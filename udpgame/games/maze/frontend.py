@@ -18,9 +18,10 @@ MAX_CELLS_SHOWN = 2500
 ME = Style("green", bold=True)
 GEM = Style("magenta", bold=True)
 CONFIRM_FOUND: tuple[Line, ...] = (
-    (Span("Is every client of your name on this cell?", Style(bold=True)),),
-    (Span("If not, or if you are alone, you are out."),),
-    (Span("f again: say found    a move: carry on", Style(dim=True)),),
+    (Span("Challenge 2 is for clients of one name to find each other."),),
+    (Span("Are there two or more of you, all on this cell?", Style(bold=True)),),
+    (Span("If not, you are all out."),),
+    (Span("f again: yes    a move: carry on", Style(dim=True)),),
 )
 
 MARK_ID = 1 << 32
@@ -34,7 +35,7 @@ class MazeFrontend(Frontend[MazeView]):
         ".": "stay",
         "f": "found",
     }
-    help = (("ijkl/arrows", "walk over the dots"), ("f", "say found"))
+    help = (("ijkl/arrows", "walk over the dots"), ("f", "claim a meeting of your clients"))
     has_panels = False
 
     def __init__(self) -> None:
@@ -119,7 +120,13 @@ class MazeFrontend(Frontend[MazeView]):
         visible = tuple(e for e in entities if 0 <= e.x < size[0] and 0 <= e.y < size[1])
         whose = (Span(moment.name(followed.id), ME), Span(f"  Gems {followed.gems}  ")) if followed else ()
         headline = (*whose, Span(f"Players {len(view.players)}"))
-        return Scene(*size, visible, scale=(1, 0.5) if compact else (2, 1), headline=headline)
+        return Scene(
+            *size,
+            visible,
+            scale=(1, 0.5) if compact else (2, 1),
+            headline=headline,
+            zoom_step=0 if compact else 1,
+        )
 
     def _follow(self, cell: Cell, size: Cell) -> Cell:
         """The top left cell to show. The scene holds only visible cells, so a large maze is no slower."""

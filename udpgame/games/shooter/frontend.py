@@ -34,6 +34,7 @@ class ShooterFrontend(Frontend[ShooterView]):
             headline=hud.headline(moment, viewport),
             banner=hud.banner(moment, viewport),
             smooth=True,
+            zoom_step=0.5,
         )
 
     def press(self, key: str, moment: Moment[ShooterView], held: bool) -> str | None:
