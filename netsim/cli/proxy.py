@@ -13,6 +13,7 @@ from netsim.cli.output import write_output
 from netsim.proxy.relay import DEFAULT_IDLE_SECONDS, DEFAULT_MAX_CLIENTS, LOOPBACK, Proxy
 from netsim.proxy.udp import Address, format_address
 
+USUAL_SERVER_PORT = 8989
 _ADDRESS = re.compile(r"(?:\[(?P<ipv6>.+)\]:|(?P<host>[^:]+):)?(?P<port>[0-9]{1,5})")
 
 
@@ -31,7 +32,13 @@ def add_proxy_command(subparsers: Subparsers) -> None:
         required=True,
         help=f"where clients send; ADDR is {LOOPBACK} unless given, and port 0 picks a free one",
     )
-    parser.add_argument("--to", metavar="HOST:PORT", type=_server_address, required=True, help="the server")
+    parser.add_argument(
+        "--to",
+        metavar="HOST:PORT",
+        type=_server_address,
+        required=True,
+        help=f"the server; HOST alone means port {USUAL_SERVER_PORT}",
+    )
     parser.add_argument("--pcap", metavar="FILE", help="record both sides of the link, for Wireshark")
     parser.add_argument(
         "--idle",
@@ -78,6 +85,9 @@ def _address(text: str) -> Address:
 
 
 def _server_address(text: str) -> Address:
+    text = text.strip()
+    if not _ADDRESS.fullmatch(text) and _ADDRESS.fullmatch(f"{text}:{USUAL_SERVER_PORT}"):
+        text = f"{text}:{USUAL_SERVER_PORT}"
     if (address := _address(text))[1] == 0:
         raise argparse.ArgumentTypeError("no server has port 0; give the port that yours listens on")
     return address

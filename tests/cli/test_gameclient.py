@@ -19,7 +19,7 @@ from udpgame.storage.folders import state_folder
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        ("127.0.0.1:8989", "with a space between"),
+        ("127.0.0.1:8989 9000", "already has a port"),
         ("127.0.0.1 70000", "65535"),
         ("--serve 70000", "65535"),
         ("Crash", "gameclient379 --game crash"),

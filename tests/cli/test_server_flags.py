@@ -19,6 +19,12 @@ def test_size_and_period_are_grids_and_all_else_has_the_cores_default():
     assert config("8 0.5 8989 -007").settings == Settings("-7", options={"grid": {"size": 8, "period": 0.5}})
 
 
+def test_the_four_arguments_may_be_left_out_or_have_flags_between_them():
+    plain, other = config("--game crash"), config("--port 0")
+    assert (plain.port, plain.settings.game, plain.settings.options, other.port) == (8989, "crash", {}, 0)
+    assert config("8 --bots 1 0.5 9000 --record 7").settings.seed == "7"
+
+
 def test_every_flag_arrives(tmp_path):
     (secret := tmp_path / "secret").write_bytes(b"\xef\xbb\xbfopen sesame\r\n\r\n")
     made = config(
@@ -50,6 +56,8 @@ def test_every_flag_arrives(tmp_path):
     ("line", "words"),
     [
         ("16 0.2 8989", "required: SEED"),
+        ("9000", "use --port"),
+        ("16 0.2 8989 1 --port 9000", "not both"),
         ("0 0.2 8989 1", "SIZE: expected a whole number from 1 to 1024"),
         ("1025 0.2 8989 1", "SIZE"),
         ("16 nan 8989 1", "PERIOD: expected a number from 0.005 to 60"),

@@ -51,7 +51,7 @@ def test_presets_are_listed_with_their_source(netsim):
         ([], "required"),
         (["proxy", "--listen", "0"], "--to"),
         (["proxy", "--listen", "70000", "--to", "9"], "'70000'"),
-        (["proxy", "--listen", "0", "--to", "localhost"], "'localhost'"),
+        (["proxy", "--listen", "0", "--to", "localhost:x"], "'localhost:x'"),
         (["proxy", "--listen", "0", "--to", "0"], "port 0"),
         (["proxy", "--listen", "0", "--to", "9", "--idle", "nan"], "'nan'"),
         (["proxy", "--listen", "0", "--to", "9", "--max-clients", "0"], "'0'"),

@@ -4,6 +4,7 @@ import argparse
 from collections.abc import Sequence
 from shlex import quote
 
+from udpgame.cli.address import HOST_HELP, PORT_HELP, USUAL_PORT, split_address
 from udpgame.cli.command import Parser, checked, path, port
 from udpgame.cli.web_flags import add_web_flags, check_web_flags
 from udpgame.games.registry import find_game, game_names
@@ -36,13 +37,11 @@ CONFLICTS = {
 
 def parse_arguments(parser: Parser, argv: Sequence[str] | None) -> argparse.Namespace:
     arguments = parser.parse_intermixed_args(argv)
-    if arguments.host is not None and arguments.port is None:
-        if not (arguments.serve and arguments.host.isdecimal()):
-            parser.error(_instead_of(arguments.host))
+    if arguments.host is not None:
         try:
-            arguments.host, arguments.port = None, port(arguments.host)
-        except argparse.ArgumentTypeError as error:
-            parser.error(f"argument PORT: {error}")
+            arguments.host, arguments.port = _address(arguments.host, arguments.port, arguments.serve)
+        except (ValueError, argparse.ArgumentTypeError) as error:
+            parser.error(str(error))
     for flag, others in CONFLICTS.items():
         for other in others:
             if getattr(arguments, flag) and getattr(arguments, other):
@@ -59,13 +58,16 @@ def parse_arguments(parser: Parser, argv: Sequence[str] | None) -> argparse.Name
     return arguments
 
 
-def _instead_of(word: str) -> str:
-    """What was probably meant by one word where an address takes two."""
-    if word.lower() in game_names():
-        return f"to choose a game: {PROGRAM} --game {word.lower()}"
-    if word.endswith(".replay"):
-        return f"to play a recording: {PROGRAM} --replay {quote(word)}"
-    return f"give the host and then the port, with a space between: {PROGRAM} 127.0.0.1 8989"
+def _address(word: str, given_port: int | None, serve: bool) -> tuple[str | None, int]:
+    if given_port is None:
+        if serve and word.isdecimal():
+            return None, port(word)
+        if word.lower() in game_names():
+            raise ValueError(f"to choose a game: {PROGRAM} --game {word.lower()}")
+        if word.endswith(".replay"):
+            raise ValueError(f"to play a recording: {PROGRAM} --replay {quote(word)}")
+    host, found_port = split_address(word, given_port)
+    return host, found_port or USUAL_PORT
 
 
 def build_parser() -> Parser:
@@ -74,8 +76,8 @@ def build_parser() -> Parser:
         description="Play udpgame. With no address, play against bots on a private server.",
         epilog=EXAMPLES,
     )
-    parser.add_argument("host", nargs="?", metavar="HOST", help="the server's name or address")
-    parser.add_argument("port", nargs="?", metavar="PORT", type=port, help="its UDP port")
+    parser.add_argument("host", nargs="?", metavar="HOST", help=HOST_HELP)
+    parser.add_argument("port", nargs="?", metavar="PORT", type=port, help=PORT_HELP)
 
     add = parser.add_argument_group("what to do").add_argument
     add("--game", metavar="G", type=checked(_game), default="", help="find or open a room of this game")

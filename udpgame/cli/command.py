@@ -12,6 +12,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NoReturn, TypeAlias, TypeVar
 
+from udpgame.cli.address import HOST_HELP, PORT_HELP, USUAL_PORT, split_address
 from udpgame.daemon.descriptors import reserve_standard_descriptors
 from udpgame.games import whole
 from udpgame.protocol.text import printable
@@ -27,9 +28,21 @@ class CommandError(Exception):
 
 
 class Parser(argparse.ArgumentParser):
+    takes_address = False
+
     def __init__(self, **options: Any) -> None:
         super().__init__(formatter_class=argparse.RawDescriptionHelpFormatter, allow_abbrev=False, **options)
         self.add_argument("--version", action="version", version=f"udpgame {version('udpgame')}")
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> tuple[Any, list[str]]:
+        arguments, unknown = super().parse_known_args(args, namespace)
+        if self.takes_address:
+            try:
+                arguments.host, given = split_address(arguments.host, arguments.port)
+            except ValueError as error:
+                self.error(str(error))
+            arguments.port = given or USUAL_PORT
+        return arguments, unknown
 
     def error(self, message: str) -> NoReturn:
         if unknown := re.match(r"unrecognized arguments: .*?(--[\w-]+)", message):
@@ -100,8 +113,10 @@ port = checked(whole(1, 65535))
 
 def add_server_arguments(parser: Parser) -> None:
     """The server to connect to, for a command that is a client."""
-    parser.add_argument("host", metavar="HOST")
-    parser.add_argument("port", metavar="PORT", type=port)
+    parser.add_argument("host", metavar="HOST", help=HOST_HELP)
+    # With nargs="?", argparse would not look for it after a flag.
+    parser.add_argument("port", metavar="[PORT]", type=port, help=PORT_HELP).required = False
+    parser.takes_address = True
     parser.add_argument("--secret-file", metavar="F", type=path, help="if the server has one")
 
 

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from udpgame.cli.address import USUAL_PORT
 from udpgame.cli.client_flags import PROGRAM
 from udpgame.cli.command import CommandError, secret_in
 from udpgame.cli.own_address import own_address
@@ -20,7 +21,6 @@ from udpgame.games.registry import DEFAULT_GAME, find_game
 from udpgame.protocol.handshake import MAIN_ROOM
 from udpgame.secret import short_secret_warning
 
-USUAL_PORT = 8989
 LOOPBACK = "127.0.0.1"
 SOLO_FLAGS = ["--set=crash.wait=0"]
 """Nobody else can come, so there is nobody to wait for."""

@@ -1,10 +1,12 @@
 """gameserver379's arguments, and the configuration that they make."""
 
 import argparse
+import secrets
 import sys
 from dataclasses import fields
 from importlib.util import find_spec
 
+from udpgame.cli.address import USUAL_PORT
 from udpgame.cli.command import CommandError, Parser, checked, path, secret_in
 from udpgame.cli.web_flags import add_web_flags, check_web_flags, web_service
 from udpgame.daemon.config import Config, Service
@@ -17,8 +19,10 @@ from udpgame.server.settings import Limits, Settings
 
 MAX_BOTS = 255
 _EXAMPLE = """example:
+  gameserver379 --game crash                then: gameclient379 127.0.0.1
   gameserver379 16 0.2 8989 1547543314      then: gameclient379 127.0.0.1 8989
   udpgame status 8989; udpgame stop 8989"""
+_ONLY_PORT = "to choose only the port, use --port"
 _LIMITS = {
     "players_per_room": ("players in one room", 1024),
     "rooms": ("rooms", 100_000),
@@ -32,13 +36,16 @@ _port = checked(whole(0, 65535))
 
 def build_parser() -> Parser:
     summary = "Start a game server as a daemon, and return once it is serving."
-    usage = "%(prog)s SIZE PERIOD PORT SEED [options]"
+    usage = "%(prog)s [SIZE PERIOD PORT SEED] [options]"
     parser = Parser(prog="gameserver379", usage=usage, description=summary, epilog=_EXAMPLE)
-    add = parser.add_argument
-    add("size", metavar="SIZE", type=checked(SIZE.parse), help="cells along each side of grid's board")
-    add("period", metavar="PERIOD", type=checked(parse_period), help="seconds between grid's ticks")
-    add("port", metavar="PORT", type=_port, help="the UDP port; 0 picks a free one")
-    add("seed", metavar="SEED", type=_seed, help="a whole number that seeds every room's randomness")
+    for name, parse, meaning in (
+        ("size", _size, "cells along each side of grid's board"),
+        ("period", checked(parse_period), "seconds between grid's ticks"),
+        ("port", _port, "the UDP port; 0 picks a free one"),
+        ("seed", _seed, "a whole number that seeds every room's randomness"),
+    ):
+        # With nargs="?", argparse would not look for it after a flag.
+        parser.add_argument(name, metavar=name.upper(), type=parse, help=meaning).required = False
 
     add = parser.add_argument_group("games").add_argument
     games = ", ".join(game_names())
@@ -53,6 +60,8 @@ def build_parser() -> Parser:
     add("--set", metavar="GAME.OPTION=VALUE", action="append", default=[], help="a game's option; repeatable")
 
     add = parser.add_argument_group("network").add_argument
+    add("--port", metavar="PORT", dest="named_port", type=_port,
+        help=f"in place of the four arguments (default: {USUAL_PORT}, and a random seed)")  # fmt: skip
     add("--bind", metavar="ADDR", type=_address, default=EVERYWHERE, help="listen only at this address")
     add("--secret-file", metavar="F", type=path, help="let in only those who have this file")
     add("--timeout", metavar="SECONDS", type=checked(real(0.1, 3600)), default=Settings.timeout,
@@ -92,7 +101,7 @@ def build_parser() -> Parser:
 
 
 def read_config(parser: Parser, arguments: argparse.Namespace) -> Config:
-    positional = [f"grid.size={arguments.size}", f"grid.period={arguments.period}"]
+    positional, port, seed = _read_positional(parser, arguments)
     try:
         options = parse_options([*positional, *arguments.set])
     except ValueError as error:
@@ -104,7 +113,7 @@ def read_config(parser: Parser, arguments: argparse.Namespace) -> Config:
     check_web_flags(parser, arguments)
     secret = secret_in(arguments.secret_file)
     settings = Settings(
-        seed=str(arguments.seed),
+        seed=str(seed),
         game=arguments.game.name,
         options=options,
         timeout=arguments.timeout,
@@ -117,7 +126,7 @@ def read_config(parser: Parser, arguments: argparse.Namespace) -> Config:
     )
     return Config(
         settings=settings,
-        port=arguments.port,
+        port=port,
         bind=arguments.bind,
         data_folder=arguments.data_dir,
         pid_file=arguments.pidfile,
@@ -127,6 +136,17 @@ def read_config(parser: Parser, arguments: argparse.Namespace) -> Config:
         replay_budget=int(arguments.replay_budget * 1e6),
         services=_services(arguments),
     )
+
+
+def _read_positional(parser: Parser, arguments: argparse.Namespace) -> tuple[list[str], int, int]:
+    """grid's options, the port and the seed. The four arguments are given together or not at all."""
+    if arguments.size is None:
+        return [], USUAL_PORT if arguments.named_port is None else arguments.named_port, secrets.randbits(32)
+    if missing := [name.upper() for name in ("period", "port", "seed") if getattr(arguments, name) is None]:
+        parser.error(f"the following arguments are required: {', '.join(missing)}; {_ONLY_PORT}")
+    if arguments.named_port is not None:
+        parser.error("give --port or the four arguments, and not both")
+    return [f"grid.size={arguments.size}", f"grid.period={arguments.period}"], arguments.port, arguments.seed
 
 
 def _services(arguments: argparse.Namespace) -> tuple[Service, ...]:
@@ -152,6 +172,14 @@ def _require(module: str, flag: str, extra: str) -> None:
     if not find_spec(module):
         install = f"{sys.executable} -m pip install 'udpgame[{extra}]'"
         raise CommandError(f"{flag} needs the {extra} extra; install it with: {install}")
+
+
+@checked
+def _size(text: str) -> int:
+    try:
+        return SIZE.parse(text)
+    except ValueError as error:
+        raise ValueError(f"{error}; {_ONLY_PORT}") from None
 
 
 def _seed(text: str) -> int:
