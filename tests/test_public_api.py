@@ -16,13 +16,13 @@ from udpgame.storage.replay_format import Header
 MODULES = ("udpgame", "udpgame.games", "udpgame.displays.entities", "netsim")
 NOT_CONSTRUCTED = ("Connection", "Proxy", "Sprite", "ActionSet", "TomlTable", "LinkSpec", "Header", "Round")
 """Users get these from a function, so their constructors are free to change."""
-OPAQUE = (
-    "udpgame.Connection.messages",
-    "netsim.LinkSpec.loss",
-    "netsim.LinkSpec.outages",
-    "netsim.LinkSpec.steps",
-    "netsim.LinkSpec.trace",
-)
+OPAQUE = {"udpgame.Connection.messages"} | {
+    f"netsim.LinkSpec.{name}"
+    for name in (
+        *("loss", "outages", "steps", "trace", "slot", "changes", "headers", "cell_size", "cell_overhead"),
+        *(f"{word}_correlation" for word in ("delay", "duplicate", "corrupt", "reorder")),
+    )
+}
 
 
 def signature(function):

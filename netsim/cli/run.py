@@ -13,6 +13,7 @@ from netsim.files import create_text
 from netsim.lab.experiment import Experiment
 from netsim.lab.games import choose_game
 from netsim.lab.report import as_text
+from netsim.link.description import describe
 
 
 def main(args: argparse.Namespace) -> int:
@@ -20,7 +21,7 @@ def main(args: argparse.Namespace) -> int:
     experiment = replace(experiment, screens=True, predict=not args.no_predict)
     with open_trace(args.trace) as trace:
         report = experiment.run(trace)
-    write_output(json.dumps(report) if args.json else as_text(report))
+    write_output(json.dumps(report) if args.json else f"{describe(experiment.link)}\n{as_text(report)}")
     return 0
 
 

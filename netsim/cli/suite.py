@@ -27,7 +27,7 @@ def _choose_links(args: argparse.Namespace, base: Experiment) -> list[SuiteLink]
             raise UsageError(f"--only: there is no link {name!r}; the links are: {', '.join(standard)}")
     links = [standard[name] for name in args.only]
     links += [recorded_link(Path(down).stem, up, down) for up, down in args.recorded]
-    if args.link or args.up or args.down:
+    if args.link or args.up or args.down or args.schedule:
         links.append(SuiteLink("--link", base.link, args.shared))
     elif args.shared:
         raise UsageError("--shared applies to a link of your own; add --link")

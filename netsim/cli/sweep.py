@@ -14,6 +14,7 @@ from netsim.errors import CommandError, UsageError
 from netsim.files import create_text
 from netsim.lab.chart import check_chart_path, draw_chart
 from netsim.lab.sweep import as_table, sweep, write_csv
+from netsim.link.description import describe
 
 PLACEHOLDER = "{}"
 _NAMED_BY_WORD = ("delay", "loss", "duplicate", "corrupt", "reorder", "rate")
@@ -38,7 +39,7 @@ def main(args: argparse.Namespace) -> int:
     base = read_experiment(next(iter(filled.values())))
     deliveries = list(dict.fromkeys(args.delivery))
     for value, link in links.items():
-        write_output(f"{PLACEHOLDER} = {value:g}\n{link}")
+        write_output(f"{PLACEHOLDER} = {value:g}\n{describe(link)}")
 
     runs = sweep(base, links, deliveries, args.seeds)
     rows = list(tqdm(runs, total=len(links) * len(deliveries) * args.seeds, unit="run", disable=None))
@@ -46,6 +47,8 @@ def main(args: argparse.Namespace) -> int:
     with create_text(args.csv) as file:
         write_csv(rows, file)
     title = f"{in_use[0]}, each way" if in_use[0] == in_use[1] else "up: {}; down: {}".format(*in_use)
+    if args.schedule:
+        title += f", then {args.schedule}"
     swept = next(text for text in in_use if PLACEHOLDER in text)
     draw_chart(rows, _with_x(title), _axis_label(swept), args.chart)
     write_output(f"\nSeeds {base.seed} to {rows[-1]['seed']}. Wrote {args.csv} and {args.chart}.")

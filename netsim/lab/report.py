@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from netsim.lab.meter import Samples
+from netsim.link.description import configured_loss
 from netsim.link.model import CAUSES, Counters
 from netsim.link.spec import LinkSpec
 from udpgame.protocol.messages import Goodbye
@@ -95,6 +96,7 @@ def percentiles(seconds: Sequence[float]) -> dict[str, float | None]:
 
 def _traffic(traffic: Traffic, player_seconds: float) -> dict[str, object]:
     spec, counters, kinds = traffic
+    loss = configured_loss(spec)
     return {
         "link": str(spec),
         "datagrams": counters.sent,
@@ -104,7 +106,7 @@ def _traffic(traffic: Traffic, player_seconds: float) -> dict[str, object]:
         "duplicated": counters.duplicated,
         "corrupted": counters.corrupted,
         "measured_loss_percent": round(100 * counters.measured_loss, 2),
-        "configured_loss_percent": round(100 * spec.configured_loss, 2),
+        "configured_loss_percent": None if loss is None else round(100 * loss, 2),
         "kinds": {kind.name.lower(): kinds[kind] for kind in Kind if kinds[kind]},
     }
 
@@ -118,12 +120,12 @@ def _percent(part: int, whole: int) -> float | None:
 
 
 def as_text(report: Report) -> str:
+    """Without the link, which the caller describes."""
     return "\n".join(_lines(report))
 
 
 def _lines(report: Report) -> Iterator[str]:
     up, down, commands, ticks = report["up"], report["down"], report["commands"], report["ticks"]
-    yield f"up   (client to server): {up['link']}\ndown (server to client): {down['link']}"
     yield (
         "{game}, players {players}, period {period:g} s, {seconds:g} s, seed {seed}, delivery {delivery}"
     ).format(**report) + ("" if report["back_off"] else " without back-off")
@@ -168,7 +170,7 @@ def _lines(report: Report) -> Iterator[str]:
         ("loss, configured", "configured_loss_percent", "{:.1f}%"),
         ("loss, measured", "measured_loss_percent", "{:.1f}%"),
     ):
-        yield _row(label, style.format(up[key]), style.format(down[key]))
+        yield _row(label, *("varies" if way[key] is None else style.format(way[key]) for way in (up, down)))
     for cause in CAUSES:
         yield _row(
             f"dropped by {cause}", format_number(up["dropped"][cause]), format_number(down["dropped"][cause])

@@ -1,5 +1,6 @@
 """A chart of one link over time: each keystroke's latency, and the rate at which the server sends."""
 
+import math
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +12,8 @@ from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 from netsim.lab.chart import BLUE, ORANGE, save_chart
 from netsim.lab.experiment import Experiment
 from netsim.lab.meter import Samples
+from netsim.link.description import brief
+from netsim.link.spec import link_at, periods
 
 
 def draw_timeline(experiment: Experiment, path: Path) -> None:
@@ -37,7 +40,7 @@ def draw_timeline(experiment: Experiment, path: Path) -> None:
         panel.spines[["top", "right"]].set_visible(False)
     figure.legend(*rate.get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False)
     up, down = experiment.link
-    link = f"{down}, each way" if up == down else f"up: {up}; down: {down}"
+    link = f"{brief(down)}, each way" if up == down else f"up: {brief(up)}; down: {brief(down)}"
     save_chart(
         figure, f"{link}\n{experiment.game}, {experiment.players} players, seed {experiment.seed}", path
     )
@@ -47,15 +50,19 @@ def send_rates(experiment: Experiment, samples: Samples) -> list[float]:
     """In kbit/s for each player, second by second. It counts the link's overhead, as its capacity does."""
     sent = Counter[int]()
     for time, size in samples.datagrams_down:
-        sent[int(time)] += size + experiment.link.down.overhead
+        sent[int(time)] += size + link_at(experiment.link.down, time).overhead
     return [sent[second] * 8 / 1000 / experiment.players for second in range(int(experiment.seconds))]
 
 
 def _draw_capacity(panel: Axes, experiment: Experiment) -> None:
-    down = experiment.link.down
-    if not down.rate:
+    steps = [
+        (start + time, rate or math.nan)  # Nothing is drawn while the link has no rate.
+        for start, end, link in periods(experiment.link.down)
+        for time, rate in [(0.0, link.rate), *link.steps]
+        if start + time < min(end, experiment.seconds)
+    ]
+    if all(math.isnan(rate) for _, rate in steps):
         return
-    steps = [(0.0, down.rate), *(step for step in down.steps if step.time < experiment.seconds)]
     players = experiment.players if experiment.shared else 1
     rates = [rate / 1000 / players for _, rate in steps]
     edges = [*(time for time, _ in steps), experiment.seconds]

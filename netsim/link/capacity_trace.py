@@ -4,12 +4,11 @@ Each line is a delivery opportunity: a time in ms at which 1,504 bytes may leave
 """
 
 import math
-import os
 import re
 from bisect import bisect_left
 from dataclasses import dataclass, field
 
-from netsim.files import open_without_waiting
+from netsim.link.text_file import read_text
 from netsim.link.units import LinkError
 
 BYTES_PER_OPPORTUNITY = 1504
@@ -36,18 +35,7 @@ class CapacityTrace:
 
 
 def read_trace(path: str) -> CapacityTrace:
-    if "\0" in path:
-        raise LinkError(f"cannot read {path!r}: a file name cannot contain a NUL")
-    try:
-        with open(
-            os.path.expanduser(path), encoding="utf-8-sig", errors="replace", opener=open_without_waiting
-        ) as file:
-            text = file.read(_MAX_CHARACTERS + 1)
-    except OSError as error:
-        raise LinkError(f"cannot read {path!r}: {error.strerror}") from None
-    if len(text) > _MAX_CHARACTERS:
-        raise LinkError(f"{path!r} is over {_MAX_CHARACTERS // 10**6} MB; cut it short, and it will repeat")
-
+    text = read_text(path, _MAX_CHARACTERS, "cut it short, and it will repeat")
     times: list[int] = []
     for number, line in enumerate(text.split("\n"), start=1):
         if not (word := line.strip()):

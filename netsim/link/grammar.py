@@ -1,22 +1,40 @@
-"""Link text, in tc-netem's words, to a LinkSpec. docs/links.md has the grammar."""
+"""Link text, in tc-netem's words, to a LinkSpec. docs/link-text.md has the grammar."""
 
 import difflib
-import shlex
-from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 from netsim.link.capacity_trace import read_trace
+from netsim.link.distributions import DISTRIBUTIONS
 from netsim.link.loss import FourStateLoss, GilbertElliottLoss, RandomLoss
 from netsim.link.presets import PRESETS
-from netsim.link.spec import Direction, LinkSpec, Outage, RateStep, TwoWaySpec
-from netsim.link.units import LinkError, parse_count, parse_percent, parse_rate, parse_time
+from netsim.link.spec import HEADER_BYTES, Change, Direction, LinkSpec, Outage, RateStep, Slot, TwoWaySpec
+from netsim.link.units import LinkError, format_time, is_unit, parse_rate, parse_size
+from netsim.link.words import Words
 
 __all__ = ["LinkError", "parse_link", "parse_two_way"]
 
 _Fields = dict[str, Any]
-_NETEM_ONLY = ("slot", "ecn")
+_TC_KEYWORDS = (
+    "limit",
+    "latency",
+    "delay",
+    "loss",
+    "drop",
+    "seed",
+    "ecn",
+    "reorder",
+    "corrupt",
+    "gap",
+    "duplicate",
+    "distribution",
+    "rate",
+    "slot",
+)
+"""tc reads an abbreviation as the first of these that starts with it."""
+_SYNONYMS = {"latency": "delay", "drop": "loss"}
+_MAX_OVERHEAD = 65_535
 
 
 def parse_link(text: str, direction: Direction = "down") -> LinkSpec:
@@ -24,24 +42,17 @@ def parse_link(text: str, direction: Direction = "down") -> LinkSpec:
 
     Only presets differ by direction. Raises LinkError.
     """
-    words = _Words(text)
-    spec = LinkSpec()
-    if name := words.accept(*PRESETS):
-        spec = parse_link(getattr(PRESETS[name], direction))
-    seen: set[str] = set()
-    while words:
-        word = words.take("a word")
-        if (keyword := word.lower()) not in _CLAUSES:
-            raise LinkError(_explain_unknown(word))
-        if keyword in seen and keyword not in ("outage", "step"):
-            raise LinkError(f"{word!r} is given twice; keep one")
-        seen.add(keyword)
-        try:
-            spec = replace(spec, **_CLAUSES[keyword](words, spec))
-        except LinkError as error:
-            raise LinkError(f"{keyword}: {error}") from None
-    _check_combination(spec, seen)
-    return spec
+    words = Words(text)
+    spec = _read_link(words, direction)
+    changes: list[Change] = []
+    while words.accept("at"):
+        time = words.time()
+        if time <= (previous := changes[-1].time if changes else 0):
+            raise LinkError(f"'at {format_time(time)}' is not later than {format_time(previous)}")
+        if words.at_end():
+            raise LinkError("at: a link must follow the time; for one that does nothing, type 'clean'")
+        changes.append(Change(time, _read_link(words, direction)))
+    return replace(spec, changes=tuple(changes))
 
 
 def parse_two_way(link: str = "", *, up: str | None = None, down: str | None = None) -> TwoWaySpec:
@@ -51,113 +62,138 @@ def parse_two_way(link: str = "", *, up: str | None = None, down: str | None = N
     )
 
 
-class _Words:
-    def __init__(self, text: str) -> None:
+def _read_link(words: Words, direction: Direction) -> LinkSpec:
+    """Up to the end of the text, or the next `at`."""
+    words.skip_tc_command()
+    spec = LinkSpec()
+    if name := words.accept(*PRESETS):
+        spec = parse_link(getattr(PRESETS[name], direction))
+    seen: set[str] = set()
+    while not words.at_end() and (words.peek() or "").lower() != "at":
+        word = words.take("a word")
+        keyword = _keyword(word)
+        if keyword in seen and (keyword in ("mtu", "trace") or (keyword == "loss" and spec.configured_loss)):
+            raise LinkError(f"{word!r} is given twice; keep one")
+        if keyword == "delay" and keyword not in seen:
+            spec = replace(spec, jitter=0.0)  # A preset's jitter goes with its delay.
+        seen.add(keyword)
         try:
-            self._left = deque(shlex.split(text))
-        except ValueError as error:
-            raise LinkError(f"{text!r}: {str(error).lower()}") from None
-
-    def __bool__(self) -> bool:
-        return bool(self._left)
-
-    def take(self, expected: str) -> str:
-        if not self._left:
-            raise LinkError(f"{expected} must follow")
-        return self._left.popleft()
-
-    def accept(self, *keywords: str) -> str | None:
-        return self._left.popleft().lower() if self._left and self._left[0].lower() in keywords else None
-
-    def at_number(self) -> bool:
-        return bool(self._left) and self._left[0].startswith(tuple("0123456789.-+"))
-
-    def time(self) -> float:
-        return parse_time(self.take("a time, such as 50ms,"))
-
-    def count(self, least: int) -> int:
-        return parse_count(self.take("a whole number"), least)
-
-    def percent(self, default: float | None = None) -> float:
-        if default is None or self.at_number():
-            return parse_percent(self.take("a percentage, such as 10%,"))
-        return default
-
-    def refuse_correlation(self) -> None:
-        if self.at_number() and parse_percent(word := self.take("a correlation")):
-            raise LinkError(
-                f"{word!r} is a correlation, which in netem distorts the figure before it; "
-                "leave it out, or for bursts of loss type 'loss gemodel 5% 25%'"
-            )
-
-    def uncorrelated_percent(self) -> float:
-        chance = self.percent()
-        self.refuse_correlation()
-        return chance
+            spec = replace(spec, **_CLAUSES[keyword](words, spec))
+        except LinkError as error:
+            raise LinkError(f"{keyword}: {error}") from None
+    _check_combination(spec, seen)
+    return spec
 
 
-def _delay(words: _Words, _: LinkSpec) -> _Fields:
-    fields = {"delay": words.time(), "jitter": words.time() if words.at_number() else 0.0}
-    words.refuse_correlation()
+def _keyword(word: str) -> str:
+    lowered = word.lower()
+    if lowered and not is_unit(lowered):
+        lowered = next((full for full in _TC_KEYWORDS if full.startswith(lowered)), lowered)
+    if (keyword := _SYNONYMS.get(lowered, lowered)) not in _CLAUSES:
+        raise LinkError(_explain_unknown(word))
+    return keyword
+
+
+def _delay(words: Words, spec: LinkSpec) -> _Fields:
+    return {
+        "delay": words.time(),
+        "jitter": words.time() if words.at_number() else spec.jitter,
+        "delay_correlation": words.percent(spec.delay_correlation),
+    }
+
+
+def _distribution(words: Words) -> str:
+    names = ", ".join(DISTRIBUTIONS)
+    if (word := words.take(f"one of {names}")).lower() not in DISTRIBUTIONS:
+        raise LinkError(f"{word!r} is not a distribution that netsim has; type one of {names}")
+    return word.lower()
+
+
+def _loss(words: Words, _: LinkSpec) -> _Fields:
+    model = words.accept("random", "gemodel", "state")
+    if model == "gemodel":
+        p = words.percent(label="p")
+        r, bad, good = words.percent(1 - p, "r"), words.percent(1.0, "1-h"), words.percent(0.0, "1-k")
+        return {"loss": GilbertElliottLoss(p, r, bad, good)}
+    if model == "state":
+        p13 = words.percent(label="p13")
+        p31, p32 = words.percent(1 - p13, "p31"), words.percent(0.0, "p32")
+        p23, p14 = words.percent(1.0, "p23"), words.percent(0.0, "p14")
+        return {"loss": FourStateLoss(_at_most_rest(p13, p14), _at_most_rest(p31, p32), p32, p23, p14)}
+    return {"loss": RandomLoss(words.percent(), words.percent(0.0))}
+
+
+def _at_most_rest(chance: float, first: float) -> float:
+    """Of two ways out of a state, netem tries one first, and the other gets at most what is left."""
+    return 1 - first if round(chance + first, 12) > 1 else chance
+
+
+def _chance(field: str) -> Callable[[Words, LinkSpec], _Fields]:
+    return lambda words, _: {field: words.percent(), f"{field}_correlation": words.percent(0.0)}
+
+
+def _rate(words: Words, _: LinkSpec) -> _Fields:
+    fields: _Fields = {"rate": parse_rate(words.take("a rate, such as 800kbit,")) or None}
+    if words.accept("headers"):
+        return fields | {"overhead": HEADER_BYTES, "headers": True, "cell_size": 0, "cell_overhead": 0}
+    for field, label in (
+        ("overhead", "packetoverhead"),
+        ("cell_size", "cellsize"),
+        ("cell_overhead", "celloverhead"),
+    ):
+        if words.accept(label) or words.at_number():
+            least = {"overhead": -_MAX_OVERHEAD, "cell_size": 0}.get(field, -fields.get("cell_size", 0))
+            fields |= {field: words.count(least), "headers": False}
+            if fields[field] > _MAX_OVERHEAD:
+                raise LinkError(f"'{fields[field]}' is more than {_MAX_OVERHEAD:,} bytes")
     return fields
 
 
-def _distribution(words: _Words, _: LinkSpec) -> _Fields:
-    if (word := words.take("uniform or normal")).lower() not in ("uniform", "normal"):
-        raise LinkError(f"{word!r} is not supported; type uniform or normal")
-    return {"distribution": word.lower()}
+def _slot(words: Words, _: LinkSpec) -> _Fields:
+    if words.accept("distribution"):
+        distribution = _distribution(words)
+        slot = Slot(words.time(), words.time(), distribution)
+    else:
+        shortest = words.time()
+        longest = words.time() if words.at_number() else shortest
+        if longest < shortest:
+            raise LinkError("give the shortest time first, as in 'slot 1ms 10ms'")
+        slot = Slot((shortest + longest) / 2, (longest - shortest) / 2, "uniform")
+    if words.accept_abbreviated("packets"):
+        slot = slot._replace(packets=words.count(least=0))
+    if words.accept_abbreviated("bytes"):
+        slot = slot._replace(bytes=parse_size(words.take("a number of bytes")))
+    return {"slot": slot}
 
 
-def _loss(words: _Words, _: LinkSpec) -> _Fields:
-    model = words.accept("random", "gemodel", "state")
-    if model == "gemodel":
-        p = words.percent()
-        return {"loss": GilbertElliottLoss(p, words.percent(1 - p), words.percent(1.0), words.percent(0.0))}
-    if model == "state":
-        p13 = words.percent()
-        chain = FourStateLoss(p13, *(words.percent(default) for default in (1 - p13, 0.0, 1.0, 0.0)))
-        for names, total in ("p13 and p14", p13 + chain.p14), ("p31 and p32", chain.p31 + chain.p32):
-            if round(total, 12) > 1:
-                raise LinkError(f"in 'state', {names} leave the same state, so must add up to 100% or less")
-        return {"loss": chain}
-    return {"loss": RandomLoss(words.uncorrelated_percent())}
-
-
-def _rate(words: _Words, _: LinkSpec) -> _Fields:
-    rate = parse_rate(words.take("a rate, such as 800kbit,"))
-    overhead = words.count(least=-65535) if words.at_number() else 0
-    if words.at_number():
-        raise LinkError(
-            f"{words.take('a cell size')!r} is netem's cell size, which netsim lacks; leave it out"
-        )
-    return {"rate": rate, "overhead": overhead}
-
-
-def _outage(words: _Words, spec: LinkSpec) -> _Fields:
+def _outage(words: Words, spec: LinkSpec) -> _Fields:
     outage = Outage(words.time(), words.time(), words.time() if words.accept("every") else None)
     if outage.every is not None and outage.every <= outage.length:
         raise LinkError("the time after 'every' runs from start to start, so must exceed the outage's length")
     return {"outages": (*spec.outages, outage)}
 
 
-def _step(words: _Words, spec: LinkSpec) -> _Fields:
+def _step(words: Words, spec: LinkSpec) -> _Fields:
     step = RateStep(words.time(), parse_rate(words.take("a rate, such as 30kbit,")))
+    if not step.rate:
+        raise LinkError("a rate of 0 would carry nothing; for a dead link use 'outage'")
     if spec.steps and step.time <= spec.steps[-1].time:
         raise LinkError(f"'{step}' is not later than '{spec.steps[-1]}'; give the steps in order of time")
     return {"steps": (*spec.steps, step)}
 
 
-_CLAUSES: dict[str, Callable[[_Words, LinkSpec], _Fields]] = {
+_CLAUSES: dict[str, Callable[[Words, LinkSpec], _Fields]] = {
     "delay": _delay,
-    "distribution": _distribution,
+    "distribution": lambda words, _: {"distribution": _distribution(words)},
     "loss": _loss,
-    "duplicate": lambda words, _: {"duplicate": words.uncorrelated_percent()},
-    "corrupt": lambda words, _: {"corrupt": words.uncorrelated_percent()},
-    "reorder": lambda words, _: {"reorder": words.uncorrelated_percent()},
-    "gap": lambda words, _: {"gap": words.count(least=1)},
+    "duplicate": _chance("duplicate"),
+    "corrupt": _chance("corrupt"),
+    "reorder": _chance("reorder"),
+    "gap": lambda words, _: {"gap": max(1, words.count(least=0))},
+    "slot": _slot,
     "rate": _rate,
     "step": _step,
-    "limit": lambda words, _: {"limit": words.count(least=1)},
+    "limit": lambda words, _: {"limit": parse_size(words.take("a whole number"))},
     "seed": lambda words, _: {"seed": words.count(least=0)},
     "mtu": lambda words, _: {"mtu": words.count(least=1)},
     "outage": _outage,
@@ -168,7 +204,7 @@ _CLAUSES: dict[str, Callable[[_Words, LinkSpec], _Fields]] = {
 def _check_combination(spec: LinkSpec, seen: set[str]) -> None:
     if spec.reorder and not (spec.delay or spec.jitter):
         raise LinkError("'reorder' lets a datagram skip the delay, so it needs one; add 'delay 10ms'")
-    if "gap" in seen and not spec.reorder:
+    if spec.gap > 1 and not spec.reorder:
         raise LinkError("'gap' belongs to reorder; type, for example, 'delay 10ms reorder 25% gap 5'")
     if "distribution" in seen and not spec.jitter:
         raise LinkError(
@@ -182,16 +218,12 @@ def _check_combination(spec: LinkSpec, seen: set[str]) -> None:
 
 def _explain_unknown(word: str) -> str:
     lowered = word.lower()
-    if lowered in _NETEM_ONLY:
-        return f"{word!r} is a netem word that netsim does not support; leave it out"
+    if lowered == "ecn":
+        return f"{word!r} is a netem word that marks IP headers, which netsim does not change; leave it out"
     if lowered in PRESETS:
         return f"{word!r} is a preset; put one preset first, and the words that amend it after"
-    if _is_unit(lowered):
+    if is_unit(lowered):
         return f"{word!r} is a unit; type it straight after its number, with no space"
     if guesses := difflib.get_close_matches(lowered, [*_CLAUSES, *PRESETS], n=1):
         return f"{word!r} is not a link word or a preset; did you mean {guesses[0]!r}?"
     return f"{word!r} is not a link word ({', '.join(_CLAUSES)}) or a preset (see `netsim presets`)"
-
-
-def _is_unit(word: str) -> bool:
-    return word == "%" or (word.endswith(("bit", "bps")) and word.isalpha())

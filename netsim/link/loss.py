@@ -1,25 +1,30 @@
 """netem's three loss models. Each gives its long-run loss rate, and decides which datagrams are lost."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from netsim.link.units import format_percent
-
-Draw = Callable[[], float]
+from netsim.link.distributions import Draw, correlated, real_chance
+from netsim.link.units import format_chance, format_percent
 
 
 @dataclass(frozen=True, slots=True)
 class RandomLoss:
-    """Each datagram is lost with the same probability, independently of the others."""
+    """Each datagram is lost with the same probability. netem's correlation changes that probability."""
 
-    long_run: float
+    chance: float
+    correlation: float = 0.0
+
+    @property
+    def long_run(self) -> float:
+        return real_chance(self.chance, self.correlation)
 
     def decisions(self, draw: Draw) -> Iterator[bool]:
+        draw = correlated(draw, self.correlation)
         while True:
-            yield draw() < self.long_run
+            yield draw() < self.chance
 
     def __str__(self) -> str:
-        return f"loss {format_percent(self.long_run)}"
+        return f"loss {format_chance(self.chance, self.correlation)}"
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,21 +1,24 @@
 """One direction of a link. Given a datagram and the time, it returns when that arrives, or why it does not.
 
-duplicate -> loss -> mtu -> outage -> queue (rate or trace, limit) -> corrupt -> delay (unless reordered)
+duplicate -> loss -> mtu -> outage -> limit -> corrupt -> unless reordered: delay -> rate or trace -> slot
 """
 
 import math
-from collections.abc import Iterator
+from bisect import bisect_right
 from dataclasses import dataclass, field
-from itertools import repeat
-from random import Random
 from typing import Literal, NamedTuple
 
-from netsim.link.bottleneck import Bottleneck, RateBottleneck, TraceBottleneck
-from netsim.link.spec import LinkSpec
+from netsim.link.capacity import Capacity
+from netsim.link.impairments import Impairments, duplications, impairments
+from netsim.link.memory import MemoryLimit
+from netsim.link.queue import Queue
+from netsim.link.spec import LinkSpec, has_queue
 
-Cause = Literal["loss", "mtu", "outage", "queue"]
+Cause = Literal["loss", "mtu", "outage", "queue", "memory"]
 CAUSES: tuple[Cause, ...] = ("loss", "mtu", "outage", "queue")
+"""The link's own. "memory" is a limit of the simulator, and has a counter only once it has been reached."""
 DEFAULT_SEED = 1
+_make_tuple = tuple.__new__  # twice as fast as calling a NamedTuple
 
 
 class Fate(NamedTuple):
@@ -49,7 +52,8 @@ class Link:
     """The same spec, seed, stream and traffic give the same fates, in any process.
 
     `stream` tells apart links that share a seed, as in "player 3 up". A `seed` word in the spec wins over
-    `seed`. Outages, steps and traces count from `start`. Links that share `counters` add to them.
+    `seed`. Outages, steps and traces count from `start`, and so does a schedule, unless `schedule_start` is
+    given. Links that share `counters` add to them, and links that share `memory` are bounded together.
     """
 
     def __init__(
@@ -60,118 +64,106 @@ class Link:
         *,
         start: float = 0.0,
         counters: Counters | None = None,
+        memory: MemoryLimit | None = None,
+        schedule_start: float | None = None,
     ) -> None:
         self.spec = spec
         self.counters = counters or Counters()
-        self._start = start
-        name = f"{seed if spec.seed is None else spec.seed}/{stream}"
-        self._duplicates = _chances(spec.duplicate, f"{name}/duplicate")
-        self._impairments = _impairments(spec, name)
-        self._impairments_of_copies = (
-            _impairments(spec, f"{name}/copy") if spec.duplicate else self._impairments
-        )
-        self._latest_arrival = -math.inf
-        self._bottleneck: Bottleneck | None = None
-        if spec.rate:
-            self._bottleneck = RateBottleneck(spec.limit, spec.rate, spec.steps, spec.overhead, start)
-        elif spec.trace:
-            self._bottleneck = TraceBottleneck(spec.limit, spec.trace, start)
+        self._seed, self._stream = seed, stream
+        self._memory = memory or MemoryLimit()
+        self._schedule_start = start if schedule_start is None else schedule_start
+        self._queue = Queue(Capacity(spec, start, self._schedule_start))
+        self._apply(0, start)
 
     @property
     def queue_empty_at(self) -> float:
         """When everything sent so far will have left the queue. It is in the past if the queue is empty."""
-        return self._bottleneck.empty_at if self._bottleneck else -math.inf
+        return self._queue.empty_at
 
     def send(self, data: bytes, now: float) -> list[Fate]:
         """One fate, or two if the datagram is duplicated. `now` must never decrease."""
+        if now >= self._next_change_at:
+            self._follow_schedule(now)
         counters = self.counters
         counters.sent += 1
         counters.sent_bytes += len(data)
         fates = [self._transmit(data, now, next(self._impairments))]
-        if next(self._duplicates):
+        if next(self._duplications):
             counters.duplicated += 1
             fates.append(self._transmit(data, now, next(self._impairments_of_copies)))
         return fates
 
-    def _transmit(self, data: bytes, now: float, impairments: "_Impairments") -> Fate:
+    def change(self, spec: LinkSpec, now: float, *, counters: Counters | None = None) -> dict[float, float]:
+        """Become another link, with the same queue. What is waiting in it leaves at the new rate.
+
+        Returns the new arrival times of those datagrams, by the `time` in their fates.
+        """
+        self.spec, self._schedule_start = spec, now
+        self.counters = counters or self.counters
+        self._apply(0, now)
+        if moved := self._queue.change_capacity(Capacity(spec, now, now), now):
+            self._memory.reschedule(moved)
+        return moved
+
+    def _follow_schedule(self, now: float) -> None:
+        changes, start = self.spec.changes, self._schedule_start
+        made = bisect_right(changes, now, key=lambda change: start + change.time)
+        self._apply(made, start + changes[made - 1].time)
+
+    def _apply(self, changes_made: int, start: float) -> None:
+        changes = self.spec.changes
+        self._current = spec = changes[changes_made - 1].link if changes_made else self.spec
+        self._start = start
+        self._next_change_at = math.inf
+        if changes_made < len(changes):
+            self._next_change_at = self._schedule_start + changes[changes_made].time
+
+        seed = next(seed for seed in (spec.seed, self.spec.seed, self._seed) if seed is not None)
+        name = f"{seed}/{self._stream}" + (f"/change {changes_made}" if changes_made else "")
+        self._duplications = duplications(spec, name)
+        self._impairments = impairments(spec, name)
+        self._impairments_of_copies = (
+            impairments(spec, f"{name}/copy") if spec.duplicate else self._impairments
+        )
+        self._has_queue = has_queue(spec)
+        self._queue.configure(spec, name)
+
+    def _transmit(self, data: bytes, now: float, impairments: Impairments) -> Fate:
         lost, delay, reordered, flip_at = impairments
-        spec, counters = self.spec, self.counters
+        spec, counters, queue, size = self._current, self.counters, self._queue, len(data)
         if lost:
             return self._drop(data, now, "loss")
-        if spec.mtu and len(data) > spec.mtu:
+        if spec.mtu and size > spec.mtu:
             return self._drop(data, now, "mtu")
         for outage in spec.outages:
             if outage.covers(now - self._start):
                 return self._drop(data, now, "outage")
-
-        departure = self._bottleneck.enqueue(len(data), now) if self._bottleneck else now
-        if departure is None:
+        if self._has_queue and queue.is_full(now):
             return self._drop(data, now, "queue")
+
+        arrival = now
         if reordered:
             counters.reordered += 1
-            arrival = departure
-        elif self._bottleneck:
-            # As in netem, jitter does not reorder datagrams that have passed through a queue.
-            arrival = self._latest_arrival = max(self._latest_arrival, departure + delay)
-        else:
-            arrival = departure + delay
+        elif delay or self._has_queue or queue.last_arrival > now:
+            if not self._memory.has_room(size, now):
+                return self._drop(data, now, "memory")
+            if self._has_queue:
+                arrival = queue.enqueue(size, now, delay)
+            elif (arrival := now + delay) < queue.last_arrival:  # An earlier link's queue is still draining.
+                arrival = queue.last_arrival
+            self._memory.hold(size, arrival)
 
         if flip_at is not None and data:
             counters.corrupted += 1
-            data = _flip_bit(data, int(flip_at * 8 * len(data)))
+            data = _flip_bit(data, int(flip_at * 8 * size))
         counters.delivered += 1
-        counters.delivered_bytes += len(data)
-        return Fate(arrival, data)
+        counters.delivered_bytes += size
+        return _make_tuple(Fate, (arrival, data, None))
 
     def _drop(self, data: bytes, now: float, cause: Cause) -> Fate:
-        self.counters.dropped[cause] += 1
+        dropped = self.counters.dropped
+        dropped[cause] = dropped.get(cause, 0) + 1
         return Fate(now, data, cause)
-
-
-# The random choices for one datagram: whether it is lost, its delay, whether it skips that delay, and
-# the position (from 0 to 1) of the bit to flip, if any.
-_Impairments = tuple[bool, float, bool, float | None]
-
-
-def _impairments(spec: LinkSpec, name: str) -> Iterator[_Impairments]:
-    """Each impairment has its own generator, and draws for every datagram, even one that another drops.
-
-    So adding an impairment never changes what the others choose for the nth datagram.
-    """
-    return zip(
-        spec.loss.decisions(Random(f"{name}/loss").random) if spec.loss else repeat(False),
-        _delays(spec, Random(f"{name}/delay")) if spec.jitter else repeat(spec.delay),
-        _reorderings(spec, f"{name}/reorder") if spec.reorder else repeat(False),
-        _corruptions(spec, Random(f"{name}/corrupt")) if spec.corrupt else repeat(None),
-        strict=False,
-    )
-
-
-def _chances(chance: float, name: str) -> Iterator[bool]:
-    if not chance:
-        return repeat(False)
-    return (sample < chance for sample in iter(Random(name).random, None))
-
-
-def _delays(spec: LinkSpec, generator: Random) -> Iterator[float]:
-    normal = spec.distribution == "normal"
-    while True:
-        deviation = generator.gauss() if normal else 2 * generator.random() - 1
-        yield max(0.0, spec.delay + deviation * spec.jitter)
-
-
-def _reorderings(spec: LinkSpec, name: str) -> Iterator[bool]:
-    in_order = 0
-    for drawn in _chances(spec.reorder, name):
-        chosen = drawn and in_order >= spec.gap - 1
-        in_order = 0 if chosen else in_order + 1
-        yield chosen
-
-
-def _corruptions(spec: LinkSpec, generator: Random) -> Iterator[float | None]:
-    while True:
-        sample, position = generator.random(), generator.random()
-        yield position if sample < spec.corrupt else None
 
 
 def _flip_bit(data: bytes, bit: int) -> bytes:

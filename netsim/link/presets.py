@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-PUBLISHED = "figures from Facebook's Augmented Traffic Control"
+ATC = "figures from Facebook's Augmented Traffic Control"
+FIREFOX = "figures from Firefox's network throttling"
 INVENTED = "invented"
 
 
@@ -18,12 +19,21 @@ _TRAIN = "delay 70ms 30ms loss gemodel 2% 25% outage 20s 4s every 45s"
 
 PRESETS = {
     "clean": Preset("A link that does nothing", INVENTED, "", ""),
-    "2g": Preset("Rural 2G", PUBLISHED, "delay 650ms loss 2% rate 18kbit", "delay 650ms loss 2% rate 20kbit"),
-    "edge": Preset(
-        "Lossy EDGE", PUBLISHED, "delay 440ms loss 1% rate 200kbit", "delay 400ms loss 1% rate 240kbit"
+    # Augmented Traffic Control shapes whole packets, so its rates include the headers.
+    "2g": Preset(
+        "Rural 2G", ATC, "delay 650ms loss 2% rate 18kbit headers", "delay 650ms loss 2% rate 20kbit headers"
     ),
-    "3g": Preset("Average 3G", PUBLISHED, "delay 100ms rate 330kbit", "delay 100ms rate 780kbit"),
-    "dsl": Preset("DSL", PUBLISHED, "delay 5ms rate 256kbit", "delay 5ms rate 2mbit"),
+    "edge": Preset(
+        "Lossy EDGE",
+        ATC,
+        "delay 440ms loss 1% rate 200kbit headers",
+        "delay 400ms loss 1% rate 240kbit headers",
+    ),
+    "3g": Preset("Average 3G", ATC, "delay 100ms rate 330kbit headers", "delay 100ms rate 780kbit headers"),
+    "dsl": Preset("DSL", ATC, "delay 5ms rate 256kbit headers", "delay 5ms rate 2mbit headers"),
+    # Firefox counts only the payload, and gives a latency for a request and its reply: half goes each way.
+    "4g": Preset("Regular 4G/LTE", FIREFOX, "delay 10ms rate 3mbit", "delay 10ms rate 4mbit"),
+    "wifi": Preset("Wi-Fi", FIREFOX, "delay 1ms rate 15mbit", "delay 1ms rate 30mbit"),
     "bad-wifi": Preset("Crowded Wi-Fi, two walls away", INVENTED, _WIFI, _WIFI),
     "satellite": Preset(
         "A geostationary satellite",

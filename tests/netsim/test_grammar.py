@@ -30,7 +30,38 @@ UNDERSTOOD = {
     "rate 9600 -4": "rate 9.6kbit -4",
     "seed 7 mtu 576 limit 20": "limit 20 mtu 576 seed 7",
     "outage 0 1s outage 5s 500ms every 10s": "outage 0ms 1s outage 5s 500ms every 10s",
-    "3G loss 5% delay 1s": "delay 1s loss 5% rate 780kbit",
+    "3G loss 5% delay 1s": "delay 1s loss 5% rate 780kbit headers",
+    "3g rate 1mbit": "delay 100ms rate 1mbit headers",
+    "3g rate 1mbit 0": "delay 100ms rate 1mbit",
+    "satellite delay 1s loss 0 rate 0": "delay 1s loss 0%",
+    "latency 20ms 2ms": "delay 20ms 2ms",
+    "drop 10%": "loss 10%",
+    "delay 100ms 10ms 25%": "delay 100ms 10ms 25%",
+    "delay 50ms 5ms distribution pareto": "delay 50ms 5ms distribution pareto",
+    "delay 10ms reorder 25% 50%": "delay 10ms reorder 25% 50%",
+    "loss 10% 25% duplicate 1% 5% corrupt 2 3": "loss 10% 25% duplicate 1% 5% corrupt 2% 3%",
+    "rate 512kibit": "rate 524.288kbit",
+    "rate 1MiBps": "rate 8.388608mbit",
+    "rate 1e6": "rate 1mbit",
+    "rate 0kbit": "clean",
+    "rate 5kbit 20 100 5": "rate 5kbit 20 100 5",
+    "limit 10k": "limit 10240",
+    "limit 0": "limit 0",
+    "gap 0": "clean",
+    "delay 2secs 500000ns": "delay 2s 0.5ms",
+    "d 1ms 1ms dist normal l 5 lo 1 du 2 r 3 ra 8": "delay 1ms 1ms distribution normal loss 1% duplicate 2% "
+    "reorder 3% rate 8bit limit 5",
+    "delay 1ms 2ms delay 3ms": "delay 3ms 2ms",
+    "loss state 10% 80% 50%": "loss state 10% 50% 50% 100% 0%",
+    "slot 1ms": "slot 1ms 1ms",
+    "slot 800us 10ms packets 42 bytes 64k": "slot 0.8ms 10ms packets 42 bytes 65536",
+    "slot distribution normal 5ms 1ms": "slot distribution normal 5ms 1ms",
+    "tc qdisc add dev eth0 root netem delay 1ms": "delay 1ms",
+    "# tc qdisc change dev eth0 root netem loss 1%  # it's lossy": "loss 1%",
+    "$ sudo /sbin/tc qdisc replace dev lo parent 1:1 handle 2: netem \\\nloss\N{NO-BREAK SPACE}1%": "loss 1%",
+    "qdisc netem 8001: dev eth0 root refcnt 2 limit 1000 delay 10ms  2ms loss gemodel p 1% r 9% "
+    "1-h 70% 1-k 0% rate 1Mbit packetoverhead 20": "delay 10ms 2ms loss gemodel 1% 9% 70% 0% rate 1mbit 20",
+    "at 5s loss 1 AT 9s dsl": "clean at 5s loss 1% at 9s delay 5ms rate 2mbit headers",
 }
 
 
@@ -50,27 +81,26 @@ def test_a_link_prints_as_understood_and_that_text_means_the_same(text, understo
         ("delay 5min", "'5min' is not a time"),
         ("delay 99999999s", "'99999999s' is too long"),
         ("delay", "delay: a time.* must follow"),
-        ("loss 10% 25%", "'25%' is a correlation.*gemodel"),
-        ("delay 50ms 10ms 25%", "'25%' is a correlation"),
-        ("duplicate 1% 5%", "'5%' is a correlation"),
-        ("corrupt 1% 5%", "'5%' is a correlation"),
-        ("delay 1ms reorder 25% 50%", "'50%' is a correlation"),
+        ("loss 10% 125%", "'125%' is not a percentage"),
         ("loss 101%", "'101%' is not a percentage"),
         ("loss 0,5%", "'0,5%' is not a percentage"),
         ("loss nan", "'nan' is not a percentage"),
         ("loss 10 %", "'%' is a unit"),
         ("rate 1 mbit", "'mbit' is a unit"),
         ("rate 1mb", "'1mb' is not a rate"),
-        ("rate 0kbit", "'0kbit' would carry nothing"),
-        ("rate 1mbit 28 53", "'53' is netem's cell size"),
-        ("loss state 10% 80% 30%", "p31 and p32"),
+        ("rate 50%", "'50%' is a share of a device's speed"),
+        ("rate 1mbit step 1s 0", "would carry nothing"),
+        ("limit 5g", "limit: '5g'"),
+        ("tc qdisc add dev eth0 root tbf rate 1mbit", "no 'netem'"),
+        ("tc qdisc del dev eth0 root netem delay 1ms", "removes a link"),
+        ("at 5s loss 1 at 5s loss 2", "'at 5s' is not later"),
+        ("loss 1 at 5s", "a link must follow"),
         ("loss 1% ecn", "'ecn' is a netem word"),
-        ("slot 1ms", "'slot' is a netem word"),
-        ("delay 9ms 1ms distribution pareto", "'pareto' is not supported"),
+        ("slot 2ms 1ms", "shortest time first"),
+        ("delay 9ms 1ms distribution experimental", "'experimental' is not a distribution"),
         ("delay 9ms distribution normal", "'distribution'.*jitter"),
         ("reorder 5%", "'reorder'.*delay"),
         ("gap 5", "'gap' belongs to reorder"),
-        ("limit 0", "limit: '0'"),
         ("outage 1s 5s every 5s", "'every'"),
         ("dealy 5ms", "'dealy'.*did you mean 'delay'"),
         ("loss 1% 3g", "'3g'"),
@@ -105,6 +135,8 @@ def test_any_text_is_a_link_or_a_one_line_refusal(words):
         ("edge", (240, 200), (400, 440), 0.01),
         ("3g", (780, 330), (100, 100), 0),
         ("dsl", (2000, 256), (5, 5), 0),
+        ("4g", (4000, 3000), (10, 10), 0),
+        ("wifi", (30_000, 15_000), (1, 1), 0),
     ],
 )
 def test_published_presets_have_the_published_figures(name, kbit, ms, loss):
@@ -127,7 +159,7 @@ def read(*arguments):
 
 def test_up_and_down_each_replace_the_link_in_one_direction():
     assert read() == ("clean", "clean", 1)
-    assert read("--link", "loss 1", "--up", "dsl") == ("delay 5ms rate 256kbit", "loss 1%", 1)
+    assert read("--link", "loss 1", "--up", "dsl") == ("delay 5ms rate 256kbit headers", "loss 1%", 1)
     assert read("--link", "loss 1", "--down", "") == ("loss 1%", "clean", 1)
     with pytest.raises(LinkError, match=r"^--down: delay: '5'"):
         read("--link", "loss 1", "--down", "delay 5")
