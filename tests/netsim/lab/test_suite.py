@@ -35,7 +35,11 @@ def test_on_a_narrow_link_the_ideal_sender_fills_the_link_but_not_its_queue():
     report = ideal.run()
     assert report["confirmation_ms"]["p99"] < 500 < 2000 < NARROW.run()["confirmation_ms"]["p99"]
     assert report["final_scores"]["delivered"] == report["final_scores"]["owed"]
-    assert send_rates(ideal, ideal.samples())[2:] == pytest.approx([30] * 8, abs=2)
+    rates = send_rates(ideal, samples := ideal.samples())[2:]
+    # A datagram counts whole in the second in which it starts, so a span can be out by one, and no more.
+    one_datagram = max(size + 28 for _, size in samples.datagrams_down) * 8 / 1000
+    assert rates == pytest.approx([30] * 8, abs=one_datagram)
+    assert sum(rates) == pytest.approx(30 * 8, abs=one_datagram)
 
 
 def test_a_snapshot_that_the_ideal_sender_skips_leaves_no_gap_in_the_counters():
