@@ -136,6 +136,10 @@ class Network:
         self.server.shut_down(self.now + SERVER_CLOCK)
         self._flush_server()
 
+    def drain(self) -> None:
+        self.server.drain(self.now + SERVER_CLOCK)
+        self._flush_server()
+
     def kill_server(self) -> None:
         """As `kill -9` would. Nothing answers until `start_server`."""
         self._server_paused_until = self._server_wakes_at = math.inf

@@ -1,4 +1,4 @@
-"""`udpgame status` and `udpgame stop`, for a server on this host."""
+"""`udpgame status`, `stop` and `drain`, for a server on this host."""
 
 import argparse
 import json
@@ -26,9 +26,12 @@ def register(subparsers: Subparsers) -> None:
     status = add_command(subparsers, "status", _status, "show how a server is doing", "udpgame status 8989")
     summary = "give every player their score, and stop a server"
     stop = add_command(subparsers, "stop", _stop, summary, "udpgame stop 8989")
-    for parser in (status, stop):
+    summary = "admit nobody new, and stop a server when its last player has left"
+    drain = add_command(subparsers, "drain", _drain, summary, "udpgame drain 8989 --wait")
+    for parser in (status, stop, drain):
         add_local_server_arguments(parser)
     status.add_argument("--json", action="store_true", help="print every figure as one JSON object")
+    drain.add_argument("--wait", action="store_true", help="return only when the server has stopped")
 
 
 def add_local_server_arguments(parser: Parser) -> None:
@@ -69,6 +72,21 @@ def _stop(arguments: argparse.Namespace) -> int:
         report = read_report(file)
     print(f"Stopped the server on port {arguments.port}, pid {pid}.", flush=True)
     report_unstored(report)
+    return 0
+
+
+def _drain(arguments: argparse.Namespace) -> int:
+    with _server(arguments) as (pid_file, pid):
+        file = open(pid_file, "rb")  # noqa: SIM115 (a server with no players removes it at once)
+    with file:
+        players = run_on_server(arguments, "drain")
+        when = f"when the last player has left ({players} now)" if players else "now, as it has no players"
+        print(f"The server on port {arguments.port} admits nobody new, and stops {when}.", flush=True)
+        if arguments.wait:
+            while is_held(file):
+                time.sleep(0.1)
+            print(f"The server on port {arguments.port}, pid {pid}, has stopped.", flush=True)
+            report_unstored(read_report(file))
     return 0
 
 
@@ -122,6 +140,10 @@ def _format_status(status: Status) -> str:
     }
     if storage := status.get("storage"):  # A server of an older release has none.
         lines |= status_lines(storage)
+    if status.get("draining"):
+        lines["draining"] = "it admits nobody new, and stops when the last player has left"
+    if agones := status.get("agones"):
+        lines["Agones"] = f"FAILING: {agones['error']}" if agones["error"] else agones["state"] or "starting"
     for name, service in status["services"].items():
         state = f"pid {service['pid']}" if service["pid"] else "DOWN (see the log)"
         lines[name] = f"TCP port {service['port']}, {state}, restarts {service['restarts']}"

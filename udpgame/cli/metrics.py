@@ -24,6 +24,7 @@ _GAUGES = {
     "bots": "The server's own bots.",
     "connections": "Connections, the lobby's included.",
     "rooms": "Rooms, empty ones included.",
+    "draining": "1 while the server admits nobody new, and waits for its players to leave.",
     "uptime_seconds": "Time since the server started.",
     "peak_memory_bytes": "The most memory that the server has held.",
 }

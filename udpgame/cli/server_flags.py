@@ -7,6 +7,7 @@ from dataclasses import fields
 from importlib.util import find_spec
 
 from udpgame.cli.address import USUAL_PORT
+from udpgame.cli.agones_flags import add_agones_flags, agones_config
 from udpgame.cli.command import CommandError, Parser, checked, path, secret_in
 from udpgame.cli.web_flags import add_web_flags, check_web_flags, web_service
 from udpgame.daemon.config import Config, Service
@@ -92,6 +93,8 @@ def build_parser() -> Parser:
     add("--metrics-port", metavar="PORT", type=_port, help="Prometheus metrics, at /metrics")
     add("--metrics-bind", metavar="ADDR", type=_address, default=LOOPBACK, help="default: %(default)s")
 
+    add_agones_flags(parser)
+
     add = parser.add_argument_group("limits").add_argument
     for limit in fields(Limits):
         what, most = _LIMITS[limit.name]
@@ -135,6 +138,7 @@ def read_config(parser: Parser, arguments: argparse.Namespace) -> Config:
         attached=arguments.attached,
         replay_budget=int(arguments.replay_budget * 1e6),
         services=_services(arguments),
+        agones=agones_config(parser, arguments),
     )
 
 

@@ -39,6 +39,14 @@ class Service:
 
 
 @dataclass(frozen=True)
+class AgonesConfig:
+    port: int
+    """The sidecar's, on this host."""
+    idle_seconds: float
+    """How long an allocated server waits with nobody connected before it stops."""
+
+
+@dataclass(frozen=True)
 class Config:
     settings: Settings
     port: int
@@ -56,3 +64,4 @@ class Config:
     replay_budget: int
     """Bytes."""
     services: tuple[Service, ...]
+    agones: AgonesConfig | None

@@ -48,7 +48,15 @@ class Operator:
             "ban": self._ban,
             "unban": self._unban,
             "say": self._say,
+            "drain": lambda request: self._on_loop(self._drain),
         }
+
+    def _drain(self) -> int:
+        """Returns the number of players."""
+        players = sum(len(room.players) for room in self._server.rooms.numbers)
+        log.info("the operator drains the server; players to wait for: %s", players)
+        self._server.drain(monotonic())
+        return players
 
     def _kick(self, request: Request) -> object:
         name, room, address = (field(request, key, "") for key in ("name", "room", "address"))

@@ -13,6 +13,7 @@ from pathlib import Path
 from time import monotonic
 
 from udpgame.daemon import pidfile, status
+from udpgame.daemon.agones.reporter import AgonesReporter
 from udpgame.daemon.children import Child
 from udpgame.daemon.config import Config, Service, StartError, start_step
 from udpgame.daemon.control import ControlServer, control_server, control_socket_path
@@ -35,6 +36,8 @@ from udpgame.storage.scorekeeper import Scorekeeper
 STOP_SECONDS = 2.5
 """The time allowed from the signal. Goodbyes take up to 2 s; child processes and files get the rest."""
 MIN_WAIT_SECONDS = 0.05
+SIDECAR_SECONDS = 1.0
+"""The longest that a stop waits to tell the Agones sidecar."""
 ORPHAN_SECONDS = 3.0
 """How long the children of a server that was killed may still hold its TCP ports."""
 STDIN = 0
@@ -83,6 +86,9 @@ class Daemon:
             self._log_file = config.log_file or self._default_log_file()
             stack.enter_context(logging_to(self._log_file, self._time_left))
 
+        self._agones: AgonesReporter | None = None
+        stack.callback(self._close_agones)  # After the files: a slow sidecar must not use up their time.
+
         self._forwarding_key = secrets.token_bytes(32)
         self._children = [self._make_child(service, after_crash) for service in config.services]
         storage.open(self._port)
@@ -93,6 +99,8 @@ class Daemon:
         )
         with self._optional_if_attached():
             self._add_operator()
+        if config.agones and self._control:
+            self._agones = AgonesReporter(config.agones, self._server, self._control)
 
     def serve(self, announce: Callable[[ServerInfo], None]) -> None:
         watched = self._loop.watched
@@ -114,11 +122,15 @@ class Daemon:
         settings, pid = self._config.settings, os.getpid()
         log.info("serving %s on UDP port %s, pid %s, seed %s", settings.game, self._port, pid, settings.seed)
         announce(ServerInfo(pid, self._port, self._log_file, {c.name: c.port for c in self._children}))
+        if self._agones:
+            self._agones.start()
         try:
             self._loop.run()
         except Exception:
             log.exception("the server has failed")
             raise
+        if self._agones:
+            self._agones.shut_down()
         log.info("stopped")
 
     def _stop(self) -> None:
@@ -127,12 +139,18 @@ class Daemon:
         self._loop.watched = {fd: act for fd, act in self._loop.watched.items() if act != self._stop}
         self._server.shut_down(self._stopped)
 
+    def _close_agones(self) -> None:
+        if self._agones:
+            self._agones.close(min(self._time_left(), SIDECAR_SECONDS))
+
     def _time_left(self) -> float:
         self._stopped = self._stopped or monotonic()
         return max(MIN_WAIT_SECONDS, self._stopped + STOP_SECONDS - monotonic())
 
     def _describe(self) -> status.Status:
         figures = status.describe(self._server, self._loop.stats, self._children, self._port, self._started)
+        if self._agones:
+            figures["agones"] = self._agones.describe()
         return figures | {"storage": self._storage.describe()}
 
     @contextmanager

@@ -40,6 +40,7 @@ def describe(
         "uptime_seconds": time.monotonic() - started,
         "cpu_seconds": time.process_time(),
         "peak_memory_bytes": peak if sys.platform == "darwin" else peak * 1024,
+        "draining": server.draining,
         "connections": len(server.connections),
         "players": sum(len(room.players) for room in rooms),
         "spectators": sum(len(room.spectators) for room in rooms),

@@ -51,6 +51,7 @@ class Admission:
     ) -> None:
         self.connections: dict[int, Connection] = {}
         self.accepting = True
+        self.draining = False
         self.bans = Bans()
         self._settings = settings
         self._rooms = rooms
@@ -132,6 +133,8 @@ class Admission:
             if old.state is State.OPEN:
                 self._rooms.remove(old, "timeout", now, REPLACED)
             self.release(old)
+        elif self.draining and not self._resumptions.knows(request):
+            raise Refusal("the server is closing, and admits nobody new; try again later, or another server")
         if self._resumptions.was_removed(request):  # It enters no room, and its welcome says why.
             request = replace(request, role=Role.BROWSE)
         if len(self.connections) >= limits.connections:

@@ -76,6 +76,10 @@ class Server:
     def finished(self) -> bool:
         return not (self._admission.accepting or self.connections)
 
+    @property
+    def draining(self) -> bool:
+        return self._admission.draining
+
     def receive(self, datagram: bytes, address: Address, now: float) -> None:
         try:
             if is_signed(datagram):
@@ -105,6 +109,11 @@ class Server:
         for connection in self.connections.values():
             if connection.state is State.OPEN:
                 self.rooms.remove(connection, "shutdown", now)
+
+    def drain(self, now: float) -> None:
+        """Refuse newcomers, and shut down when the last player has left. Spectators are not waited for."""
+        self._admission.draining = True
+        self._sweep_at = min(self._sweep_at, now + SWEEP_SECONDS)
 
     def set_bans(self, bans: Bans) -> None:
         """Refuse later joins from these addresses."""
@@ -160,6 +169,8 @@ class Server:
 
         self._admission.forget_expired(now)
         self.rooms.close_expired(now)
+        if self.draining and not stopping and not any(room.players for room in self.rooms.numbers):
+            self.shut_down(now)
         if self.connections:
             self._sweep_at = now + min(SWEEP_SECONDS / (2 if stopping else 1), heartbeat)
         else:

@@ -56,6 +56,10 @@ class Resumptions:
             raise StillConnected("the server still has this client's connection")
         return client.connection
 
+    def knows(self, request: Request) -> bool:
+        """Whether this client has had a connection here, even one that has timed out since."""
+        return self._find(request) is not None
+
     def was_removed(self, request: Request) -> bool:
         """Whether it is rejoining only because it missed a goodbye that forbade it to."""
         client = self._find(request)
