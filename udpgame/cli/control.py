@@ -138,6 +138,8 @@ def _format_status(status: Status) -> str:
         "rejected": counts(status["rejections"]),
         "process": f"CPU {status['cpu_seconds']:.1f} s, peak memory {megabytes:.0f} MB",
     }
+    if "load" in status:
+        lines["load"] = f"{status['load']:.0%} of a core" + (status["busy"] and f"; BUSY: {status['busy']}")
     if storage := status.get("storage"):  # A server of an older release has none.
         lines |= status_lines(storage)
     if status.get("draining"):

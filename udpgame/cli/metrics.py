@@ -25,8 +25,15 @@ _GAUGES = {
     "connections": "Connections, the lobby's included.",
     "rooms": "Rooms, empty ones included.",
     "draining": "1 while the server admits nobody new, and waits for its players to leave.",
+    "load": "The share of a core that goes to players, averaged over about half a second.",
     "uptime_seconds": "Time since the server started.",
     "peak_memory_bytes": "The most memory that the server has held.",
+}
+_MEASURES = {
+    "refusing_rooms": "1 while the server is too busy to open rooms.",
+    "refusing_newcomers": "1 while the server is too busy to admit players.",
+    "bot_slowdown": "The server's bots think this many times less often than usual.",
+    "ticks_per_snapshot": "Above 1, the server is skipping snapshots to save time.",
 }
 _COUNTERS = {
     "joins": "Connections made.",
@@ -65,6 +72,8 @@ class StatusCollector(Collector):
             status = read_status(self._status_socket)
         for key, meaning in _GAUGES.items():
             yield GaugeMetricFamily(f"udpgame_{key}", meaning, status[key])
+        for key, meaning in _MEASURES.items():
+            yield GaugeMetricFamily(f"udpgame_{key}", meaning, status["measures"][key])
         for key, meaning in _COUNTERS.items():
             yield CounterMetricFamily(f"udpgame_{key}", meaning, status[key])
         for key, (label, meaning) in _LABELLED.items():

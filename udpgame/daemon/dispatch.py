@@ -5,6 +5,7 @@ from udpgame.server.events import (
     Departed,
     Event,
     Joined,
+    LoadChanged,
     RoomFailed,
     RoomForgotten,
     RoomStarted,
@@ -37,6 +38,10 @@ def dispatch_event(scorekeeper: Scorekeeper | None, recorder: Recorder | None, e
             log.info(
                 "%r, %s, is out of %r: %s, score %s", name, _role(player), room, goodbye.reason, goodbye.score
             )
+        case LoadChanged(load=load, measures=measures) if str(measures):
+            log.warning("the server is busy, at a load of %.0f%%, and is %s", 100 * load, measures)
+        case LoadChanged():
+            log.info("the server is no longer busy")
         case RoomFailed():
             log.error(
                 "the %s failed in %r, and that room is closed",

@@ -6,6 +6,7 @@ from functools import lru_cache
 from select import select
 from time import monotonic, sleep
 
+from udpgame.daemon.load_meter import LoadMeter
 from udpgame.daemon.output_commit import POLL_SECONDS, OutputCommit
 from udpgame.daemon.sockets import ANCILLARY_BYTES, Ancillary, reply_source
 from udpgame.daemon.stats import LoopStats
@@ -17,7 +18,8 @@ from udpgame.server.events import Event
 BATCH_SECONDS = 0.007
 """When a deadline is this near, sleep until it and then read in one batch: waking costs more than reading."""
 READ_SECONDS = 0.003
-"""The longest that reading may delay a tick, even when the socket is flooded."""
+"""The longest that reading may delay a tick, even when the socket is flooded. If the last ticks took longer,
+reading may take as long as they did: otherwise an overloaded server would never read all its commands."""
 READS_PER_TURN = 32
 """Datagrams read from one socket before the next socket is read."""
 MAX_WAIT_SECONDS = 3600.0
@@ -38,6 +40,8 @@ class Loop:
         self._sockets = {sock.fileno(): sock for sock in sockets}
         self._report = report
         self._output_commit = output_commit
+        self._load = LoadMeter(monotonic())
+        self._tick_seconds = 0.0
 
     def run(self) -> None:
         """Serve until the server has been shut down and has sent its goodbyes."""
@@ -45,7 +49,9 @@ class Loop:
         while not server.finished:
             # Sleeping with datagrams unread would let a flood queue up ahead of the players' commands.
             ready = self._wait(0 if behind else server.deadline - monotonic())
-            behind = self._read([self._sockets[fd] for fd in ready if fd in self._sockets])
+            if sample := self._load.take_sample(now := monotonic()):
+                server.report_load(*sample, now)
+            behind = bool(ready) and self._read([self._sockets[fd] for fd in ready if fd in self._sockets])
             self._tick()
             for fd in ready:
                 if fd in self.watched:
@@ -70,9 +76,13 @@ class Loop:
 
     def _read(self, sockets: list[socket.socket]) -> bool:
         """Returns whether the time for reading ran out."""
-        until = monotonic() + READ_SECONDS
+        started, received = monotonic(), self.stats.received
+        until = started + max(READ_SECONDS, self._tick_seconds)
         while sockets and monotonic() < until:
             sockets = [sock for sock in sockets if self._read_some(sock, until)]
+        if self._server.outbox:
+            self._send()
+        self._load.add_reading(monotonic() - started, self.stats.received - received)
         return bool(sockets)
 
     def _read_some(self, sock: socket.socket, until: float) -> bool:
@@ -94,8 +104,11 @@ class Loop:
     def _tick(self) -> None:
         started = monotonic()
         deadlines = self._server.advance(started)
+        sent = len(self._server.outbox)
         self._send()
         finished = monotonic()
+        self._tick_seconds = finished - started
+        self._load.add_ticking(self._tick_seconds, sent)
         for deadline in deadlines:
             self.stats.lateness.add(finished - deadline)
             self.stats.tick_time.add((finished - started) / len(deadlines))

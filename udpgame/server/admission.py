@@ -26,6 +26,7 @@ from udpgame.server.addresses import Host, HostBuckets, HostCounts
 from udpgame.server.bans import BANNED_TEXT, Bans
 from udpgame.server.connection import Connection, State, Transmitter
 from udpgame.server.events import Counters
+from udpgame.server.overload import Busy, OverloadControl
 from udpgame.server.placement import Placement
 from udpgame.server.resumption import REPLACED, Resumptions, StillConnected
 from udpgame.server.rooms import Rooms
@@ -55,7 +56,8 @@ class Admission:
         self.bans = Bans()
         self._settings = settings
         self._rooms = rooms
-        self._placement = Placement(settings, rooms)
+        self.overload = OverloadControl()
+        self._placement = Placement(settings, rooms, self.overload)
         self._transmitter = transmitter
         self._counters = counters
         self._connections_by_host = HostCounts()
@@ -75,12 +77,14 @@ class Admission:
         elif connection := self.connections.get(result.connection):
             connection.send_welcome(join.address, now)
 
-    def release(self, connection: Connection) -> None:
+    def release(self, connection: Connection, now: float) -> None:
         """Forget a connection that has closed."""
         del self.connections[connection.id]
         self._connections_by_host.remove(connection.host)
         self._rooms.release(connection)
         self._resumptions.release(connection)
+        if connection.player:
+            self.overload.on_player_departed(connection.ip, connection.name, now)
 
     def forget_expired(self, now: float) -> None:
         while self._expiries and self._expiries[0][0] <= now:
@@ -107,7 +111,7 @@ class Admission:
         except StillConnected as refusal:
             result = _Result(refusal=Refused(join.nonce, STILL_CONNECTED, str(refusal)).encode())
         except (Refusal, ValueError) as refusal:
-            self._counters.rejections["refused"] += 1
+            self._counters.rejections["busy" if isinstance(refusal, Busy) else "refused"] += 1
             result = _Result(refusal=Refused(join.nonce, "refused", str(refusal)).encode())
         self._remember(join.nonce, result, host, now)
         return result
@@ -132,11 +136,13 @@ class Admission:
         if old := self._resumptions.replaced_by(request):
             if old.state is State.OPEN:
                 self._rooms.remove(old, "timeout", now, REPLACED)
-            self.release(old)
+            self.release(old, now)
         elif self.draining and not self._resumptions.knows(request):
             raise Refusal("the server is closing, and admits nobody new; try again later, or another server")
         if self._resumptions.was_removed(request):  # It enters no room, and its welcome says why.
             request = replace(request, role=Role.BROWSE)
+        if not old and request.role != Role.BROWSE:
+            self.overload.check_newcomer(ip, request.name, now)
         if len(self.connections) >= limits.connections:
             raise Refusal(f"the server is at its limit of {limits.connections} connections; try again later")
         if self._connections_by_host[host] >= limits.connections_per_address:
@@ -152,6 +158,8 @@ class Admission:
         )
         self._placement.place(connection, request, now)
         self._resumptions.add(connection, request)
+        if connection.player:
+            self.overload.on_player_joined(ip, request.name)
         if request.revision >= MESSAGES_REVISION:
             connection.welcome = add_revision(connection.welcome, REVISION)
         self.connections[id] = connection

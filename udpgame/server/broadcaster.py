@@ -29,6 +29,8 @@ class Broadcaster:
         self._simulation = simulation
         self._lockstep = simulation.game.input is Input.LOCKSTEP
         self._interval = max(simulation.setup.period, UNCHANGED_SECONDS if self._lockstep else 0)
+        self.ticks_per_snapshot = 1
+        """An overloaded server raises this. It still sends each snapshot that a player is waiting for."""
         self._offered: dict[int, _Offered] = {}
         self._static: dict[bool, dict[int, bytes]] = {False: {}, True: {}}
         """For players and for spectators, by version, oldest first."""
@@ -39,8 +41,11 @@ class Broadcaster:
         ending = {each.player for each in step.outcomes if isinstance(each, Ended)} if step.outcomes else ()
         common, interval, changed = _fragment(step, (), b""), self._interval, True
         offered, self._offered = self._offered, {}
+        every = 1 if self._lockstep else self.ticks_per_snapshot
         for player, private in step.private.items():
             connection, snapshot = players[player], common
+            if every > 1 and (step.tick + player) % every and not (connection.is_waiting or player in ending):
+                continue
             if self._lockstep:
                 state, last = _state(connection, step), offered.get(player)
                 changed = last is None or state != last.state or player in ending
@@ -55,6 +60,8 @@ class Broadcaster:
     def send_to_spectators(
         self, step: Step, private: bytes, spectators: Collection[Connection], now: float
     ) -> None:
+        if step.tick % self.ticks_per_snapshot and not step.outcomes:
+            return
         if step.static_version:
             self._keep_static(spectator=True)
         snapshot = _fragment(step, (), private)

@@ -212,6 +212,11 @@ class Connection:
         ):
             self.send(Kind.MESSAGES, self._messages.next_body(self.channel.round_trip or 0, now), now)
 
+    @property
+    def is_waiting(self) -> bool:
+        """Whether the next snapshot is its first, or will confirm a command or carry a tell."""
+        return self.ran != self._snapshot_ack or bool(self.tells) or not self.snapshot
+
     def offer_snapshot(self, snapshot: Fragmented, interval: float, now: float, changed: bool = True) -> None:
         """It is sent as soon as the link has room, unless a newer one has replaced it by then."""
         self.snapshot, self._snapshot_ack = snapshot, self.ran

@@ -22,7 +22,7 @@ from udpgame.server.admission import Admission
 from udpgame.server.bans import Bans
 from udpgame.server.chat import Chat
 from udpgame.server.connection import Connection, State, Transmitter
-from udpgame.server.events import Counters, Event, RoomRecord
+from udpgame.server.events import Counters, Event, LoadChanged, RoomRecord
 from udpgame.server.replies import HighScores, Replies
 from udpgame.server.rooms import Rooms
 from udpgame.server.settings import Settings
@@ -57,6 +57,7 @@ class Server:
         self._acceptor = HandshakeAcceptor(settings.secret, self.outbox, now, settings.limits.address_scale)
         self._admission = Admission(settings, self.rooms, self._transmitter, self.counters)
         self.connections = self._admission.connections
+        self.overload = self._admission.overload
         self._replies = Replies(self.rooms, high_scores)
         self.chat = Chat(self.rooms)
         self.handlers: dict[int, MessageHandler] = {
@@ -100,6 +101,17 @@ class Server:
             self._sweep(now)
         return deadlines
 
+    def report_load(self, busy_seconds: float, seconds: float, now: float) -> None:
+        """Of the last `seconds`, the driver spent that many on players. Without this, no server is busy."""
+        overload, before = self.overload, self.overload.measures
+        has_bots = any(room.simulation.bots.players for room in self.rooms.numbers)
+        overload.add_sample(busy_seconds, seconds, has_bots, now)
+        if (measures := overload.measures) != before:
+            self.events.append(LoadChanged(overload.load, measures))
+            for room in self.rooms.numbers:
+                room.simulation.bots.slowdown = measures.bot_slowdown
+                room.broadcaster.ticks_per_snapshot = measures.ticks_per_snapshot
+
     def shut_down(self, now: float) -> None:
         """Refuse newcomers and give everyone their score. `finished` follows within SHUTDOWN_SECONDS."""
         self._admission.accepting = False
@@ -131,7 +143,7 @@ class Server:
         if message := connection.receive_untrusted(datagram, address, now):
             kind, body = message
             if connection.state is State.CLOSED:
-                self._admission.release(connection)
+                self._admission.release(connection, now)
             elif kind == Kind.MESSAGES:
                 self._receive_messages(connection, body, now)
             elif kind != Kind.LEAVE:
@@ -159,7 +171,7 @@ class Server:
         ]:
             if connection.state is not State.OPEN:
                 if now >= self._stop_at or not connection.continue_closing(now, stopping=stopping):
-                    self._admission.release(connection)
+                    self._admission.release(connection, now)
             elif reason := connection.reason_to_evict(now):
                 self.counters.evictions += 1
                 self.rooms.remove(connection, "timeout", now, reason)

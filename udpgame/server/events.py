@@ -8,6 +8,7 @@ from typing import Literal
 from udpgame.games import Snapshot
 from udpgame.protocol.messages import Goodbye
 from udpgame.server.addresses import Host
+from udpgame.server.overload import Measures
 from udpgame.server.tally import Totals
 
 
@@ -100,8 +101,25 @@ class RoomForgotten:
     room: str
 
 
+@dataclass(frozen=True)
+class LoadChanged:
+    """The server has changed what it does about its load."""
+
+    load: float
+    measures: Measures
+
+
 Event = (
-    Joined | Departed | Scored | RoomStarted | Ticked | RoomStopped | RoomFailed | RoomStored | RoomForgotten
+    LoadChanged
+    | Joined
+    | Departed
+    | Scored
+    | RoomStarted
+    | Ticked
+    | RoomStopped
+    | RoomFailed
+    | RoomStored
+    | RoomForgotten
 )
 
 

@@ -11,15 +11,17 @@ from udpgame.protocol.messages import Welcome
 from udpgame.server.addresses import Host, HostBuckets
 from udpgame.server.connection import Connection
 from udpgame.server.events import RoomRecord
+from udpgame.server.overload import OverloadControl
 from udpgame.server.room import Room
 from udpgame.server.rooms import Rooms
 from udpgame.server.settings import Settings
 
 
 class Placement:
-    def __init__(self, settings: Settings, rooms: Rooms) -> None:
+    def __init__(self, settings: Settings, rooms: Rooms, overload: OverloadControl) -> None:
         self._settings = settings
         self._rooms = rooms
+        self._overload = overload
         # A new name is a new seed, from which a game may build a world while every other room waits.
         most = settings.limits.rooms_per_address
         self._openings = HostBuckets(rate=most / 4, burst=4 * most)
@@ -67,6 +69,7 @@ class Placement:
         # Whoever happens to return first after a restart must not be charged for everybody's rooms.
         if record and rooms.stored.was_interrupted(name):
             return rooms.open_named(record, record.opener, limited=False)
+        self._overload.check_new_room()
         if not self._openings.take(host, now):
             raise Refusal("your address is opening rooms too fast; wait a few seconds")
         game_name = game.name if game else self._settings.game
@@ -83,6 +86,7 @@ class Placement:
         is_public = re.fullmatch(re.escape(_public_prefix(game)) + "[0-9]{1,6}", name)
         if not (is_public and self._is_free(name, now) and self._openings.take(host, now)):
             raise Refusal("that room has gone")
+        self._overload.check_new_room()
         return self._rooms.open_public(name, game, host, request.bots)
 
     def _place_in_any_room(self, game: AnyGame, connection: Connection, request: Request, now: float) -> None:
@@ -99,6 +103,7 @@ class Placement:
                 refused = refusal
         if watch:
             raise refused
+        self._overload.check_new_room()
         name = next(name for n in count(1) if self._is_free(name := f"{_public_prefix(game)}{n}", now))
         room = rooms.open_public(name, game, connection.host, request.bots)
         return rooms.admit(room, connection, request, now)
