@@ -1,5 +1,6 @@
-"""`udpgame players`, `kick`, `ban` and `unban`, against a real server."""
+"""`udpgame players`, `kick`, `ban`, `unban` and `strike`, against a real server."""
 
+import asyncio
 import json
 import socket
 import stat
@@ -11,6 +12,7 @@ import pytest
 from tests.client_urwid.telnet.client import TelnetClient
 from tests.daemon.players import Player, status_of
 from tests.real_server import MAX_WAIT, eventually, real_server
+from udpgame import connect as join
 from udpgame.daemon.control import ControlError, control_socket_path, send_command
 from udpgame.daemon.pidfile import default_pid_file
 from udpgame.daemon.unix_socket import connect
@@ -74,6 +76,26 @@ def test_a_ban_covers_every_way_in_and_outlasts_a_restart(udpgame):
         udpgame("unban", server.port, "127.0.0.2/31")
         assert "is not banned" in udpgame("unban", server.port, AWAY, status=1)
         assert Player(server.port, source=AWAY).leave().reason == "left"
+
+
+def test_a_struck_name_leaves_the_scores_and_every_tally_for_good(udpgame):
+    async def fetch(*lists):
+        async with join(HOME, server.port, role="browse") as lobby:
+            return [sorted(row["name"] for row in await lobby.fetch(*each)) for each in lists]
+
+    def listed():
+        return asyncio.run(fetch(("scores", "grid"), ("tally", "den"), ("tally", "main")))
+
+    with real_server() as server:
+        for name, room in ("Eve", "den"), ("eve", "den"), ("eve", "main"), ("bo", "den"):
+            Player(server.port, name=name, room=room).leave()
+        assert "'Eve', 'eve'" in udpgame("strike", server.port, "EVE", status=1)
+        assert "no crash score" in udpgame("strike", server.port, "eve", "--game", "Crash", status=1)
+        assert udpgame("strike", server.port, "eve") == "Struck eve from the scores of grid (0).\n"
+        assert udpgame("strike", server.port, "E V E").startswith("Struck Eve ")
+        eventually(lambda: listed() == [["bo"], ["bo"], []])
+    with real_server(port=server.port):
+        assert listed() == [["bo"], ["bo"], []]
 
 
 def test_the_control_socket_is_private_and_survives_misuse(udpgame):

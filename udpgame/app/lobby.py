@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from udpgame.app.chat import Chat
 from udpgame.app.interface import Display, Hint, Menu, MenuItem, MenuSection, Page
 from udpgame.app.link import POLL_SECONDS, LinkStatus
+from udpgame.app.people import People, read_people
 from udpgame.app.reconnection import ReconnectionStatus
 from udpgame.app.text import BOLD, DIM, align, plural, ranking
 from udpgame.client.connection import Connection
@@ -64,6 +65,7 @@ class Lobby(Page[Choice]):
         self._sections: list[MenuSection] = []
         self._destinations: list[Destination] = []
         self._scores: list[Panel] = []
+        self._people: dict[str, People] = {}
         self._shows_scores_only = False
         self._selection_changed = asyncio.Event()
         self._link = LinkStatus(connection.link, self.now())
@@ -164,12 +166,17 @@ class Lobby(Page[Choice]):
         state, fetch = self._state, self._connection.fetch
         with suppress(ConnectError):
             state.games = await fetch("games")
+            rooms: Sequence[Row] = ()
             while True:
-                self._list(() if state.solo else await fetch("rooms"))
+                if not state.solo:
+                    rooms = await fetch("rooms")
+                    self._people = read_people(rooms, await fetch("people"))
+                self._list(rooms)
                 self._selection_changed.clear()
                 game, room = state.selected
                 scores, tally = await fetch("scores", game), await fetch("tally", room) if room else ()
-                self._scores = score_panels(game, scores, tally)
+                present = [people.panel(room)] if (people := self._people.get(room)) else []
+                self._scores = [*present, *score_panels(game, scores, tally)]
                 self.display.redraw()
                 with suppress(TimeoutError):
                     async with asyncio.timeout(REFRESH_SECONDS):
@@ -183,7 +190,10 @@ class Lobby(Page[Choice]):
         games = [game_item(row, number) for number, row in enumerate(state.games)]
         self._sections = [MenuSection("Play against bots" if state.solo else "Games", games)]
         if not state.solo:
-            items = [room_item(row, number) for number, row in enumerate(rooms, len(games))]
+            items = [
+                room_item(row, number, self._people.get(str(row.get("name"))))
+                for number, row in enumerate(rooms, len(games))
+            ]
             self._sections.append(MenuSection(f"Rooms ({len(rooms)})", items))
         self._destinations = [Destination(item.game) for item in games]
         self._destinations += [Destination(str(row.get("game")), str(row.get("name"))) for row in rooms]
@@ -196,14 +206,18 @@ def game_item(game: Row, number: int) -> MenuItem:
     return MenuItem((Span(name, BOLD), Span(str(game.get("summary", "")))), name, number)
 
 
-def room_item(room: Row, number: int) -> MenuItem:
+def room_item(room: Row, number: int, people: People | None = None) -> MenuItem:
     game, players, spectators, bots = (room.get(key) for key in ("game", "players", "spectators", "bots"))
-    counts = [(players, f"{players} playing"), (spectators, f"{spectators} watching")]
+    counts = [
+        (players, (people and people.summary) or f"{players} playing"),
+        (spectators, f"{spectators} watching"),
+    ]
     present = ", ".join(text for count, text in [*counts, (bots, plural(bots, "bot"))] if count)
     cells = (
         Span(str(room.get("name")), BOLD),
         Span(str(game)),
         Span(present) if present else Span("empty", DIM),
+        Span(", ".join([*people.players, *people.spectators]) if people else "", DIM),
     )
     return MenuItem(cells, str(game), number)
 

@@ -1,11 +1,11 @@
-"""`udpgame players`, `kick`, `ban`, `unban` and `say`, for a server on this host."""
+"""`udpgame players`, `kick`, `ban`, `unban`, `say` and `strike`, for a server on this host."""
 
 import argparse
 import json
 import unicodedata
 from collections.abc import Sequence
 
-from udpgame.app.text import plural
+from udpgame.app.text import plural, score_text
 from udpgame.cli.command import Subparsers, add_command, checked
 from udpgame.cli.control import add_local_server_arguments, run_on_server
 from udpgame.cli.table import print_table
@@ -17,7 +17,7 @@ _NUMBERS = ("round trip", "loss up", "loss down")
 
 
 def register(subparsers: Subparsers) -> None:
-    players, kick, ban, unban, say = parsers = [
+    players, kick, ban, unban, say, strike = parsers = [
         add_command(subparsers, name, run, summary, f"udpgame {name} 8989 {example}".strip())
         for name, run, summary, example in (
             ("players", _players, "list who is connected, and how good their links are", ""),
@@ -25,6 +25,7 @@ def register(subparsers: Subparsers) -> None:
             ("ban", _ban, "remove everyone at an address and keep them out, or list the bans", "192.0.2.7"),
             ("unban", _unban, "let a banned address in again", "192.0.2.7"),
             ("say", _say, "show a message to everyone", "'The final starts at nine'"),
+            ("strike", _strike, "delete a name from the high scores and the rooms' tallies", "eve"),
         )
     ]
     for parser in parsers:
@@ -39,6 +40,8 @@ def register(subparsers: Subparsers) -> None:
     ban.add_argument("address", metavar="ADDRESS", type=_address, nargs="?", help=forms)
     unban.add_argument("address", metavar="ADDRESS", type=_address, help=forms)
     say.add_argument("text", metavar="TEXT", nargs="+", help="one line of plain text")
+    strike.add_argument("name", metavar="NAME", type=_as_stored, help="as `udpgame scores` shows it")
+    strike.add_argument("--game", metavar="G", type=str.lower, default="", help="from this game's only")
 
 
 @checked
@@ -97,6 +100,13 @@ def _unban(arguments: argparse.Namespace) -> int:
 def _say(arguments: argparse.Namespace) -> int:
     sent, unable = run_on_server(arguments, "say", text=" ".join(arguments.text))
     print(f"Sent to {plural(sent, 'client')}." + (f" {unable} more cannot show it." if unable else ""))
+    return 0
+
+
+def _strike(arguments: argparse.Namespace) -> int:
+    name, struck = run_on_server(arguments, "strike", name=arguments.name, game=arguments.game.strip())
+    scores = ", ".join(f"{game} ({score_text(score)})" for game, score in struck)
+    print(printable(f"Struck {name} from the scores of {scores}."))
     return 0
 
 

@@ -8,11 +8,13 @@ from typing import Any, NamedTuple, TypeVar
 
 from udpgame.daemon.control import Command, ControlError, ControlServer
 from udpgame.daemon.log import log
+from udpgame.daemon.strike import strike
 from udpgame.protocol.wire import field
 from udpgame.server.bans import BANNED_TEXT, Bans, Network, network_text, parse_address, parse_network
 from udpgame.server.connection import Connection, State
 from udpgame.server.core import Server
 from udpgame.storage.bans import Ban, BanFile, BansError
+from udpgame.storage.scorekeeper import Scorekeeper
 
 T = TypeVar("T")
 Request = Mapping[str, Any]
@@ -37,10 +39,13 @@ class Person(NamedTuple):
 
 
 class Operator:
-    def __init__(self, server: Server, control: ControlServer, ban_file: BanFile) -> None:
+    def __init__(
+        self, server: Server, control: ControlServer, ban_file: BanFile, scorekeeper: Scorekeeper | None
+    ) -> None:
         self._server = server
         self._on_loop = control.on_loop
         self._ban_file = ban_file
+        self._scorekeeper = scorekeeper
         self.commands: dict[str, Command] = {
             "players": lambda request: [person._asdict() for person in self._people().values()],
             "kick": self._kick,
@@ -48,6 +53,7 @@ class Operator:
             "ban": self._ban,
             "unban": self._unban,
             "say": self._say,
+            "strike": self._strike,
             "drain": lambda request: self._on_loop(self._drain),
         }
 
@@ -107,6 +113,15 @@ class Operator:
         log.info("the operator says %r", line.text)
         sent = self._for_each([*self._people()], lambda each: chat.deliver(line, each, monotonic()))
         return sent.count(True), sent.count(False)
+
+    def _strike(self, request: Request) -> object:
+        typed, game = field(request, "name", ""), field(request, "game", "")
+        if not self._scorekeeper:
+            raise ControlError("this server stores no scores")
+        name, struck = strike(self._scorekeeper, typed, game)
+        self._on_loop(partial(self._server.rooms.strike, name, game))
+        log.info("the operator has struck %r from the scores: %s", name, struck)
+        return name, struck
 
     def _set_bans(self, bans: Mapping[Network, Ban]) -> None:
         try:

@@ -202,7 +202,9 @@ class Daemon:
             raise StartError(str(error)) from None
         self._server.set_bans(Bans(ban_file.bans))
         if self._control:
-            self._control.commands |= Operator(self._server, self._control, ban_file).commands
+            self._control.commands |= Operator(
+                self._server, self._control, ban_file, self._storage.scorekeeper
+            ).commands
 
     def _make_child(self, service: Service, after_crash: bool) -> Child:
         advice = f"stop what is using it, or give {service.flag} another port"

@@ -5,6 +5,7 @@ from itertools import chain, islice
 
 from udpgame.games.registry import game_names
 from udpgame.protocol import requests
+from udpgame.protocol.labels import person_label
 from udpgame.protocol.messages import Row, rows_that_fit
 from udpgame.protocol.requests import Page, Query
 from udpgame.protocol.server_delivery import REPLY_BACKLOG_SECONDS
@@ -20,6 +21,7 @@ HighScores = Callable[[str], Sequence[Row]]
 """A game's best scores, as rows of name and score. It is called on the tick's thread, and must not wait."""
 
 ROWS_PER_ANSWER = 32
+PEOPLE_LISTED = 8
 FIRST_STORED = 1 << 31
 """Added to a stored room's number, so that it is listed after every open room."""
 ANSWERS_PER_HOST = 500
@@ -72,6 +74,9 @@ class Replies:
                     if FIRST_STORED + n > after
                 ),
             )
+        if name == "people":
+            rooms = self._rooms.numbers.items()
+            return ((number, _people_in(room)) for room, number in rooms if number > after and not room.empty)
         rows: Iterable[Row] = ()
         if name == "games":
             rows = self._games()
@@ -89,6 +94,17 @@ class Replies:
                 yield {"name": name, "summary": self._rooms.find_game(name).summary[:100]}
             except ValueError:
                 continue  # It does not load, so nobody can play it.
+
+
+def _people_in(room: Room) -> Row:
+    """Only the first few of each, so that a row always fits in a datagram."""
+    players = list(map(room.simulation.roster.name, islice(room.players, PEOPLE_LISTED)))
+    spectators = islice(room.spectators.values(), PEOPLE_LISTED - len(players))
+    return {
+        "room": room.name,
+        "players": players,
+        "spectators": [person_label(each.name) for each in spectators],
+    }
 
 
 def _describe_stored(room: RoomRecord) -> Row:

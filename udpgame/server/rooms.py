@@ -66,6 +66,14 @@ class Rooms:
         else:
             connection.close(Goodbye(reason, 0, detail), now)
 
+    def strike(self, name: str, game: str) -> None:
+        """Remove that name from the tallies of one game's rooms, or of all."""
+        self.stored.strike(name, game)
+        for room in self.numbers:
+            if game in ("", room.game.name):
+                for player in [player for player in room.tally.totals if player[0] == name]:
+                    del room.tally.totals[player]
+
     def release(self, connection: Connection) -> None:
         self._by_connection.pop(connection, None)
 

@@ -54,6 +54,13 @@ class StoredRooms:
         if (key := name.casefold()) in self._records:
             self._closed.setdefault(key, next(self._numbers))
 
+    def strike(self, name: str, game: str) -> None:
+        """Remove that player's totals from the rooms of one game, or of all."""
+        for record in list(self._records.values()):
+            totals = {player: total for player, total in record.totals.items() if player[0] != name}
+            if game in ("", record.game) and len(totals) < len(record.totals):
+                self._store(replace(record, totals=totals))
+
     def listed(self, now: float) -> list[tuple[int, RoomRecord]]:
         self._forget_expired(now)
         return [(self._closed[key], self._records[key]) for key in list(self._closed)[-LISTED:]]

@@ -149,6 +149,12 @@ class Database:
         return signature
 
 
+def strike_name(path: Path, name: str, game: str) -> list[tuple[str, float]]:
+    """As `ScoreTable.strike`, from any thread. Each server notices the change, as it would another's."""
+    with _taking_turns(path.parent), closing(ScoreTable(path)) as table:
+        return table.strike(name, game)
+
+
 @contextmanager
 def _taking_turns(folder: Path) -> Iterator[None]:
     """Lock the folder, so that no server opens a new file while another still has the old one open."""

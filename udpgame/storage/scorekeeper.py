@@ -58,7 +58,7 @@ class Scorekeeper:
         self.submitted = self.saved = 0
         """Changes are numbered as they are submitted. All up to the number `saved` have been saved."""
         self.pending_folder = path.parent / pending.FOLDER_NAME
-        self._path, self._port, self._keep_rooms_seconds = path, port, keep_rooms_seconds
+        self.path, self._port, self._keep_rooms_seconds = path, port, keep_rooms_seconds
         self._run_name = f"{datetime.now(UTC):%Y%m%d-%H%M%S.%f}-{secrets.token_hex(4)}"
         self._pending = pending.PendingFile(self.pending_folder, self._run_name)
         self._database = Database(path, games, self._pending, self._run_name, self._on_replaced)
@@ -95,7 +95,7 @@ class Scorekeeper:
     def trouble(self) -> Trouble | None:
         since = self._working_since
         if since is not None and time.monotonic() - since > STUCK_SECONDS:
-            return describe(Cause.SLOW, self._path)
+            return describe(Cause.SLOW, self.path)
         return self._trouble
 
     @property
@@ -147,9 +147,9 @@ class Scorekeeper:
 
     def _load_rooms(self) -> list[RoomRecord]:
         try:
-            rows = read_room_rows(self._path, self._port) if self._path.exists() else []
+            rows = read_room_rows(self.path, self._port) if self.path.exists() else []
         except (sqlite3.Error, ScoresError, OSError) as error:
-            log.error("cannot read the stored rooms: %s", diagnose(error, self._path))
+            log.error("cannot read the stored rooms: %s", diagnose(error, self.path))
             rows = []
         for batch in pending.pending_batches(self.pending_folder) if self._trouble else ():
             rows += [row for row in batch.rooms if row.port == self._port]
@@ -206,7 +206,7 @@ class Scorekeeper:
         try:
             self._database.store(self._batch, refresh, self._on_saved)
         except Exception as error:  # Whatever it is, this thread must go on saving.
-            self._on_failure(diagnose(error, self._path))
+            self._on_failure(diagnose(error, self.path))
         else:
             if self._logged:
                 log.info("scores are being stored again")
@@ -236,7 +236,7 @@ class Scorekeeper:
             self._on_saved()
 
     def _on_replaced(self) -> None:
-        log.warning("%s was deleted, replaced or restored; new scores go to the present file", self._path)
+        log.warning("%s was deleted, replaced or restored; new scores go to the present file", self.path)
         self.counts.replacements += 1
         with self._lock:
             self._changed_rooms.update(self._rooms)

@@ -116,6 +116,15 @@ class ScoreTable:
         oldest = "SELECT rowid FROM runs ORDER BY rowid DESC LIMIT -1 OFFSET ?"
         self._db.execute(f"DELETE FROM runs WHERE rowid IN ({oldest})", (RUNS_KEPT,))
 
+    def strike(self, name: str, game: str) -> list[tuple[str, float]]:
+        """Delete that name from one game or from all. Returns each game and score that it had."""
+        where = "FROM standings WHERE name = ? AND ? IN ('', game)"
+        with self._db as db:
+            db.execute("BEGIN IMMEDIATE")
+            struck = db.execute(f"SELECT game, score {where} ORDER BY game", (name, game)).fetchall()
+            db.execute(f"DELETE {where}", (name, game))
+        return struck
+
     def best(self, game: str, count: int) -> list[tuple[str, float]]:
         return self._db.execute(f"SELECT name, score {_RANKED} LIMIT ?", (game, count)).fetchall()
 
