@@ -13,7 +13,7 @@ from tests.checkout import ROOT
 from udpgame.storage.replay import Round
 from udpgame.storage.replay_format import Header
 
-MODULES = ("udpgame", "udpgame.games", "udpgame.displays.entities", "netsim")
+MODULES = ("udpgame", "udpgame.games", "udpgame.simulation", "udpgame.displays.entities", "netsim")
 NOT_CONSTRUCTED = ("Connection", "Proxy", "Sprite", "ActionSet", "TomlTable", "LinkSpec", "Header", "Round")
 """Users get these from a function, so their constructors are free to change."""
 OPAQUE = {"udpgame.Connection.messages"} | {
@@ -23,6 +23,8 @@ OPAQUE = {"udpgame.Connection.messages"} | {
         *(f"{word}_correlation" for word in ("delay", "duplicate", "corrupt", "reorder")),
     )
 }
+ONLY = {"Simulation": {"join", "leave", "moment", "rules", "run", "score", "tick"}}
+"""The rest of such a class is for the engine."""
 
 
 def signature(function):
@@ -37,7 +39,7 @@ def describe_class(name, cls):
     has_constructor = not issubclass(cls, Enum) and {"__init__", "__new__"} & vars(cls).keys()
     yield name + (signature(cls) if has_constructor and cls.__name__ not in NOT_CONSTRUCTED else "")
     members = {*vars(cls), *inspect.get_annotations(cls), *re.findall(r"\bself\.(\w+)", source)}
-    for member in sorted(members):
+    for member in sorted(members & ONLY.get(cls.__name__, members)):
         public = not member.startswith("_") or member in ("__aiter__", "__enter__")
         if public and f"{name}.{member}" not in OPAQUE:
             value = getattr(cls, member, None)

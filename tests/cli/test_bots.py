@@ -16,13 +16,13 @@ import pytest
 
 import udpgame
 from tests.checkout import ROOT
-from tests.games.checked_room import CheckedRoom
 from tests.games.grid.test_frontend import moment_of
 from tests.games.grid.test_rules import board
 from tests.real_server import MAX_WAIT, real_server
 from udpgame.cli.main import main
-from udpgame.games import Action, Player
+from udpgame.games import Action
 from udpgame.games.registry import find_game
+from udpgame.simulation import Simulation
 
 MANUAL = (ROOT / "docs" / "bots.md").read_text()
 (HUNTER, SPINNER), (SENTRY,), (RUN_HUNTERS, PIPE) = (
@@ -176,11 +176,11 @@ def test_the_table_of_games_is_true():
         actions, welcome, snapshot = (re.findall("`(.*?)`", cell) for cell in cells)
         game = find_game(name)
         assert (input, actions) == (game.input.value, list(game.actions))
-        table = CheckedRoom(game, "manual")
-        facts = table.rules.admit(Player(1, "ada"))
-        table.humans.add(1)
-        table.step({})
-        assert (set(welcome), set(snapshot)) == (set(facts or ()), set(game.codec.to_json(table.view(1))))
+        simulation = Simulation(game)
+        ada, facts = simulation.join("ada")
+        simulation.run()
+        fields = game.codec.to_json(simulation.moment(ada).view)
+        assert (set(welcome), set(snapshot)) == (set(facts), set(fields))
 
 
 def test_the_reference_leaves_nothing_out():

@@ -11,19 +11,14 @@ from zipfile import ZipFile
 
 import pytest
 
-from tests.checkout import ROOT, command_path
+from tests.checkout import command_path
 from tests.client_urwid.pty_client import pty_client
-from tests.games.checked_room import CheckedRoom
-from tests.games.room import BaseRoom
+from tests.games.tutorial import PROJECT, SHELL, SOURCE, TESTS
 from tests.real_server import real_server
 from udpgame.games import Action, Ended, Result
+from udpgame.simulation import Simulation
 
-MANUAL = (ROOT / "docs" / "new-game.md").read_text()
-SOURCE, PROJECT, SHELL = (
-    "\n\n".join(re.findall(f"```{language}\n(.*?)```", MANUAL, re.DOTALL))
-    for language in ("python", "toml", "sh")
-)
-INSTALL, PLAY, SERVE, RUN, SWARM = (shlex.split(line, comments=True) for line in SHELL.splitlines())
+INSTALL, CHECK, PLAY, SERVE, RUN, SWARM = (shlex.split(line, comments=True) for line in SHELL.splitlines())
 
 
 def run(command, *arguments, **options):
@@ -90,33 +85,41 @@ def test_the_lab_runs_it():
 
 
 def test_it_keeps_the_contract():
-    command = shlex.split(re.search("`(pytest .*?)`", MANUAL)[1])
-    assert re.search(r"\b1\d passed", run(*command, "-p", "no:cacheprovider", cwd=ROOT))
+    assert run(*CHECK).endswith("\nsnake keeps the contract.\n")
+
+
+def test_its_own_tests_pass(tmp_path):
+    (tmp_path / "test_snake.py").write_text(TESTS)
+    assert "3 passed" in run("pytest", "-p", "no:cacheprovider", cwd=tmp_path)
+
+
+def test_its_project_names_its_module():
+    """Otherwise setuptools refuses to build a folder that also holds test_snake.py."""
+    assert tomllib.loads(PROJECT)["tool"]["setuptools"]["py-modules"] == ["snake"]
 
 
 def test_its_rules_are_as_the_page_says(site):
-    room = CheckedRoom(runpy.run_path(str(site / "snake.py"))["GAME"], "rules")
-    ada, bo, rules = room.admit(), room.admit(), room.rules
+    simulation = Simulation(runpy.run_path(str(site / "snake.py"))["GAME"])
+    (ada, _), (bo, _), rules = simulation.join("Ada"), simulation.join("Bo"), simulation.rules
     rules.snakes = {ada: [(5, 5)] * 3, bo: [(7, 4), (8, 4), (9, 4)]}
     rules.apples = {(6, 5)}
-    room.step({ada: [Action("right")]})
+    simulation.run({ada: "right"})
     assert (rules.score(ada), rules.snakes[bo][0]) == (1, (7, 4))
 
-    room.step({ada: [Action("left"), Action("up"), Action("right")]})
+    simulation.run({ada: ["left", "up", "right"]})
     assert rules.snakes[ada][0] == (6, 4)
-    room.step({})
-    assert room.outcomes[-1] == [Ended(ada, "killed", 1, "hit a snake"), Result(ada, 1)]
+    assert simulation.run() == [Ended(ada, "killed", 1, "hit a snake"), Result(ada, 1)]
     assert (6, 5) in rules.apples
 
 
-def test_its_prediction_agrees_with_its_rules(site):
-    room = BaseRoom(game := runpy.run_path(str(site / "snake.py"))["GAME"], "prediction", {})
-    ada = room.join()
-    room.rules.snakes, room.rules.apples = {ada: [(5, 5)] * 3}, {(20, 1), (20, 2), (20, 3)}
-    assert game.predict([room.moment()], [[]]) is None
-    room.run_tick({ada: ["right"]})
-    predicted = game.predict([room.moment()], [[], [Action("up")], []])
+def test_its_prediction_follows_the_keys(site):
+    simulation = Simulation(game := runpy.run_path(str(site / "snake.py"))["GAME"])
+    ada, _ = simulation.join("Ada")
+    simulation.rules.snakes, simulation.rules.apples = {ada: [(5, 5)] * 3}, {(20, 1), (20, 2), (20, 3)}
+    assert game.predict([simulation.moment(ada)], [[]]) is None
+    simulation.run({ada: "right"})
+    predicted = game.predict([simulation.moment(ada)], [[], [Action("up")], []])
     for command in [], ["up"], []:
-        room.run_tick({ada: command})
-    assert predicted == room.view
+        simulation.run({ada: command})
+    assert predicted == simulation.moment(ada).view
     assert predicted["snakes"][ada][0] == (7, 3)

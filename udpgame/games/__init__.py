@@ -1,4 +1,4 @@
-"""The game contract: everything that a game needs to import. docs/new-game.md is the tutorial."""
+"""The game contract: everything that a game needs to import. docs/game-reference.md describes it."""
 
 from udpgame.games.actions import Action, ActionSet, Input
 from udpgame.games.codec import Codec, Snapshot

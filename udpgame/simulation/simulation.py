@@ -138,7 +138,7 @@ class Simulation:
 
     @_blames_game()
     def leave(self, player: int) -> list[Outcome]:
-        outcomes = [] if player in self.waiting else list(map(_checked, self.rules.leave(player)))
+        outcomes = [] if player in self.waiting else _checked_outcomes(self.rules.leave(player), "leave")
         self._remove(player, respawn=False)
         self._remove_ended(outcomes)
         return outcomes
@@ -155,7 +155,7 @@ class Simulation:
             commands = {player: actions for player, actions in commands.items() if player in self.players}
         self.tick += 1
         commands = {**self.bots.take_commands(), **commands}
-        outcomes = [] if frozen else list(map(_checked, rules.step(self.tick, commands)))
+        outcomes = [] if frozen else _checked_outcomes(rules.step(self.tick, commands), "step")
 
         version, shared = self._static_version(), codec.encode(rules)
         private = {player: codec.encode_private(rules, player) for player in self.players}
@@ -261,7 +261,15 @@ class Simulation:
         self.roster.retire(player)
 
 
+def _checked_outcomes(outcomes: Iterable[Outcome] | None, method: str) -> list[Outcome]:
+    if outcomes is None:
+        raise TypeError(f"Rules.{method} must return a list of outcomes, such as [], not None")
+    return list(map(_checked, outcomes))
+
+
 def _checked(outcome: Outcome) -> Outcome:
+    if not isinstance(outcome, Outcome):
+        raise TypeError(f"an outcome is an Ended, a Result or a Tell, not {outcome!r:.40}")
     if isinstance(outcome, Ended) and outcome.reason not in ("killed", "finished"):
         raise ValueError(f"a game ends a player as killed or finished, not {outcome.reason!r}")
     if isinstance(outcome, Result):
