@@ -27,6 +27,16 @@ def test_new_rooms_are_refused_first_and_then_newcomers():
     assert net.server.counters.rejections == {"busy": 4}
 
 
+def test_rooms_too_new_to_show_in_the_load_are_counted_until_they_do():
+    net = network(period=0.04)
+    carry(net, 0.68, 13)
+    for n in range(4):  # Each is assumed to add 0.6%.
+        join(net, name=f"Ada {n}", room=f"room-{n}")
+    assert "the server is busy" in refusal(net, name="Bo", room="other")
+    carry(net, 0.68, 10)
+    join(net, name="Bo", room="other")
+
+
 def test_a_player_whose_game_has_ended_can_play_again_but_keeps_one_place_only():
     net = network()
     ada = join(net, name="Ada", ip="192.0.2.1")

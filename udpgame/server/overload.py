@@ -3,10 +3,12 @@
 The load is the share of the time that the server spends on its players. Its driver measures it.
 """
 
-from collections import OrderedDict
+from collections import OrderedDict, deque
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from udpgame.games import Refusal
+from udpgame.simulation import Simulation
 
 SAMPLE_SECONDS = 0.1
 SAMPLE_WEIGHT = 0.25
@@ -20,6 +22,10 @@ SPEED_UP = 0.55
 STEP_SECONDS = 0.6
 """The load takes about this long to show the effect of a change."""
 MOST_BOT_SLOWDOWN, MOST_TICKS_PER_SNAPSHOT = 8, 4
+WARM_UP_SECONDS = 10
+"""A game can cost little until it has filled with enemies, so a new room's load does not show at once."""
+ASSUMED_TICK_SECONDS, ASSUMED_TICK_RATE = 0.00025, 30
+"""Until then each of its ticks, up to that many a second, is assumed to cost what a busy game's does."""
 RETURN_SECONDS = 60
 """A player whose game has ended is not a newcomer for this long, and can play again on a busy server."""
 RETURNS_KEPT = 10_000
@@ -52,6 +58,7 @@ class OverloadControl:
     def __init__(self) -> None:
         self.load = 0.0
         self.measures = Measures()
+        self._recent_loads: deque[float] = deque(maxlen=round(WARM_UP_SECONDS / SAMPLE_SECONDS))
         self._changed_at = self._stepped_at = 0.0
         self._departed: OrderedDict[tuple[str, str], float] = OrderedDict()
 
@@ -59,6 +66,7 @@ class OverloadControl:
         share = min(busy_seconds / seconds, 1)
         samples = seconds / SAMPLE_SECONDS if share < self.load else 1  # An idle server seldom wakes.
         self.load += (share - self.load) * (1 - (1 - SAMPLE_WEIGHT) ** samples)
+        self._recent_loads.append(self.load)
 
         old = self.measures
         bots, ticks = old.bot_slowdown, old.ticks_per_snapshot
@@ -75,8 +83,8 @@ class OverloadControl:
         if self.measures != old:
             self._changed_at = now
 
-    def check_new_room(self) -> None:
-        if self.measures.refusing_rooms:
+    def check_new_room(self, running: Iterable[Simulation] = ()) -> None:
+        if self.measures.refusing_rooms or self._expected_load(running) > REFUSE_ROOMS:
             raise Busy("the server is busy; join a room that is open, or try again later")
 
     def check_newcomer(self, ip: str, name: str, now: float) -> None:
@@ -92,6 +100,14 @@ class OverloadControl:
         departed[ip, name] = now + RETURN_SECONDS
         while len(departed) > RETURNS_KEPT or next(iter(departed.values())) <= now:
             departed.popitem(last=False)
+
+    def _expected_load(self, running: Iterable[Simulation]) -> float:
+        """The load before the newest rooms opened, and what they will add when they have warmed up."""
+        if not self._recent_loads:
+            return 0
+        new = (each for each in running if each.tick * each.setup.period < WARM_UP_SECONDS)
+        ticks_a_second = sum(min(1 / each.setup.period, ASSUMED_TICK_RATE) for each in new)
+        return min(self._recent_loads) + ticks_a_second * ASSUMED_TICK_SECONDS
 
     def _is_over(self, limit: float, was_over: bool, now: float) -> bool:
         if was_over:

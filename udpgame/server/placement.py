@@ -69,7 +69,7 @@ class Placement:
         # Whoever happens to return first after a restart must not be charged for everybody's rooms.
         if record and rooms.stored.was_interrupted(name):
             return rooms.open_named(record, record.opener, limited=False)
-        self._overload.check_new_room()
+        self._check_load()
         if not self._openings.take(host, now):
             raise Refusal("your address is opening rooms too fast; wait a few seconds")
         game_name = game.name if game else self._settings.game
@@ -86,7 +86,7 @@ class Placement:
         is_public = re.fullmatch(re.escape(_public_prefix(game)) + "[0-9]{1,6}", name)
         if not (is_public and self._is_free(name, now) and self._openings.take(host, now)):
             raise Refusal("that room has gone")
-        self._overload.check_new_room()
+        self._overload.check_new_room()  # By the present load alone: after a restart, every room is new.
         return self._rooms.open_public(name, game, host, request.bots)
 
     def _place_in_any_room(self, game: AnyGame, connection: Connection, request: Request, now: float) -> None:
@@ -103,10 +103,13 @@ class Placement:
                 refused = refusal
         if watch:
             raise refused
-        self._overload.check_new_room()
+        self._check_load()
         name = next(name for n in count(1) if self._is_free(name := f"{_public_prefix(game)}{n}", now))
         room = rooms.open_public(name, game, connection.host, request.bots)
         return rooms.admit(room, connection, request, now)
+
+    def _check_load(self) -> None:
+        self._overload.check_new_room(room.simulation for room in self._rooms.numbers if not room.empty)
 
     def _is_free(self, name: str, now: float) -> bool:
         return not (self._rooms.get(name) or self._rooms.stored.get(name, now))
