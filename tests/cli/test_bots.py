@@ -84,6 +84,21 @@ def test_hunters_kill_rejoin_and_at_ctrl_c_leave_with_their_scores():
         assert re.search(rf"^{name} +{len(scores)} +{max(scores)} +{sum(scores)}$", text, re.MULTILINE)
 
 
+def test_two_bots_with_files_of_the_same_names_each_run_their_own_code():
+    for student in ("ada", "bo"):
+        Path(student).mkdir()
+        Path(student, "author.py").write_text(f"NAME = {student!r}")
+        think = "def think(moment):\n print(NAME, 'wrote', moment.names.get(moment.me), flush=True)"
+        Path(student, "bot.py").write_text(f"from author import NAME\n{think}")
+    line = "udpgame bots 127.0.0.1 8989 --bot ada/bot.py:think --bot bo/bot.py --count 2"
+    with real_server(period=0.02) as server, shell(line, server) as bots:
+        text = read_until(bots, "^" + "".join(f"(?=.*wrote {s}-{n})" for s in ("ada", "bo") for n in (1, 2)))
+        bots.terminate()
+        text += finish(bots)
+    assert set(re.findall(r"(\w+) wrote (\w+)-", text)) == {("ada", "ada"), ("bo", "bo")}
+    assert re.findall(r"^(\S+) +1 +0 +0$", text, re.MULTILINE) == ["ada-1", "ada-2", "bo-1", "bo-2"]
+
+
 def test_two_hunters_never_mirror_each_other_for_ever():
     exec(HUNTER, hunter := {})
     for seed in range(5):

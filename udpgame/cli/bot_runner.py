@@ -2,22 +2,24 @@
 
 import asyncio
 import math
+import random
 import signal
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack
 from dataclasses import dataclass
 from functools import partial
 from time import monotonic
-from typing import Any
+from typing import Any, NamedTuple
 
 from udpgame.cli.bot_scheduler import BotScheduler
 from udpgame.cli.command import CommandError
-from udpgame.cli.user_bot import MakeBot, report_bot_error
+from udpgame.cli.user_bot import report_bot_error
 from udpgame.client.connection import CLOSE_SECONDS
 from udpgame.client.events import ConnectError, Reconnected
 from udpgame.client.lazy import LazyConnection
 from udpgame.games import Bot, Input
 from udpgame.protocol.messages import Goodbye
+from udpgame.user_bots import BotError, MakeBot
 
 REJOIN_SECONDS = 1.0
 JOINING_AT_ONCE = 128
@@ -31,6 +33,13 @@ class ServerStopped(Exception):
     """One bot has heard that the server is shutting down, so the others must not try to rejoin."""
 
 
+class Entrant(NamedTuple):
+    name: str
+    make_bot: MakeBot
+    subject: str
+    """What an error message calls it."""
+
+
 @dataclass
 class Scores:
     lives: int = 0
@@ -39,22 +48,21 @@ class Scores:
 
 
 class BotRunner:
-    def __init__(self, connector: Connector, make_bot: MakeBot, reconnect: bool) -> None:
+    def __init__(self, connector: Connector, reconnect: bool) -> None:
         self.scores: dict[str, Scores] = {}
         self._reconnect = reconnect
         self._connector = connector
-        self._make_bot = make_bot
         self._scheduler = BotScheduler()
         self._join_slots = asyncio.Semaphore(JOINING_AT_ONCE)
         self._joining: set[asyncio.Task[Any] | None] = set()
         self._stop_by: float | None = None
 
-    async def play(self, names: list[str]) -> None:
+    async def play(self, entrants: list[Entrant]) -> None:
         """Play until a bot fails, the server stops or a signal comes. Then all leave with their scores."""
         this_task = asyncio.current_task()
         assert this_task
         asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, this_task.cancel)
-        jobs = [self._scheduler.run(), *map(self._keep_playing, names)]
+        jobs = [self._scheduler.run(), *map(self._keep_playing, entrants)]
         tasks: list[asyncio.Task[Any]] = [asyncio.create_task(job) for job in jobs]
         try:
             await next(asyncio.as_completed(tasks))  # A task ends only by raising.
@@ -72,11 +80,11 @@ class BotRunner:
             task.cancel()
         await ended
 
-    async def _keep_playing(self, name: str) -> None:
+    async def _keep_playing(self, entrant: Entrant) -> None:
         played = False
         while not self._stop_by:
             try:
-                if (await self._play_once(name)).reason == "shutdown":
+                if (await self._play_once(entrant)).reason == "shutdown":
                     raise ServerStopped
                 played = True
             except ConnectError as error:
@@ -91,29 +99,33 @@ class BotRunner:
             error.code in ("refused", "limit") or (self._reconnect and error.code == "silence")
         )
 
-    async def _play_once(self, name: str) -> Goodbye:
-        shown = name.partition("#")[0]
+    async def _play_once(self, entrant: Entrant) -> Goodbye:
+        shown = entrant.name.partition("#")[0]
         async with AsyncExitStack() as stack:
             async with self._join_slots:
                 self._joining.add(asyncio.current_task())
                 try:
-                    connection = await stack.enter_async_context(self._connector(name))
+                    connection = await stack.enter_async_context(self._connector(entrant.name))
                 finally:
                     self._joining.remove(asyncio.current_task())
             try:
-                while reconnected := await self._play_life(shown, connection):
+                while reconnected := await self._play_life(shown, entrant, connection):
                     self._record(shown, reconnected.previous)
             finally:
                 patience = self._stop_by - monotonic() if self._stop_by else CLOSE_SECONDS
                 self._record(shown, goodbye := await connection.leave(patience))
         return goodbye
 
-    async def _play_life(self, name: str, connection: LazyConnection) -> Reconnected | None:
+    async def _play_life(self, name: str, entrant: Entrant, connection: LazyConnection) -> Reconnected | None:
         """A bot may remember what it has seen, so each life needs a new one."""
         print(f"{name}: joined {connection.welcome.room} ({connection.welcome.game})", flush=True)
         if self._stop_by:
             return None
-        turn = partial(_take_turn, self._make_bot(connection.game), connection)
+        try:
+            bot = entrant.make_bot(connection.game, random.Random())
+        except BotError as error:
+            raise report_bot_error(str(error), error.__cause__) from None
+        turn = partial(_take_turn, bot, entrant.subject, connection)
         connection.on_snapshot = partial(self._scheduler.add, turn)
         self._scheduler.add(turn)  # The first snapshot may have come with the welcome.
         try:
@@ -136,7 +148,7 @@ class BotRunner:
         print(f"{name}: {how}, score {goodbye.score:g}{detail}", flush=True)
 
 
-def _take_turn(bot: Bot[Any], connection: LazyConnection) -> None:
+def _take_turn(bot: Bot[Any], subject: str, connection: LazyConnection) -> None:
     if not (moment := connection.decode_newest()):
         return
     if connection.game.input is Input.LOCKSTEP and moment.pending:
@@ -144,11 +156,11 @@ def _take_turn(bot: Bot[Any], connection: LazyConnection) -> None:
     try:
         action: object = bot(moment)
     except Exception as error:
-        raise report_bot_error(f"the bot failed at tick {moment.tick}", error) from None
+        raise report_bot_error(f"{subject} failed at tick {moment.tick}", error) from None
     if not isinstance(action, str | None):
-        raise CommandError(f"the bot returned {action!r:.40}; return an action as text, or None")
+        raise CommandError(f"{subject} returned {action!r:.40}; return an action as text, or None")
     try:
         if action:
             connection.send(action)
     except ValueError as error:
-        raise CommandError(f"the bot returned a wrong action at tick {moment.tick}: {error}") from None
+        raise CommandError(f"{subject} returned a wrong action at tick {moment.tick}: {error}") from None

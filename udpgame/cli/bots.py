@@ -2,11 +2,10 @@
 
 import argparse
 import asyncio
-import random
+from collections import Counter
 from contextlib import AbstractAsyncContextManager, suppress
-from typing import Any
 
-from udpgame.cli.bot_runner import BotRunner, Scores, ServerStopped
+from udpgame.cli.bot_runner import BotRunner, Entrant, Scores, ServerStopped
 from udpgame.cli.command import (
     CommandError,
     Subparsers,
@@ -17,13 +16,14 @@ from udpgame.cli.command import (
 )
 from udpgame.cli.open_files import require_sockets
 from udpgame.cli.table import print_table
-from udpgame.cli.user_bot import load_bot, split_reference
+from udpgame.cli.user_bot import add_bot_argument, references_in, report_bot_error
 from udpgame.client.connection import make_request
 from udpgame.client.events import ConnectError
 from udpgame.client.lazy import LazyConnection, connect_lazily
-from udpgame.games import Bot, whole
-from udpgame.games.game import AnyGame
+from udpgame.games import whole
+from udpgame.user_bots import BUILT_IN, BotError, BotLoader, player_names
 
+MAX_BOTS = 1000
 _COLUMNS = ("name", "lives", "best", "total")
 
 
@@ -33,32 +33,27 @@ def register(subparsers: Subparsers) -> None:
     add_server_arguments(parser)
     parser.add_argument("--game", metavar="G", default="", help="find or open a room of this game")
     parser.add_argument("--room", metavar="R", default="", help="join this room, or create it")
-    parser.add_argument("--count", metavar="N", type=checked(whole(1, 1000)), default=1, help="default: 1")
-    parser.add_argument(
-        "--bot",
-        metavar="MODULE:FUNCTION",
-        type=checked(split_reference),
-        help="yours, from the current folder or installed (default: the game's own)",
-    )
+    count = checked(whole(1, MAX_BOTS))
+    parser.add_argument("--count", metavar="N", type=count, default=1, help="copies of each bot (default: 1)")
+    add_bot_argument(parser, required=False, several_per_flag=False)
     parser.add_argument("--name", metavar="N", help="one for them all (default: bot-1, bot-2, ...)")
     parser.add_argument("--reconnect", action="store_true", help="rejoin after an outage or a restart")
 
 
 def _run(arguments: argparse.Namespace) -> int:
-    make_bot = load_bot(*arguments.bot) if arguments.bot else _built_in_bot
+    entrants = _entrants(arguments)
     secret = secret_in(arguments.secret_file)
-    require_sockets(arguments.count, "--count")
+    require_sockets(len(entrants), "--count")
 
     def connect(name: str) -> AbstractAsyncContextManager[LazyConnection]:
         identity = b"" if arguments.reconnect else None
         request = make_request(name, arguments.game, arguments.room, identity=identity)
         return connect_lazily(arguments.host, arguments.port, request, secret, arguments.reconnect)
 
-    runner = BotRunner(connect, make_bot, arguments.reconnect)
-    names = [arguments.name or f"bot-{number + 1}" for number in range(arguments.count)]
+    runner = BotRunner(connect, arguments.reconnect)
     try:
         with suppress(asyncio.CancelledError, KeyboardInterrupt, ServerStopped):
-            asyncio.run(runner.play(names))
+            asyncio.run(runner.play(entrants))
     except ConnectError as error:
         raise CommandError(str(error)) from None
     finally:
@@ -66,11 +61,27 @@ def _run(arguments: argparse.Namespace) -> int:
     return 0
 
 
+def _entrants(arguments: argparse.Namespace) -> list[Entrant]:
+    references = references_in(arguments) or [BUILT_IN]
+    if len(references) * arguments.count > MAX_BOTS:
+        arguments.parser.error(
+            f"--count {arguments.count} of {len(references)} bots is over {MAX_BOTS} in all"
+        )
+    several = len(references) > 1
+    loader, entrants, copies = BotLoader(), [], Counter[str]()
+    for reference, stem in zip(references, player_names(references) if several else ["bot"], strict=True):
+        try:
+            make_bot = loader.load(reference)
+        except BotError as error:
+            raise report_bot_error(str(error), error.__cause__) from None
+        for _ in range(arguments.count):
+            copies[stem] += 1
+            name = arguments.name or f"{stem}-{copies[stem]}"
+            entrants.append(Entrant(name, make_bot, str(reference) if several else "the bot"))
+    return entrants
+
+
 def _print_scores(scores: dict[str, Scores]) -> None:
     if rows := [(name, each.lives, each.best, each.total) for name, each in scores.items()]:
         print()
         print_table(_COLUMNS, sorted(rows, key=lambda row: (-row[-1], row[0])), _COLUMNS[1:])
-
-
-def _built_in_bot(game: AnyGame) -> Bot[Any]:
-    return game.bot(random.Random())

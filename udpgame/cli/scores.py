@@ -1,11 +1,9 @@
 """`udpgame scores`: the score table, for people, scripts and spreadsheets."""
 
 import argparse
-import csv
 import io
 import json
 import os
-import re
 import sqlite3
 import stat
 import sys
@@ -13,7 +11,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from udpgame.cli.command import CommandError, Subparsers, add_command, path
-from udpgame.cli.table import print_table
+from udpgame.cli.table import csv_text, print_table
 from udpgame.games.registry import find_game
 from udpgame.protocol.text import printable
 from udpgame.storage import pending
@@ -89,14 +87,4 @@ def _cells(standing: Standing) -> list[object]:
 def _print_csv(standings: Sequence[Standing]) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(Standing._fields)
-    for standing in standings:
-        writer.writerow(_escape_formula(cell) if isinstance(cell, str) else cell for cell in _cells(standing))
-    print(text.getvalue(), end="")
-
-
-def _escape_formula(text: str) -> str:
-    """A spreadsheet would run a name such as `=cmd()`, and many start a new cell at a semicolon."""
-    return re.sub(r"(^|;)(?=[\s\"]*[-=+@＝＋－＠])", r"\1'", printable(text))
+    print(csv_text(Standing._fields, map(_cells, standings)), end="")

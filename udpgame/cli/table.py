@@ -1,5 +1,8 @@
-"""Columns that line up in a terminal, whatever script the names are in."""
+"""Tables: columns that line up in a terminal, whatever script the names are in, and CSV."""
 
+import csv
+import io
+import re
 from collections.abc import Iterable, Sequence
 
 from udpgame.app.text import columns
@@ -20,3 +23,17 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], numbe
 
 def _width(text: str) -> int:
     return sum(map(columns, text))
+
+
+def csv_text(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(headings)
+    for row in rows:
+        writer.writerow(_escape_formula(cell) if isinstance(cell, str) else cell for cell in row)
+    return text.getvalue()
+
+
+def _escape_formula(text: str) -> str:
+    """A spreadsheet would run a name such as `=cmd()`, and many start a new cell at a semicolon."""
+    return re.sub(r"(^|;)(?=[\s\"]*[-=+@＝＋－＠])", r"\1'", printable(text))

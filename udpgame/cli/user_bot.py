@@ -1,57 +1,38 @@
-"""A bot that the user wrote: loading it, and showing where it failed."""
+"""The `--bot` flag, which `udpgame bots` and `udpgame tournament` share."""
 
-import importlib
+import argparse
 import sys
-import traceback
-from collections.abc import Callable
-from pathlib import Path
-from typing import Any
 
-from udpgame.cli.command import CommandError, path
-from udpgame.games import Bot
-from udpgame.games.game import AnyGame
-
-MakeBot = Callable[[AnyGame], Bot[Any]]
+from udpgame.cli.command import CommandError, Parser, checked
+from udpgame.user_bots import BotError, Reference, check_exists, parse_references, users_traceback
 
 
-def split_reference(text: str) -> tuple[str, str]:
-    module, _, function = text.strip().rpartition(":")
-    if not (module and function):
-        raise ValueError(f"expected MODULE:FUNCTION, such as hunter:think for hunter.py, not {text!r}")
-    return module, function
+def add_bot_argument(parser: Parser, *, required: bool, several_per_flag: bool) -> None:
+    """`several_per_flag` allows `--bot *.py`, but would swallow any positional arguments after it."""
+    parser.add_argument(
+        "--bot",
+        metavar="BOT",
+        type=checked(parse_references),
+        action="extend",
+        nargs="+" if several_per_flag else 1,
+        default=[],
+        required=required,
+        help="FILE.py:FUNCTION, MODULE:FUNCTION, a folder of bots, or `builtin`; give it once for each",
+    )
 
 
-def load_bot(module: str, function: str) -> MakeBot:
-    """A function serves every bot. A class makes an object for each life, which can keep state."""
-    folder = Path.cwd()
-    if module.endswith(".py"):
-        folder, module = path(module).parent, Path(module).stem
-    sys.path.insert(0, str(folder))
+def references_in(arguments: argparse.Namespace) -> list[Reference]:
+    references = [reference for given in arguments.bot for reference in given]
     try:
-        imported = importlib.import_module(module)
-    except Exception as error:
-        absent = isinstance(error, ModuleNotFoundError) and f"{module}.".startswith(f"{error.name}.")
-        if absent or module.startswith("."):
-            raise CommandError(f"no module {module} is in {folder}, or installed") from None
-        raise report_bot_error(f"{module} does not load", error) from None
-    bot = getattr(imported, function, None)
-    if not callable(bot):
-        # Show the path: a bot called random.py, say, is hidden by the standard library's module.
-        raise CommandError(f"{getattr(imported, '__file__', module)} has no function {function}")
-
-    def make(game: AnyGame) -> Any:
-        try:
-            return bot() if isinstance(bot, type) else bot
-        except Exception as error:
-            raise report_bot_error(f"{function}() failed", error) from None
-
-    return make
+        for reference in references:
+            check_exists(reference)
+    except BotError as error:
+        raise CommandError(str(error)) from None
+    return references
 
 
-def report_bot_error(what: str, error: Exception) -> CommandError:
-    """Print the user's part of the traceback, which is what they need, and none of ours."""
-    report = traceback.TracebackException.from_exception(error)
-    ours = (str(Path(__file__).parent), importlib.__file__, "<frozen importlib")
-    report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(ours)]
-    print(*report.format(), sep="", end="", file=sys.stderr)
+def report_bot_error(what: str, error: BaseException | None) -> CommandError:
+    if error is None:
+        return CommandError(what)
+    print(users_traceback(error), end="", file=sys.stderr)
     return CommandError(f"{what}; see above")
