@@ -20,5 +20,5 @@ def test_the_lobby_names_those_in_each_room_however_many_and_long():
     people = read_people(rooms, listed)
     cells = [room_item(room, 0, people.get(room["name"])).cells for room in rooms]
     assert [row[3].text for row in cells[:2]] == ["", "ada, bo, cy"]
-    assert list(map(words, people["den"].panel("den").lines)) == ["ada", "bo", "cy  watching"]
-    assert words(people["𠀀" * 25].panel("").lines[-1]) == "and 2 more"
+    assert list(map(words, people["den"].panel().lines)) == ["ada", "bo", "cy  watching"]
+    assert words(people["𠀀" * 25].panel().lines[-1]) == "and 2 more"

@@ -175,7 +175,7 @@ class Lobby(Page[Choice]):
                 self._selection_changed.clear()
                 game, room = state.selected
                 scores, tally = await fetch("scores", game), await fetch("tally", room) if room else ()
-                present = [people.panel(room)] if (people := self._people.get(room)) else []
+                present = [people.panel()] if (people := self._people.get(room)) else []
                 self._scores = [*present, *score_panels(game, scores, tally)]
                 self.display.redraw()
                 with suppress(TimeoutError):
@@ -208,10 +208,7 @@ def game_item(game: Row, number: int) -> MenuItem:
 
 def room_item(room: Row, number: int, people: People | None = None) -> MenuItem:
     game, players, spectators, bots = (room.get(key) for key in ("game", "players", "spectators", "bots"))
-    counts = [
-        (players, (people and people.summary) or f"{players} playing"),
-        (spectators, f"{spectators} watching"),
-    ]
+    counts = [(players, f"{players} playing"), (spectators, f"{spectators} watching")]
     present = ", ".join(text for count, text in [*counts, (bots, plural(bots, "bot"))] if count)
     cells = (
         Span(str(room.get("name")), BOLD),

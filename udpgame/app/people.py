@@ -16,12 +16,12 @@ class People(NamedTuple):
     spectators: Sequence[str]
     total: int
 
-    def panel(self, room: str) -> Panel:
+    def panel(self) -> Panel:
         lines: list[Line] = [(Span(name),) for name in self.players]
         lines += [(Span(name), Span("  watching", DIM)) for name in self.spectators]
         if (more := self.total - len(lines)) > 0:
             lines.append((Span(f"and {more} more", DIM),))
-        return Panel(f"In {room}", tuple(lines))
+        return Panel("People", tuple(lines))
 
 
 def read_people(rooms: Sequence[Row], people: Sequence[Row]) -> dict[str, People]:
