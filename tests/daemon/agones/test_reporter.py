@@ -2,13 +2,16 @@
 
 import json
 import re
+from itertools import islice
 from select import select
+from types import SimpleNamespace
 
 import pytest
 
 from tests.checkout import ROOT
 from tests.daemon.players import Player, status_of
 from tests.real_server import MAX_WAIT, eventually, real_server
+from tests.virtual import join, network
 from udpgame.cli import gameserver
 from udpgame.cli.server_flags import build_parser, read_config
 from udpgame.daemon.agones import reporter
@@ -53,6 +56,18 @@ def test_each_health_report_needs_a_turn_of_the_loop(sidecar, tmp_path, monkeypa
             assert sidecar.calls == ["/health"] * turns
             control.run_waiting()
         agones.close(0)
+
+
+def test_an_overloaded_server_shows_no_space_until_it_has_recovered(sidecar):
+    net, control = network(), SimpleNamespace(on_loop=lambda call: call())
+    join(net, room="den")
+    agones = reporter.AgonesReporter(AgonesConfig(sidecar.port, 60), net.server, control)
+    seconds = iter(range(1, 100))
+    for load, counters in [(0.1, [(1, 10), (1, 3)]), (1, [(1, 1), (1, 1)]), (0.1, [(1, 10), (1, 3)])]:
+        for second in islice(seconds, 20):
+            net.server.report_load(load, 1, second)
+        agones._update_state()
+        assert (list(sidecar.counters.values()), sidecar.lists["rooms"]) == (counters, ["den"])
 
 
 @pytest.mark.parametrize("value", ["", "http", "0", "70000"])

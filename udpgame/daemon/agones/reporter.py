@@ -84,7 +84,7 @@ class AgonesReporter:
             players=sum(len(room.players) for room in rooms),
             public_rooms=sum(not (room.named or room.empty) for room in rooms),
             named_rooms=frozenset(room.name.casefold() for room in rooms if room.named),
-            busy=False,
+            busy=server.overload.measures.refusing_rooms,
             draining=server.draining,
         )
 
