@@ -90,10 +90,12 @@ def _format_report(report: dict[str, Any]) -> str:
     lines = [
         f"players        {report['players']} in {report['rooms']} rooms, for {report['seconds']:.1f} s",
         f"snapshots      {received:,} received of {expected:,} expected ({received / max(expected, 1):.2%})",
-        f"commands       {report['commands_confirmed']:,} confirmed of {report['commands_sent']:,} sent",
+        f"commands       {report['commands_sent']:,} sent, {report['commands_confirmed']:,} confirmed",
         f"tick lateness  {times('tick_lateness_ms')}",
         f"confirmation   {times('confirmation_ms')}",
     ]
+    if report["commands_confirmed"] > report["commands_sent"]:
+        lines.append("Some of the confirmed commands were sent before the measurement began.")
     if report["players_ended"]:
         lines.append(f"{report['players_ended']} players were ended by the server.")
     if report["own_cpu_share"] > BUSY_SHARE:
