@@ -12,7 +12,7 @@ from typing import Any
 
 from udpgame.client import clock
 from udpgame.client.connection import Connection
-from udpgame.client.core import Client
+from udpgame.client.core import Client, State
 from udpgame.client.reconnector import Reconnector
 from udpgame.client.requests import Names
 from udpgame.client.sockets import Sockets
@@ -22,7 +22,7 @@ from udpgame.games.registry import find_game
 from udpgame.protocol.channel import Channel
 from udpgame.protocol.handshake import Request
 from udpgame.protocol.messages import Welcome
-from udpgame.protocol.wire import Rejected
+from udpgame.protocol.wire import Kind, Rejected
 
 READS_AT_ONCE = 8
 """From one socket, so that a pass over all sockets is short. If the rest wait for long, the server sees
@@ -76,6 +76,11 @@ class LazyConnection(Connection):
         client = self._client
         assert isinstance(client, LazyClient)
         return client
+
+    def _receive(self, datagram: bytes, sock: socket.socket) -> None:
+        # The goodbye waits behind every snapshot in the socket's buffer, and nobody will look at those.
+        if self._client.state is not State.LEAVING or not datagram or datagram[0] != Kind.SNAPSHOT:
+            super()._receive(datagram, sock)
 
     def _hand_over(self, datagram: bytes, sock: socket.socket, waited: float) -> None:
         super()._hand_over(datagram, sock, waited)
