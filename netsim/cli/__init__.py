@@ -5,6 +5,7 @@ import sys
 from collections.abc import Sequence
 
 from netsim.cli.command import Parser, add_command
+from netsim.cli.control import add_control_commands
 from netsim.cli.exec import add_exec_command
 from netsim.cli.lab_arguments import add_commands as add_lab_commands
 from netsim.cli.output import prepare_streams, write_output
@@ -45,6 +46,7 @@ def _parser() -> Parser:
     subparsers = parser.add_subparsers(dest="subcommand", metavar="COMMAND", required=True)
     add_proxy_command(subparsers)
     add_exec_command(subparsers)
+    add_control_commands(subparsers)
     add_lab_commands(subparsers)
     add_command(subparsers, "presets", _list_presets, "List the named links.", "netsim presets")
     return parser

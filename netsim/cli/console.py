@@ -13,7 +13,8 @@ from contextlib import contextmanager
 
 from netsim.cli.output import write_output
 from netsim.link.grammar import LinkError
-from netsim.proxy.relay import Proxy
+from netsim.realtime.changes import parse_change_line
+from netsim.realtime.front import Front
 
 _HINT = 'Type a new link: "loss 30%", "up delay 200ms", "3g", "clean". Ctrl-C stops.'
 _PROMPT_ROWS = 4  # the title, the hint, the prompt, and a row for long input to wrap onto
@@ -36,7 +37,7 @@ def owns_terminal() -> bool:
         return False
 
 
-def run_console(proxy: Proxy, title: str) -> None:
+def run_console(proxy: Front, title: str) -> None:
     """Returns if the proxy fails, or after a suspension. Every way to quit raises KeyboardInterrupt."""
     try:
         with _alternate_screen():
@@ -64,7 +65,7 @@ def _alternate_screen() -> Iterator[None]:
         write_output(_LEAVE_SCREEN, end="")
 
 
-def _await_line(proxy: Proxy, title: str, error_text: str) -> bool:
+def _await_line(proxy: Front, title: str, error_text: str) -> bool:
     drawn_for = None
     while proxy.running and owns_terminal():
         if (size := shutil.get_terminal_size()) != drawn_for:
@@ -72,7 +73,7 @@ def _await_line(proxy: Proxy, title: str, error_text: str) -> bool:
             write_output(
                 f"{_HOME}{_ERASE_BELOW}{title[: size.columns]}\n{_HINT[: size.columns]}\nlink> ", end=""
             )
-        text = f"{error_text}\n\n" * bool(error_text) + proxy.summary(earlier_links=False)
+        text = f"{error_text}\n\n" * bool(error_text) + proxy.summarize().as_text(earlier_links=False)
         rows = [row for line in text.split("\n") for row in _wrap(line, size.columns - 1)]
         body = f"{_ERASE_LINE}\n".join(rows[: max(0, size.lines - _PROMPT_ROWS)])
         write_output(f"{_SAVE_CURSOR}\x1b[{_PROMPT_ROWS + 1}H{body}{_ERASE_BELOW}{_RESTORE_CURSOR}", end="")
@@ -81,19 +82,11 @@ def _await_line(proxy: Proxy, title: str, error_text: str) -> bool:
     return False
 
 
-def _apply_line(proxy: Proxy, typed: str) -> str:
+def _apply_line(proxy: Front, typed: str) -> str:
     """Returns what was wrong with the line, if anything."""
-    line = typed.strip()
-    if line[:1] == line[-1:] == '"':  # as the hint shows it
-        line = line[1:-1]
-    first, _, rest = line.partition(" ")
     try:
-        if first.lower() in ("up", "down"):
-            if not rest:
-                return f"Not changed: a link must follow {first!r}"
-            proxy.set_link(**{first.lower(): rest})
-        elif line:
-            proxy.set_link(line)
+        for line in typed.splitlines():
+            proxy.change(parse_change_line(line))
     except LinkError as error:
         return f"Not changed: {error}"
     return ""

@@ -4,16 +4,19 @@ import argparse
 import os
 import signal
 import subprocess
-import sys
 from contextlib import suppress
 from typing import Any
 
 from netsim.cli.command import Subparsers, add_command
+from netsim.cli.front import OverloadAlarm, add_script_arguments, running, tell
 from netsim.cli.link_arguments import add_link_arguments, read_link_arguments
 from netsim.errors import CommandError
-from netsim.exec.namespace import HOST_VARIABLE, Namespace
+from netsim.exec.kernel import gain_capabilities
+from netsim.exec.namespace import HOST_VARIABLE, Namespace, require_linux
+from netsim.link.description import describe
 
 _DRAIN_SECONDS = 10
+_POLL_SECONDS = 0.25
 
 
 def add_exec_command(subparsers: Subparsers) -> None:
@@ -21,10 +24,12 @@ def add_exec_command(subparsers: Subparsers) -> None:
         subparsers,
         "exec",
         _run,
-        "Run any program, TCP too, behind a link. Needs Linux and root.",
-        f"sudo netsim exec --link 3g -- sh -c 'curl http://${HOST_VARIABLE}:8000/'",
+        "Run any program, TCP too, behind a link. Needs Linux.",
+        f"netsim exec --link 3g -- sh -c 'curl http://${HOST_VARIABLE}:8000/'",
     )
+    parser.add_argument("--pcap", metavar="FILE", help="record what the program sends and receives")
     add_link_arguments(parser)
+    add_script_arguments(parser)
     parser.add_argument(
         "command",
         metavar="COMMAND",
@@ -36,13 +41,17 @@ def add_exec_command(subparsers: Subparsers) -> None:
 
 def _run(args: argparse.Namespace) -> int:
     link, seed = read_link_arguments(args)
-    with Namespace(link, seed) as namespace:
-        print(f"{HOST_VARIABLE}={namespace.host_address}, seed {seed}\n{link}", file=sys.stderr)
+    require_linux()
+    gain_capabilities()
+    namespace = Namespace(link, seed, pcap=args.pcap)
+    # The summary starts on a new line, because the program may have left one unfinished.
+    with running(namespace, args, lambda summary: tell(f"\n{summary}")):
+        if not args.json:
+            tell(f"{HOST_VARIABLE}={namespace.host_address}, seed {seed}\n{describe(link)}")
         status = _run_program(namespace, args.command)
         with suppress(KeyboardInterrupt):
             if not namespace.drain(_DRAIN_SECONDS):
-                print(f"netsim exec: gave up on what was unsent after {_DRAIN_SECONDS} s", file=sys.stderr)
-    print(f"\n{namespace.summary()}", file=sys.stderr)
+                tell(f"netsim exec: gave up on what was unsent after {_DRAIN_SECONDS} s")
     return status if status >= 0 else 128 - status  # a shell's way to say "ended by that signal"
 
 
@@ -65,7 +74,7 @@ def _run_program(namespace: Namespace, command: list[str]) -> int:
         program = namespace.popen(command)
         for number in too_early:
             program.send_signal(number)
-        return program.wait()
+        return _wait(program, namespace)
     except OSError as error:
         raise CommandError(
             f"cannot run {command[0]!r}: {error.strerror}; for a shell's command line, type sh -c '...'"
@@ -73,6 +82,16 @@ def _run_program(namespace: Namespace, command: list[str]) -> int:
     finally:
         for stop, handler in handlers.items():
             signal.signal(stop, handler)
+
+
+def _wait(program: "subprocess.Popen[Any]", namespace: Namespace) -> int:
+    """If the link fails first, leaving the namespace stops the program and reports the failure."""
+    alarm = OverloadAlarm(namespace)
+    while namespace.running:
+        with suppress(subprocess.TimeoutExpired):
+            return program.wait(_POLL_SECONDS)
+        alarm.check()
+    return 1
 
 
 def _in_foreground() -> bool:

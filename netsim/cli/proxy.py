@@ -3,18 +3,23 @@
 import argparse
 import re
 import signal
-import time
+import sys
 from contextlib import suppress
 
 from netsim.cli.command import Subparsers, add_command
 from netsim.cli.console import owns_terminal, run_console
+from netsim.cli.front import OverloadAlarm, add_script_arguments, running, tell
 from netsim.cli.link_arguments import add_link_arguments, read_link_arguments
 from netsim.cli.output import write_output
-from netsim.proxy.relay import DEFAULT_IDLE_SECONDS, DEFAULT_MAX_CLIENTS, LOOPBACK, Proxy
+from netsim.cli.piped_links import PipedLinks
+from netsim.link.description import describe
+from netsim.proxy.front import LOOPBACK, ProxyFront
+from netsim.proxy.relay import DEFAULT_IDLE_SECONDS, MOST_CLIENTS
 from netsim.proxy.udp import Address, format_address
 
 USUAL_SERVER_PORT = 8989
 _ADDRESS = re.compile(r"(?:\[(?P<ipv6>.+)\]:|(?P<host>[^:]+):)?(?P<port>[0-9]{1,5})")
+_POLL_SECONDS = 0.25
 
 
 def add_proxy_command(subparsers: Subparsers) -> None:
@@ -51,29 +56,40 @@ def add_proxy_command(subparsers: Subparsers) -> None:
         "--max-clients",
         metavar="N",
         type=_count,
-        default=DEFAULT_MAX_CLIENTS,
-        help="refuse clients beyond this many (default: %(default)s)",
+        help=f"refuse clients beyond this many (default: past {MOST_CLIENTS:,}, forget the quietest)",
+    )
+    parser.add_argument(
+        "--shared", action="store_true", help="put all clients on one link, with one queue and one clock"
     )
     add_link_arguments(parser)
+    add_script_arguments(parser)
 
 
 def _run(args: argparse.Namespace) -> int:
     link, seed = read_link_arguments(args)
     # SIGINT too: a shell starts its background jobs with that one ignored.
     for stop in signal.SIGINT, signal.SIGTERM:
-        signal.signal(stop, signal.default_int_handler)
-    proxy = Proxy(
-        args.to, link, seed, listen=args.listen, pcap=args.pcap, idle=args.idle, max_clients=args.max_clients
-    )
-    with proxy, suppress(KeyboardInterrupt):
+        signal.signal(stop, _stop)
+    options = {name: getattr(args, name) for name in ("listen", "pcap", "idle", "max_clients", "shared")}
+    proxy = ProxyFront(args.to, link, seed, **options)
+    gap = "" if args.json else "\n"
+    with running(proxy, args, lambda summary: write_output(gap + summary)), suppress(KeyboardInterrupt):
         title = f"listening on {format_address(proxy.address)} for {format_address(args.to)}, seed {seed}"
-        write_output(f"{title}\n{link}")
+        (tell if args.json else write_output)(f"{title}\n{describe(link)}")
+        piped_links, alarm = PipedLinks(proxy, is_open=sys.stdin is not None), OverloadAlarm(proxy)
         while proxy.running:
             if owns_terminal():
                 run_console(proxy, f"netsim proxy: {title}")
-            time.sleep(0.25)
-    write_output(f"\n{proxy.summary()}")
+            else:
+                piped_links.follow(_POLL_SECONDS)
+                alarm.check()
     return 0
+
+
+def _stop(*_: object) -> None:
+    # timeout(1) sends SIGTERM twice, and the second must not interrupt the summary.
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    raise KeyboardInterrupt
 
 
 def _address(text: str) -> Address:

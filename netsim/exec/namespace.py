@@ -1,75 +1,83 @@
 """A network namespace whose only way out is a link, for programs that a UDP proxy cannot serve.
 
-    program <-> TUN device inside ~~ up link ~~> TUN device on the host <-> server
-                                 <~~ down link ~~
+    program <-> device inside ~~ up link ~~> device at the far end <-> forwarder <-> server on loopback
+                             <~~ down link ~~
 
-The namespace has no name and the devices are not persistent, so the kernel removes them however netsim ends.
+The far end is on the host, where a server can also listen on it directly. An ordinary user may not add a
+device to the host, so theirs is in a second namespace. The namespaces have no names, so the kernel removes
+them and their devices however netsim ends.
 """
 
 import os
-import signal
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from functools import partial
 from ipaddress import IPv4Address
 from typing import Any, Self, TypeVar
 
-from netsim.exec import tun
-from netsim.link.model import DEFAULT_SEED, Link
-from netsim.link.spec import TwoWaySpec
-from netsim.link.statistics import LinkStatistics
-from netsim.scheduler import READS_PER_TURN, Scheduler
+from netsim.exec import netlink, watchdog
+from netsim.exec.device import PacketSocket, create_device
+from netsim.exec.forwarder import FarEnd, Forwarder
+from netsim.exec.kernel import NamespaceUnavailable, NetworkNamespace, tcp_is_closing, unavailable
+from netsim.link.model import DEFAULT_SEED
+from netsim.link.spec import Direction, TwoWaySpec, for_ip_packets
+from netsim.realtime.changes import Changes
+from netsim.realtime.front import Front
+from netsim.realtime.pcap import FLUSH_SECONDS, Capture
+from netsim.realtime.scheduler import Flow
+from netsim.realtime.sockets import NO_ROOM
+from netsim.realtime.summary import Summary
 
 HOST_VARIABLE = "NETSIM_HOST"
 _DEVICE_PREFIX = "netsim"
 _FIRST_ADDRESS = IPv4Address("198.19.0.1")  # RFC 2544 sets 198.18.0.0/15 aside for testing networks
-_LARGEST_PACKET = 65_535
 _POLL_SECONDS = 0.02
-_GRACE_SECONDS = 2.0
 
 _Result = TypeVar("_Result")
 
 
-class NamespaceUnavailable(OSError):
-    """This system, or this user, cannot make a namespace. The message says what is missing."""
+def require_linux() -> None:
+    if sys.platform != "linux":
+        raise NamespaceUnavailable("network namespaces need Linux; for UDP, `netsim proxy` works anywhere")
 
 
-class Namespace:
-    """Exists while its `with` block runs. Whatever still runs inside at the end is stopped."""
+class Namespace(Front):
+    """Exists while its `with` block runs. Whatever still runs inside at the end is stopped.
+
+    An ordinary user's process calls `kernel.gain_capabilities` first.
+    """
 
     host_address: str
-    """The host, as programs inside reach it. Servers listen here, or on 0.0.0.0."""
+    """The host, as programs inside reach it."""
     address: str
-    """The inside, as the host reaches it."""
+    """The inside, as the far end reaches it."""
 
-    def __init__(self, link: TwoWaySpec, seed: int = DEFAULT_SEED) -> None:
-        self._statistics = LinkStatistics("up", link.up), LinkStatistics("down", link.down)
-        self.up, self.down = (stats.counters for stats in self._statistics)
-        self._seed = seed
-        self._busy_until = {"up": 0.0, "down": 0.0}
+    def __init__(
+        self, link: TwoWaySpec, seed: int = DEFAULT_SEED, *, pcap: str | os.PathLike[str] | None = None
+    ) -> None:
+        super().__init__(TwoWaySpec(for_ip_packets(link.up), for_ip_packets(link.down)), seed)
+        self._pcap = pcap
+        self._watchdog: subprocess.Popen[bytes] | None = None
 
     def __enter__(self) -> Self:
-        if sys.platform != "linux":
-            raise NamespaceUnavailable(
-                "network namespaces need Linux; for UDP, `netsim proxy` works anywhere"
-            )
+        require_linux()
         with ExitStack() as stack:
+            self._inside = stack.enter_context(NetworkNamespace())
+            peers = stack.enter_context(NetworkNamespace())
             try:
-                inside, outside = self._build(stack)
+                far_end = self._connect_devices(stack, peers)
+                near, far = (self._open(stack, peers, peer) for peer in ("near", "far"))
+            except NamespaceUnavailable:
+                raise
             except OSError as error:
-                raise NamespaceUnavailable(_explain(error)) from None
-            self._scheduler = Scheduler()
-            for stats, source, sink in zip(
-                self._statistics, (inside, outside), (outside, inside), strict=True
-            ):
-                way = stats.direction
-                link = Link(stats.spec, self._seed, way, start=time.monotonic(), counters=stats.counters)
-                self._scheduler.watch(source, partial(self._read, source, way, link, partial(_write, sink)))
-            stack.enter_context(self._scheduler)
+                raise unavailable("set up the network devices", error) from None
+            self._capture = Capture(self._pcap) if self._pcap else None
+            if self._capture:
+                stack.callback(self._capture.close)
+            self._start(stack, far_end, near, far)
             stack.callback(self._stop_processes)
             self._cleanup = stack.pop_all()
         return self
@@ -79,84 +87,122 @@ class Namespace:
 
     def call(self, function: Callable[[], _Result]) -> _Result:
         """Run `function` inside. A socket that it makes stays inside, whichever thread uses it."""
-        return self._inside_thread.submit(function).result()
+        return self._inside.call(function)
 
     def popen(
         self, command: Sequence[str], *, env: Mapping[str, str] | None = None, **options: Any
     ) -> "subprocess.Popen[Any]":
         """subprocess.Popen, inside, with the host's address in NETSIM_HOST."""
+        self._watchdog = self._watchdog or self.call(_start_watchdog)
         environment = {**(os.environ if env is None else env), HOST_VARIABLE: self.host_address}
         return self.call(lambda: subprocess.Popen(command, env=environment, **options))
 
     def drain(self, seconds: float) -> bool:
         """Wait for what has been sent from inside to arrive, as it would after a program has ended."""
+        deadline = time.monotonic() + seconds
+        while self.running and time.monotonic() < deadline:
+            time.sleep(_POLL_SECONDS)  # first, because the last packet may not have been read yet
+            unsent = self.call(tcp_is_closing) or self._forwarder.is_closing()
+            if not unsent and time.monotonic() > self._up_flow.busy_until + _POLL_SECONDS:
+                return True
+        return not self.running
 
-        def is_quiet() -> bool:
-            return not self.call(tun.tcp_is_closing) and time.monotonic() > self._busy_until["up"]
+    def change(self, changes: Changes) -> None:
+        super().change({direction: for_ip_packets(spec) for direction, spec in changes.items()})
 
-        time.sleep(_POLL_SECONDS)  # the last packet may not have been read from its device yet
-        return _wait_for(is_quiet, seconds)
+    def _summarize(self) -> Summary:
+        summary = super()._summarize()
+        self._forwarder.add_to(summary)
+        return summary
 
-    def summary(self) -> str:
-        return "\n".join(map(str, self._statistics))
+    def _connect_devices(self, stack: ExitStack, peers: NetworkNamespace) -> FarEnd:
+        call: Callable[[Callable[[], Any]], Any] = _call_here
+        try:
+            number = _create_far_device(peers)
+        except PermissionError:
+            call = stack.enter_context(NetworkNamespace()).call
+            number = call(partial(_create_far_device, peers))
+        stack.callback(peers.call, partial(_delete_if_present, "far"))  # the kernel would, but a little later
 
-    def _build(self, stack: ExitStack) -> tuple[int, int]:
-        # A namespace belongs to a thread. This one enters it, and whatever it starts inherits it.
-        self._inside_thread = stack.enter_context(ThreadPoolExecutor(max_workers=1))
-        self._name = self.call(tun.enter_new_namespace)
-        outside, device = tun.create_device(f"{_DEVICE_PREFIX}%d")
-        stack.callback(os.close, outside)
-        inside, _ = self.call(lambda: tun.create_device(device))
-        stack.callback(os.close, inside)
-
-        # No other netsim has this device's number, so none has these addresses.
-        host = _FIRST_ADDRESS + 4 * int(device.removeprefix(_DEVICE_PREFIX))
+        # No other netsim on the host has this device's number, so none has these addresses.
+        device, host = f"{_DEVICE_PREFIX}{number}", _FIRST_ADDRESS + 4 * number
         self.host_address, self.address = str(host), str(host + 1)
-        tun.connect_device(device, self.host_address, self.address)
-        self.call(lambda: tun.connect_device(device, self.address, self.host_address))
-        return inside, outside
+        call(lambda: netlink.set_address(device, self.host_address, self.address))
+        self.call(lambda: netlink.bring_up("lo"))
+        self.call(lambda: create_device(device, "near", peers))
+        self.call(lambda: netlink.set_address(device, self.address, self.host_address))
+        return FarEnd(device, self.host_address, call)
 
-    def _read(self, device: int, direction: str, link: Link, deliver: Callable[[bytes], None]) -> None:
-        for _ in range(READS_PER_TURN):
-            try:
-                packet = os.read(device, _LARGEST_PACKET)
-            except BlockingIOError:
-                return
-            # The kernel's own IPv6 packets would use up the link's random numbers, differently in each run.
-            if packet[0] >> 4 == 4:
-                done_at = self._scheduler.send(link, packet, deliver)
-                self._busy_until[direction] = max(self._busy_until[direction], done_at)
+    def _open(self, stack: ExitStack, peers: NetworkNamespace, peer: str) -> PacketSocket:
+        return stack.enter_context(closing(peers.call(partial(PacketSocket, peer))))
+
+    def _start(self, stack: ExitStack, far_end: FarEnd, near: PacketSocket, far: PacketSocket) -> None:
+        scheduler, emulator = self._scheduler, self._emulator
+        after_scheduler = stack.enter_context(ExitStack())
+        with stack.enter_context(scheduler).lock:
+            self._forwarder = after_scheduler.enter_context(closing(Forwarder(scheduler, far_end)))
+            emulator.start()
+            up = self._up_flow = Flow(emulator.new_link("up", "up"), partial(self._deliver_up, far))
+            down = Flow(emulator.new_link("down", "down"), partial(self._deliver_down, near))
+            scheduler.watch_source(near, partial(self._read_up, near), up.link.overload)
+            scheduler.watch_source(far, lambda: scheduler.send(far.read(), down), down.link.overload)
+            if self._capture:
+                scheduler.call_every(FLUSH_SECONDS, self._capture.flush)
+
+    # A capture holds what the program sent and received. With both ends of the link in it, Wireshark would
+    # take every second copy for a retransmission.
+
+    def _read_up(self, near: PacketSocket) -> None:
+        packets = near.read()
+        if self._capture:
+            for packet, _, _ in packets:
+                self._capture.record(packet)
+        self._scheduler.send(packets, self._up_flow)
+
+    def _deliver_up(self, far: PacketSocket, packets: list[bytes]) -> None:
+        self._forwarder.expect(packets)
+        self._write("up", far, packets)
+
+    def _deliver_down(self, near: PacketSocket, packets: list[bytes]) -> None:
+        if self._capture:
+            for packet in packets:
+                self._capture.record(packet)
+        self._write("down", near, packets)
+
+    def _write(self, direction: Direction, sink: PacketSocket, packets: list[bytes]) -> None:
+        for error in sink.write(packets).values():
+            if error.errno in NO_ROOM:
+                self._emulator.overload[direction].dropped_after_link += 1
+            else:
+                self._emulator.errors[f"could not be written to the device: {error.strerror}"] += 1
 
     def _stop_processes(self) -> None:
-        for stop in signal.SIGTERM, signal.SIGKILL:
-            for pid in tun.processes_in(self._name):
-                with suppress(ProcessLookupError):
-                    os.kill(pid, stop)
-            if _wait_for(lambda: not tun.processes_in(self._name), _GRACE_SECONDS):
-                return
+        if self._watchdog:
+            self._watchdog.communicate()
 
 
-def _write(device: int, packet: bytes) -> None:
-    # The kernel refuses a packet whose IP version was corrupted, as any receiver would.
+def _call_here(function: Callable[[], _Result]) -> _Result:
+    return function()
+
+
+def _create_far_device(peers: NetworkNamespace) -> int:
+    """Returns the number in its name, which is the first free one."""
+    number = 0
+    while True:
+        try:
+            create_device(f"{_DEVICE_PREFIX}{number}", "far", peers)
+        except FileExistsError:
+            number += 1
+        else:
+            return number
+
+
+def _delete_if_present(device: str) -> None:
     with suppress(OSError):
-        os.write(device, packet)
+        netlink.delete_device(device)
 
 
-def _wait_for(condition: Callable[[], bool], seconds: float) -> bool:
-    deadline = time.monotonic() + seconds
-    while not condition():
-        if time.monotonic() > deadline:
-            return False
-        time.sleep(_POLL_SECONDS)
-    return True
-
-
-def _explain(error: OSError) -> str:
-    if isinstance(error, PermissionError):
-        return (
-            "a network namespace needs root (CAP_SYS_ADMIN and CAP_NET_ADMIN); "
-            "use sudo or, for UDP, `netsim proxy`, which needs no privilege"
-        )
-    if error.filename == "/dev/net/tun":
-        return f"/dev/net/tun: {error.strerror}; run `modprobe tun`, or give the container that device"
-    return f"cannot make a network namespace: {error.strerror}; for UDP, use `netsim proxy`"
+def _start_watchdog() -> "subprocess.Popen[bytes]":
+    # In a session of its own, so that a signal to netsim's process group does not end it too.
+    command = [sys.executable, "-I", "-S", watchdog.__file__, os.readlink("/proc/thread-self/ns/net")]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, start_new_session=True)

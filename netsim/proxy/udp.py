@@ -3,8 +3,9 @@
 import socket
 from typing import Any
 
+from netsim.realtime.sockets import udp_socket
+
 Address = tuple[str, int]
-_RECEIVE_BUFFER_BYTES = 4 << 20  # an overflow would add loss that the link text did not ask for
 
 
 def format_address(address: Address) -> str:
@@ -20,13 +21,6 @@ def resolve(address: Address) -> tuple[socket.AddressFamily, Any]:
     # UDP cannot try each address in turn, and more servers listen on 127.0.0.1 than on ::1.
     family, _, _, _, resolved = min(found, key=lambda entry: entry[0] != socket.AF_INET)
     return family, resolved
-
-
-def udp_socket(family: socket.AddressFamily) -> socket.socket:
-    udp = socket.socket(family, socket.SOCK_DGRAM)
-    udp.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, _RECEIVE_BUFFER_BYTES)
-    udp.setblocking(False)
-    return udp
 
 
 def listen_at(address: Address) -> socket.socket:

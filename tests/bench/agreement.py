@@ -24,7 +24,7 @@ from netsim.lab.experiment import REJOIN_SECONDS, SETTLE_SECONDS, Experiment
 from netsim.lab.keystrokes import KEYSTROKE_SECONDS, KeystrokeGenerator
 from netsim.lab.report import format_number, percentiles
 from netsim.link.grammar import parse_two_way
-from netsim.proxy.relay import Proxy
+from netsim.proxy.proxy import Proxy
 from tests.real_server import real_server
 from udpgame.games.registry import find_game
 

@@ -2,15 +2,16 @@
 
 import socket
 import sys
+from pathlib import Path
 
 from tests.real_server import MAX_WAIT
 
 NETSIM = [sys.executable, "-c", "import sys, netsim.cli; sys.exit(netsim.cli.main())"]
 
 
-def udp(host="127.0.0.1"):
+def udp(host="127.0.0.1", port=0):
     sock = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET, socket.SOCK_DGRAM)
-    sock.bind((host, 0))
+    sock.bind((host, port))
     sock.settimeout(MAX_WAIT)
     return sock
 
@@ -23,3 +24,15 @@ def round_trip(client, server, address, data=b"ping"):
     answer, origin = client.recvfrom(65535)
     assert (answer, origin[:2]) == (data[::-1], address)
     return source[:2]
+
+
+def paused(front):
+    """Within this `with` block the front reads and delivers nothing, as if it had no processor."""
+    return front._scheduler.lock
+
+
+def has_ended(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().split()[2] == "Z"
+    except (FileNotFoundError, ProcessLookupError):
+        return True

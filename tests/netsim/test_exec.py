@@ -12,21 +12,11 @@ from pathlib import Path
 import pytest
 
 from netsim.cli import main
-from netsim.exec import tun
-from netsim.exec.namespace import Namespace, NamespaceUnavailable
+from netsim.exec import watchdog
+from netsim.exec.namespace import Namespace
 from netsim.link.grammar import parse_two_way
-from tests.netsim.sockets import MAX_WAIT, NETSIM, round_trip, udp
+from tests.netsim.sockets import MAX_WAIT, NETSIM, has_ended, paused, round_trip, udp
 from tests.real_server import eventually
-
-
-@pytest.fixture
-def host():
-    """A namespace that stands in for the host, so that nothing else on this machine changes under a test."""
-    try:
-        with Namespace(parse_two_way("loss 100%")) as host:
-            yield host
-    except NamespaceUnavailable as error:
-        pytest.skip(str(error))
 
 
 def start(host, link, *command):
@@ -38,13 +28,6 @@ def start(host, link, *command):
 
 def network_of(host):
     return host.call(lambda: (socket.if_nameindex(), Path("/proc/thread-self/net/route").read_text()))
-
-
-def has_ended(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().split()[2] == "Z"
-    except (FileNotFoundError, ProcessLookupError):
-        return True
 
 
 def test_tcp_arrives_whole_over_a_bad_link_though_its_sender_has_ended(host):
@@ -135,19 +118,57 @@ def test_without_linux_it_says_so(monkeypatch, capsys):
     assert "need Linux" in capsys.readouterr().err
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
-def test_without_privilege_it_says_so():
-    # Everything is loaded first, since the user that root becomes may be unable to read it.
-    script = (
-        "import os, sys, concurrent.futures.thread, netsim.cli as cli; parser = cli._parser();"
-        "cli._parser = lambda: parser; os.getuid() or os.setuid(65534); sys.exit(cli.main(['exec', 'true']))"
-    )
-    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert (result.returncode, result.stderr.count("\n")) == (1, 1)
-    assert "needs root" in result.stderr
-
-
 def test_the_calling_thread_stays_on_the_host(host):
     inside = host.call(lambda: os.readlink("/proc/thread-self/ns/net"))
     assert inside != os.readlink("/proc/thread-self/ns/net")
-    assert tun.processes_in(inside) == []
+    assert watchdog.processes_in(inside) == []
+
+
+@pytest.mark.usefixtures("host")
+def test_what_the_kernel_drops_before_the_link_is_counted_as_overload():
+    with (
+        Namespace(parse_two_way("loss 100%")) as namespace,
+        namespace.call(lambda: udp(namespace.address)) as client,
+        paused(namespace),
+    ):
+        for _ in range(10_000):
+            client.sendto(b"", (namespace.host_address, 9))
+    summary = namespace.summarize()
+    assert 0 < summary.overload["up"].dropped_before_link == 10_000 - namespace.up.sent
+    assert "overloaded" in summary.warning
+
+
+@pytest.mark.usefixtures("host")
+def test_a_wait_to_be_read_counts_as_lateness():
+    with Namespace(parse_two_way()) as namespace, udp(namespace.host_address) as server:
+        with namespace.call(lambda: udp(namespace.address)) as client, paused(namespace):
+            for n in range(30):
+                client.sendto(bytes(n), server.getsockname())
+            time.sleep(0.03)
+        assert [len(server.recv(99)) for _ in range(30)] == list(range(30))
+    assert namespace.summarize().overload["up"].late == 30
+
+
+@pytest.mark.usefixtures("host")
+def test_the_capture_holds_what_the_program_sent_and_received(tmp_path):
+    import scapy.layers.inet  # noqa: F401 (teaches rdpcap IP)
+    from scapy.utils import rdpcap
+
+    with (
+        Namespace(parse_two_way("mtu 32"), pcap=tmp_path / "a.pcap") as namespace,
+        udp(namespace.host_address) as server,
+        namespace.call(lambda: udp(namespace.address)) as client,
+    ):
+        client.sendto(b"too long", server.getsockname())
+        server.sendto(b"too long", client.getsockname())
+        round_trip(client, server, server.getsockname())
+    seen = [(packet.src, bytes(packet["UDP"].payload)) for packet in rdpcap(str(tmp_path / "a.pcap"))]
+    inside, outside = namespace.address, namespace.host_address
+    assert seen == [(inside, b"too long"), (inside, b"ping"), (outside, b"gnip")]
+
+
+def test_a_failed_link_stops_the_program(host):
+    command = [*NETSIM, "exec", "--pcap", "/dev/full", "--", "sleep", "600"]
+    netsim = host.popen(command, stderr=subprocess.PIPE, text=True)
+    assert "No space" in netsim.communicate(timeout=MAX_WAIT)[1]
+    assert netsim.returncode == 1

@@ -16,7 +16,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
 
-from netsim.exec.namespace import Namespace, NamespaceUnavailable
+from netsim.exec.kernel import NamespaceUnavailable
+from netsim.exec.namespace import Namespace
 from netsim.lab.report import format_number, percentiles
 from netsim.link.grammar import parse_two_way
 from tests.bench.transports import padded_grid

@@ -1,7 +1,7 @@
-"""UDP datagrams as a classic pcap file, with their IP and UDP headers rebuilt.
+"""IP packets as a classic pcap file.
 
 file:    magic, version 2.4, two unused words, longest packet, link type
-packet:  seconds, microseconds, length saved, length seen; then IP header, UDP header, payload
+packet:  seconds, microseconds, length saved, length seen; then the packet, from its IP header on
 """
 
 import os
@@ -11,8 +11,8 @@ import time
 from ipaddress import ip_address
 
 from netsim.files import create_binary
-from netsim.proxy.udp import Address
 
+FLUSH_SECONDS = 1.0
 _MAGIC = 0xA1B2C3D4
 _LINKTYPE_RAW = 101  # each packet starts at its IP header, of either version
 _LONGEST_PACKET = 262_144
@@ -24,10 +24,13 @@ class Capture:
         self._file = create_binary(path, "the capture")
         self._file.write(struct.pack("<IHHIIII", _MAGIC, 2, 4, 0, 0, _LONGEST_PACKET, _LINKTYPE_RAW))
 
-    def record(self, source: Address, destination: Address, payload: bytes) -> None:
-        packet = _ip_packet(source, destination, payload)
+    def record(self, packet: bytes) -> None:
         seconds, microseconds = divmod(time.time_ns() // 1000, 10**6)
         self._file.write(struct.pack("<IIII", seconds, microseconds, len(packet), len(packet)) + packet)
+
+    def record_udp(self, source: tuple[str, int], destination: tuple[str, int], payload: bytes) -> None:
+        """A socket gives only the payload, so the IP and UDP headers are rebuilt."""
+        self.record(_ip_packet(source, destination, payload))
 
     def flush(self) -> None:
         self._file.flush()
@@ -36,7 +39,7 @@ class Capture:
         self._file.close()
 
 
-def _ip_packet(source: Address, destination: Address, payload: bytes) -> bytes:
+def _ip_packet(source: tuple[str, int], destination: tuple[str, int], payload: bytes) -> bytes:
     hosts = ip_address(source[0]).packed + ip_address(destination[0]).packed
     length = 8 + len(payload)
     udp = struct.pack("!HHH", source[1], destination[1], length)

@@ -1,0 +1,61 @@
+"""What `netsim proxy` and `netsim exec` share: the options for scripts, and reporting."""
+
+import argparse
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+
+from netsim.files import create_text
+from netsim.realtime.control import control_socket
+from netsim.realtime.front import Front
+
+
+def add_script_arguments(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("for scripts")
+    group.add_argument("--json", action="store_true", help="give the summary as one line of JSON")
+    group.add_argument(
+        "--summary", metavar="FILE", help="write the summary to this file, and do not print it"
+    )
+    group.add_argument(
+        "--control", metavar="SOCKET", help="make this Unix socket, for `netsim set` and `netsim stats`"
+    )
+
+
+@contextmanager
+def running(front: Front, args: argparse.Namespace, show: Callable[[str], None]) -> Iterator[None]:
+    """Run the front with its control socket. At the end, give the summary to `show` or to its file."""
+    with ExitStack() as files:
+        with ExitStack() as stack:
+            stack.enter_context(front)
+            if args.control:
+                stack.enter_context(control_socket(args.control, front))
+            file = files.enter_context(create_text(args.summary, "the summary")) if args.summary else None
+            yield
+        summary = front.summarize()
+        text = json.dumps(summary.as_json()) if args.json else summary.as_text()
+        if summary.warning and (args.json or file):  # the text has the warning in it
+            tell(f"warning: {summary.warning}")
+        if file:
+            print(text, file=file)
+        else:
+            show(text)
+
+
+class OverloadAlarm:
+    """Warns once, as soon as overload begins, so that nobody waits for the end of a spoilt run."""
+
+    def __init__(self, front: Front) -> None:
+        self._front = front
+        self._warned = False
+
+    def check(self) -> None:
+        if not self._warned and self._front.summarize().warning:
+            self._warned = True
+            tell("warning: netsim is overloaded, and is adding loss or delay; the summary will say how much")
+
+
+def tell(text: str) -> None:
+    """Print to standard error. A reader that has left is no reason to take the link down."""
+    with suppress(OSError):
+        print(text, file=sys.stderr, flush=True)
