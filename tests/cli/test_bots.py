@@ -1,5 +1,6 @@
 """`udpgame bots`, and the examples and tables of docs/bots.md."""
 
+import asyncio
 import inspect
 import json
 import os
@@ -19,6 +20,8 @@ from tests.checkout import ROOT
 from tests.games.grid.test_frontend import moment_of
 from tests.games.grid.test_rules import board
 from tests.real_server import MAX_WAIT, real_server
+from tests.virtual import network, refusal
+from udpgame.cli import bot_runner
 from udpgame.cli.main import main
 from udpgame.games import Action
 from udpgame.games.registry import find_game
@@ -119,6 +122,22 @@ def test_a_games_own_bots_play_until_they_or_the_server_are_stopped(end):
         text = finish(bots)
     assert f"ada: {end}, score" in text
     assert re.search(r"^ada +2 ", text, re.MULTILINE)
+
+
+def test_a_bot_waits_for_a_busy_server_and_does_not_end_the_run(monkeypatch, capsys):
+    monkeypatch.setattr(bot_runner, "REJOIN_SECONDS", 0)
+    monkeypatch.setattr(bot_runner, "BUSY_SECONDS", (0, 0))
+    net = network()
+    for second in range(20):
+        net.server.report_load(1, 1, second)
+    answers = [refusal(net), refusal(net, room="den"), "there is no such game"]
+
+    def connector(name):
+        raise udpgame.ConnectError(answers.pop(0), "refused")
+
+    with pytest.raises(udpgame.ConnectError, match="no such game"):
+        asyncio.run(bot_runner.BotRunner(connector, False).play([bot_runner.Entrant("ada#x", None, "")]))
+    assert capsys.readouterr().out == "ada: the server is busy; waiting\n" * 2
 
 
 def test_each_mistake_in_a_bot_is_named(capsys):

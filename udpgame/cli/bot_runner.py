@@ -18,10 +18,13 @@ from udpgame.client.connection import CLOSE_SECONDS
 from udpgame.client.events import ConnectError, Reconnected
 from udpgame.client.lazy import LazyConnection
 from udpgame.games import Bot, Input
+from udpgame.protocol.handshake import BUSY_TEXT
 from udpgame.protocol.messages import Goodbye
 from udpgame.user_bots import BotError, MakeBot
 
 REJOIN_SECONDS = 1.0
+BUSY_SECONDS = (3.0, 7.0)
+"""The extra wait after a busy server's refusal. It is random, so that a crowd does not return at once."""
 JOINING_AT_ONCE = 128
 """As many as a server takes from one address in a burst."""
 
@@ -88,7 +91,10 @@ class BotRunner:
                     raise ServerStopped
                 played = True
             except ConnectError as error:
-                if not self._is_worth_retrying(error, played):
+                if str(error).startswith(BUSY_TEXT) and not self._stop_by:
+                    print(f"{entrant.name.partition('#')[0]}: {BUSY_TEXT}; waiting", flush=True)
+                    await asyncio.sleep(random.uniform(*BUSY_SECONDS))
+                elif not (self._stop_by or self._is_worth_retrying(error, played)):
                     raise
             if not self._stop_by:
                 await asyncio.sleep(REJOIN_SECONDS)

@@ -45,6 +45,8 @@ MAIN_ROOM = "main"
 """Where a request that names neither a room nor a game goes."""
 MAX_BOTS = 8
 """The most that a request may ask for."""
+BUSY_TEXT = "the server is busy"
+"""How an overloaded server's refusal begins. Its code is "refused", which every client knows."""
 REVISION = 2
 """Counts additions to version 1 of the protocol. The server sends a client only what its revision has."""
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from udpgame.games import Refusal
+from udpgame.protocol.handshake import BUSY_TEXT
 from udpgame.simulation import Simulation
 
 SAMPLE_SECONDS = 0.1
@@ -85,11 +86,11 @@ class OverloadControl:
 
     def check_new_room(self, running: Iterable[Simulation] = ()) -> None:
         if self.measures.refusing_rooms or self._expected_load(running) > REFUSE_ROOMS:
-            raise Busy("the server is busy; join a room that is open, or try again later")
+            raise Busy(f"{BUSY_TEXT}; join a room that is open, or try again later")
 
     def check_newcomer(self, ip: str, name: str, now: float) -> None:
         if self.measures.refusing_newcomers and self._departed.get((ip, name), 0) <= now:
-            raise Busy("the server is busy; try again later")
+            raise Busy(f"{BUSY_TEXT}; try again later")
 
     def on_player_joined(self, ip: str, name: str) -> None:
         self._departed.pop((ip, name), None)
