@@ -3,10 +3,10 @@
 import sys
 from collections.abc import Sequence
 
-from udpgame.cli import bots, check, control, export, load, operator, rooms, scores
+from udpgame.cli import bots, check, control, export, load, operator, rooms, scores, tournament
 from udpgame.cli.command import Parser
 
-COMMANDS = (control, operator, rooms, scores, export, bots, load, check)
+COMMANDS = (control, operator, rooms, scores, export, bots, tournament, load, check)
 """Modules that each have `register(subparsers)`."""
 
 
