@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import TextIO
 
-from netsim.errors import CommandError
 from netsim.lab.datagram_log import DatagramLog
+from netsim.lab.game_failure import codec_error, failure
 from netsim.lab.ideal import IdealSender
 from netsim.lab.keystrokes import KEYSTROKE_SECONDS, KeystrokeGenerator
 from netsim.lab.meter import Meter, Samples
@@ -17,6 +17,7 @@ from netsim.link.model import Fate
 from netsim.link.spec import TwoWaySpec
 from udpgame.client.events import ConnectError, Event
 from udpgame.games import Moment
+from udpgame.games.errors import GameError
 from udpgame.games.registry import DEFAULT_GAME, find_game
 from udpgame.protocol.delivery import Delivery
 from udpgame.protocol.handshake import Request
@@ -82,7 +83,10 @@ class _Run:
             delivery=Delivery.ONCE if experiment.ideal else Delivery(experiment.delivery),
             back_off=experiment.back_off,
         )
-        self.network = Network(settings, experiment.link, experiment.seed)
+        try:
+            self.network = Network(settings, experiment.link, experiment.seed)
+        except GameError as error:
+            raise failure(game.name, error.__cause__ or error) from None
         self.network.taps.append(self._tap)
         if experiment.ideal:
             self.network.intercept_down = IdealSender(self.network).send
@@ -110,7 +114,9 @@ class _Run:
 
         for event in network.server_events:
             if isinstance(event, RoomFailed):
-                raise CommandError(f"the game {self.game.name} failed: {event.error!r}")
+                raise failure(self.game.name, event.error)
+        if error := next(filter(None, map(codec_error, network.nodes)), None):
+            raise failure(self.game.name, error)
         endings = [event.goodbye for event in network.server_events if isinstance(event, Departed)]
         setting = {
             "seed": experiment.seed,

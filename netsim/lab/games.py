@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from netsim.errors import UsageError
+from udpgame.games.errors import game_traceback
 from udpgame.games.registry import DEFAULT_GAME, find_game, game_names, parse_options
 
 
@@ -11,7 +12,7 @@ def choose_game(name: str | None, assignments: Sequence[str] = ()) -> tuple[str,
     try:
         game, by_game = find_game(name or DEFAULT_GAME), parse_options(assignments)
     except ValueError as error:
-        raise UsageError(str(error)) from None
+        raise UsageError(f"{error}\n{game_traceback(error)}".rstrip()) from None
     options = by_game.pop(game.name, {})
     if other := next(iter(by_game), None):
         raise UsageError(f"--set is for {other}, but the game is {game.name}; add --game {other}")

@@ -4,6 +4,7 @@ import math
 from collections import deque
 from typing import Any
 
+from netsim.lab.game_failure import SceneSampler
 from netsim.lab.meter import Samples
 from netsim.lab.network import ClientNode, Network
 from udpgame.app.prediction import Predictor
@@ -25,6 +26,7 @@ class Screen:
         self._samples = samples
         self._frontend = game.frontend()
         self._predictor = Predictor(game) if predict and game.predict else None
+        self._sampler = SceneSampler(game)
         self._unshown: deque[tuple[int, float]] = deque()
         self._ack = 0
         self._position: tuple[float, float] | None = None
@@ -36,6 +38,8 @@ class Screen:
         if self._predictor:
             self._frontend.observe(moment, node.now)
             self._predictor.observe(moment, node.client.link(node.now).round_trip, node.now)
+        else:
+            self._sampler.see(moment, node.now)
         self._redraw(self._predictor.redraw_delay if self._predictor else 0)
 
     def on_keystroke(self, number: int, action: Action) -> None:

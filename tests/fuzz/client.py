@@ -73,6 +73,8 @@ class Visit:
         assert all(len(datagram) <= MAX_DATAGRAM for datagram in self.client.outbox)
         if self.client.welcomed:
             self.client.link(self.now)
+        if self.client.views and not isinstance(self.client.views.codec_error, ValueError | None):
+            raise self.client.views.codec_error
         for event in self.client.events:
             self._show(event)
         self.client.outbox.clear()

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from udpgame.app.text import score_text, sentence
 from udpgame.protocol.messages import Goodbye
 
+GAME_FAILED = "the game failed"
+"""How a server's goodbye begins if the room's game raised an exception."""
+
 
 @dataclass(frozen=True)
 class ExitSummary:
@@ -20,5 +23,7 @@ class ExitSummary:
             return cls(score, f"the link was lost{seen}; check the network and the server")
         if goodbye.reason == "timeout":
             return cls(score, f"the server dropped this client ({goodbye.detail or 'timeout'}); join again")
+        if goodbye.reason == "shutdown" and goodbye.detail.startswith(GAME_FAILED):
+            return cls(score, goodbye.detail)
         why = goodbye.detail or ("the server shut down" if goodbye.reason == "shutdown" else "")
         return cls((sentence(why), *score) if why else score)

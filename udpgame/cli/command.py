@@ -15,6 +15,7 @@ from typing import Any, NoReturn, TypeAlias, TypeVar
 from udpgame.cli.address import HOST_HELP, PORT_HELP, USUAL_PORT, split_address
 from udpgame.daemon.descriptors import reserve_standard_descriptors
 from udpgame.games import whole
+from udpgame.games.errors import GameError, game_traceback
 from udpgame.protocol.text import printable
 from udpgame.secret import read_secret
 
@@ -49,6 +50,7 @@ class Parser(argparse.ArgumentParser):
             flags = re.findall(r"--[a-z-]+", self.format_help())
             if close := get_close_matches(unknown[1].lower(), flags, n=1, cutoff=0.75):
                 message += f"; did you mean {close[0]}?"
+        _print_game_traceback()
         self.exit(2, f"{self.prog}: {printable(message)} (see `{self.prog} --help`)\n")
 
     def execute(self, run: Run, arguments: argparse.Namespace) -> int:
@@ -60,7 +62,7 @@ class Parser(argparse.ArgumentParser):
             status = run(arguments)
             if sys.stdout:  # None, if it was closed before we started.
                 sys.stdout.flush()
-        except CommandError as error:
+        except (CommandError, GameError) as error:
             return self._fail(str(error))
         except OSError as error:
             if error.filename or error.errno not in _WRITE_ERRORS:
@@ -75,9 +77,20 @@ class Parser(argparse.ArgumentParser):
         return status
 
     def _fail(self, message: str) -> int:
-        if sys.stderr:
-            print(f"{self.prog}: {printable(message)}", file=sys.stderr)
+        _print_game_traceback()
+        print_error(f"{self.prog}: {printable(message)}")
         return 1
+
+
+def print_error(text: str) -> None:
+    """To standard error, with no control characters other than the ends of lines."""
+    if sys.stderr and text:
+        print(*map(printable, text.splitlines()), sep="\n", file=sys.stderr)
+
+
+def _print_game_traceback() -> None:
+    """If a game's own code caused the exception that is being handled."""
+    print_error(game_traceback(sys.exception()))
 
 
 Subparsers: TypeAlias = "argparse._SubParsersAction[Parser]"

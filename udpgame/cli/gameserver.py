@@ -8,6 +8,7 @@ import shutil
 import sys
 import sysconfig
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 from dataclasses import asdict
 from functools import partial
 
@@ -31,7 +32,12 @@ def main(argv: Sequence[str] | None = None) -> int:
             _start_json if config.attached else partial(_start_message, arguments, config.settings.secret)
         )
         try:
-            if config.foreground:
+            if config.attached:
+                # Its owner reads only the announcement from standard output. A game may print too.
+                announcements = sys.stdout
+                with redirect_stdout(sys.stderr):
+                    run(config, lambda server: print(describe(server), file=announcements, flush=True))
+            elif config.foreground:
                 run(config, lambda server: print(describe(server), flush=True))
             else:
                 print(detach(lambda announce: run(config, lambda server: announce(describe(server)))))

@@ -2,6 +2,8 @@
 
 import argparse
 import errno
+import io
+import logging
 import shlex
 import socket
 import sys
@@ -11,12 +13,13 @@ from typing import NamedTuple
 
 from udpgame.cli.address import USUAL_PORT
 from udpgame.cli.client_flags import PROGRAM
-from udpgame.cli.command import CommandError, secret_in
+from udpgame.cli.command import CommandError, print_error, secret_in
 from udpgame.cli.own_address import own_address
 from udpgame.cli.private_server import private_server
 from udpgame.cli.web_flags import web_flags, web_link
 from udpgame.daemon.config import StartError
 from udpgame.displays.web.site import room_query
+from udpgame.games.keys import key_problems
 from udpgame.games.registry import DEFAULT_GAME, find_game
 from udpgame.protocol.handshake import MAIN_ROOM
 from udpgame.secret import short_secret_warning
@@ -39,10 +42,31 @@ class ServerAddress(NamedTuple):
 @contextmanager
 def find_server(arguments: argparse.Namespace) -> Iterator[ServerAddress]:
     """Where to connect. A server that had to be started for it ends with the block."""
-    if arguments.host is not None and not arguments.serve:
-        yield ServerAddress(arguments.host, arguments.port)
-        return
+    with _deferred_warnings():
+        if arguments.host is not None and not arguments.serve:
+            yield ServerAddress(arguments.host, arguments.port)
+        else:
+            with _own_server(arguments) as address:
+                yield address
+
+
+@contextmanager
+def _deferred_warnings() -> Iterator[None]:
+    """Print what the client logs only at the end, because a display would draw over it."""
+    logger, handler = logging.getLogger("udpgame.client"), logging.StreamHandler(text := io.StringIO())
+    logger.addHandler(handler)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        print_error(text.getvalue())
+
+
+@contextmanager
+def _own_server(arguments: argparse.Namespace) -> Iterator[ServerAddress]:
     game, serve = find_game(arguments.game or DEFAULT_GAME), arguments.serve
+    for problem in key_problems(game.frontend().keys):
+        print_error(f"Warning: in {game.name}, {problem}")
     bound = None if arguments.host in EVERYWHERE else arguments.host
     flags = [f"--delivery={arguments.delivery}", *([f"--bind={bound}"] if bound else [])]
     flags += web_flags(arguments) if serve else SOLO_FLAGS

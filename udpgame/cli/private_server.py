@@ -1,17 +1,22 @@
 """A server of one's own, for playing alone or hosting friends, which cannot outlive its owner."""
 
 import json
+import os
 import secrets
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
+from udpgame.cli.command import print_error
 from udpgame.daemon.config import StartError
 from udpgame.games.registry import DEFAULT_GAME, find_game
 
 STOP_SECONDS = 5.0
+SHOWN_BYTES = 16_000
 _GRID_SIZE = 16
 
 
@@ -29,6 +34,7 @@ def private_server(
 
     It runs as a process of its own, so that drawing never delays a tick. It stops when its standard input
     closes, which the kernel sees to even if this process is killed. `flags` are more of gameserver379's.
+    When it has stopped, this prints the tracebacks that it logged, and whatever its games printed.
     """
     positional = (_GRID_SIZE, find_game(DEFAULT_GAME).period, port, secrets.randbits(32))
     command = [sys.executable, "-P", "-m", "udpgame.cli.gameserver", *map(str, positional), "--attached"]
@@ -36,19 +42,36 @@ def private_server(
     command += [] if reachable else ["--bind=127.0.0.1"]
     command += [f"--secret-file={secret_file}"] if secret_file else []
     pipe = subprocess.PIPE
-    # In its own session, Ctrl-C and Ctrl-Z at the owner's terminal do not reach it.
-    server = subprocess.Popen(
-        [*command, *flags], stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
-    )
-    assert server.stdout and server.stderr
-    try:
-        if not (announcement := server.stdout.readline()):
-            complaint = server.stderr.read().decode(errors="replace").strip().rpartition("\n")[2]
-            raise StartError(complaint.removeprefix("gameserver379: ") or "the server died while starting")
-        yield json.loads(announcement)["port"]
-    finally:
+    # A file, because a pipe that nobody reads during the game would fill up, and block the server.
+    with tempfile.TemporaryFile() as errors:
+        # In its own session, Ctrl-C and Ctrl-Z at the owner's terminal do not reach it.
+        server = subprocess.Popen(
+            [*command, *flags], stdin=pipe, stdout=pipe, stderr=errors, start_new_session=True
+        )
+        assert server.stdout
+        announcement = None
         try:
-            server.communicate(timeout=STOP_SECONDS)
-        except subprocess.TimeoutExpired:
-            server.kill()
-            server.wait()
+            # A game may print lines of its own as it is imported.
+            if announcement := next((line for line in server.stdout if line.startswith(b'{"pid":')), None):
+                yield json.loads(announcement)["port"]
+        finally:
+            _stop(server)
+            output, complaint = _tail(errors), ""
+            if not announcement:
+                output, _, complaint = output.rpartition("\n")
+            print_error(output)
+    if not announcement:
+        raise StartError(complaint.removeprefix("gameserver379: ") or "the server died while starting")
+
+
+def _stop(server: subprocess.Popen[bytes]) -> None:
+    try:
+        server.communicate(timeout=STOP_SECONDS)
+    except subprocess.TimeoutExpired:
+        server.kill()
+        server.wait()
+
+
+def _tail(file: IO[bytes]) -> str:
+    file.seek(max(file.seek(0, os.SEEK_END) - SHOWN_BYTES, 0))
+    return file.read().decode(errors="replace").strip()

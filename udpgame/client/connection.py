@@ -1,6 +1,7 @@
 """`udpgame.connect`: the client's core on a socket and a clock."""
 
 import asyncio
+import logging
 import math
 import socket
 import unicodedata
@@ -20,6 +21,7 @@ from udpgame.client.messages import Messages
 from udpgame.client.reconnector import Reconnector
 from udpgame.client.sockets import Sockets
 from udpgame.games import Moment
+from udpgame.games.errors import GameError, format_traceback
 from udpgame.games.game import AnyGame
 from udpgame.protocol.delivery import Delivery
 from udpgame.protocol.handshake import Request
@@ -133,6 +135,8 @@ class Connection:
         self._updates: deque[Update] = deque()
         self._answers: dict[int, tuple[Row, ...]] = {}
         self._failure: ConnectError | None = None
+        self._codec_error: Exception | None = None
+        self._codec_is_broken = False
         self.messages = Messages(self._send_message, self._until)
         """Internal: the reliable messages that carry chat and the like."""
 
@@ -263,6 +267,14 @@ class Connection:
             self._flush()
             if self._timer:
                 self._timer.cancel()
+        if self._codec_is_broken:
+            raise GameError(f"{self.game.name} cannot decode its snapshots") from self._codec_error
+        if self._codec_error:
+            logging.getLogger(__name__).warning(
+                "%sA snapshot of %s was dropped, because its codec raised that exception.",
+                format_traceback(self._codec_error),
+                self.game.name,
+            )
 
     async def _until(self, condition: Callable[[], bool]) -> None:
         """The goodbye ends every wait. Any number of tasks may wait at once."""
@@ -296,6 +308,10 @@ class Connection:
             self._sockets.drain(partial(self._hand_over, waited=waited))
         core = self._core
         self._ran_at = now = clock.now()
+        if (views := self._client.views) and views.codec_error and not self._codec_is_broken:
+            self._codec_error, self._codec_is_broken = views.codec_error, views.codec_is_broken
+            if self._codec_is_broken:
+                core.leave(now)  # `_close` raises the error.
         if core.deadline <= now:
             core.advance(now)
         for datagram in core.outbox:

@@ -1,5 +1,6 @@
 """From snapshots to views of the game, each newer than the one before."""
 
+import math
 from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
@@ -17,6 +18,8 @@ from udpgame.protocol.wire import Rejected
 RATE_VIEWS = 16
 STATIC_TRIES = 2
 """After this many unanswered requests the server may have dropped that version, so the newest is fetched."""
+UNDECODABLE_SECONDS = 2.0
+"""A client gives up if no snapshot can be decoded for this long, because the codec must have a bug."""
 
 
 class _Held(NamedTuple):
@@ -50,6 +53,10 @@ class Views:
         self._times: deque[float] = deque(maxlen=RATE_VIEWS)
         self.score: float = 0
         self.tells_seen = 0
+        self.codec_error: Exception | None = None
+        """The last exception that the codec raised. Its snapshot was dropped."""
+        self.codec_is_broken = False
+        self._undecodable_since = math.inf
 
     def new_tells(self, tells: Iterable[NumberedTell]) -> Iterator[Told]:
         for number, text in tells:
@@ -72,9 +79,11 @@ class Views:
         try:
             snapshot = Snapshot(assembled.tick, assembled.shared, assembled.private, static, spectator=not me)
             view = self.decode(snapshot)
-        except ValueError:
+            scores = self._game.codec.scores(view, me)
+        except Exception as error:  # A game can fail in any way.
+            self._note_codec_error(error, now)
             raise Rejected("malformed") from None
-        scores = self._game.codec.scores(view, me)
+        self._undecodable_since = math.inf
         self.score = scores.get(me, self.score)
         self.names.need(scores)
         period, names = self._welcome.period, self.names.known
@@ -107,6 +116,12 @@ class Views:
             self._hold_next()
         yield from self.names.requests()
         yield from self.static.requests(copies)
+
+    def _note_codec_error(self, error: Exception, now: float) -> None:
+        """Only a ValueError can mean that this one snapshot was malformed."""
+        self.codec_error, self._undecodable_since = error, min(self._undecodable_since, now)
+        if not isinstance(error, ValueError) or now - self._undecodable_since >= UNDECODABLE_SECONDS:
+            self.codec_is_broken = True
 
     def _hold_next(self) -> None:
         self._held, self._next = self._next, None

@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from udpgame.daemon.config import StartError
 from udpgame.daemon.descriptors import close_inherited
+from udpgame.games.errors import game_traceback
 
 Announce = Callable[[str], None]
 _STARTED, _FAILED = b"+", b"-"
@@ -49,6 +50,7 @@ def _run_daemon(serve: Callable[[Announce], None], pipe: int) -> None:
     try:
         serve(announce)
     except StartError as error:
+        print(game_traceback(error), end="", file=sys.stderr, flush=True)
         report(_FAILED, str(error))
     except Exception:
         traceback.print_exc(file=sys.stderr)

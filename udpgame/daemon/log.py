@@ -13,6 +13,7 @@ from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 from udpgame.daemon.config import start_step
+from udpgame.games.errors import format_traceback, game_traceback
 from udpgame.protocol.text import printable
 
 FILE_BYTES = 5_000_000
@@ -44,6 +45,19 @@ def logging_to(path: Path | None, timeout: Callable[[], float]) -> Iterator[None
     finally:
         log.removeHandler(handler)
         handler.finish(timeout())
+
+
+@contextmanager
+def echoing_tracebacks() -> Iterator[None]:
+    """Also write each record that has a traceback to standard error, which a private server's owner shows."""
+    handler = _unbuffered(STDERR)
+    handler.setFormatter(_TracebackFormatter())
+    handler.addFilter(lambda record: bool(record.exc_info))
+    log.addHandler(handler)
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)
 
 
 def _file(path: Path) -> logging.Handler:
@@ -113,6 +127,13 @@ class RateLimitedHandler(logging.Handler):
         while record := self._queue.get():
             # `handle` would take a lock, and if the disk hung, the process would wait for it at its exit.
             self._output.emit(record)
+
+
+class _TracebackFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        error = record.exc_info and record.exc_info[1]
+        traceback = (game_traceback(error) or format_traceback(error)) if error else ""
+        return f"From the server's log: {record.getMessage()}\n{traceback.rstrip()}"
 
 
 class _PrintableFormatter(logging.Formatter):

@@ -19,7 +19,7 @@ from udpgame.daemon.config import Config, Service, StartError, start_step
 from udpgame.daemon.control import ControlServer, control_server, control_socket_path
 from udpgame.daemon.descriptors import raise_open_file_limit
 from udpgame.daemon.dispatch import dispatch_event
-from udpgame.daemon.log import log, logging_to
+from udpgame.daemon.log import echoing_tracebacks, log, logging_to
 from udpgame.daemon.loop import Loop
 from udpgame.daemon.operator import Operator
 from udpgame.daemon.signals import stop_signals
@@ -85,6 +85,8 @@ class Daemon:
         with self._optional_if_attached():
             self._log_file = config.log_file or self._default_log_file()
             stack.enter_context(logging_to(self._log_file, self._time_left))
+        if config.attached:
+            stack.enter_context(echoing_tracebacks())
 
         self._agones: AgonesReporter | None = None
         stack.callback(self._close_agones)  # After the files: a slow sidecar must not use up their time.
@@ -186,7 +188,7 @@ class Daemon:
             try:
                 find_game(name)
             except ValueError as error:
-                log.warning("%s", error)
+                log.warning("%s", error, exc_info=error.__cause__)
         settings = replace(self._config.settings, forwarding_key=self._forwarding_key)
         try:
             if not scorekeeper:

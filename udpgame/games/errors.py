@@ -24,9 +24,15 @@ def game_traceback(error: BaseException | None) -> str:
 
 def format_traceback(error: BaseException) -> str:
     """Python's usual traceback, without the engine's calls that lead up to the game's code."""
+    if type(error) is ValueError and _is_only_engine(error) and error.__cause__:
+        error = error.__cause__  # `Game.decode_untrusted` has reported a KeyError, say, as a ValueError.
     report = traceback.TracebackException.from_exception(error)
     report.stack[:] = list(dropwhile(_is_engine, report.stack))
     return "".join(report.format())
+
+
+def _is_only_engine(error: BaseException) -> bool:
+    return all(map(_is_engine, traceback.extract_tb(error.__traceback__)))
 
 
 def _is_engine(frame: traceback.FrameSummary) -> bool:

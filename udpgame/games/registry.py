@@ -5,6 +5,7 @@ from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from typing import Any
 
+from udpgame.games.errors import GameLoadError
 from udpgame.games.game import LONGEST_PERIOD, SHORTEST_PERIOD, AnyGame, Game
 from udpgame.games.options import Option, real
 
@@ -31,7 +32,7 @@ def find_game(name: str) -> AnyGame:
         game = entry.load()
     except Exception as error:  # Somebody else's package can fail in any way.
         why = error if isinstance(error, ValueError) else repr(error)
-        raise ValueError(f"the game {entry.name} is installed but does not load: {why}") from error
+        raise GameLoadError(f"the game {entry.name} is installed but does not load: {why}") from error
     if not isinstance(game, Game) or game.name != entry.name:
         raise ValueError(f"{entry.value} is registered as a game, but is not a Game named {entry.name!r}")
     return game

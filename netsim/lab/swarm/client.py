@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from random import Random
 
+from netsim.lab.game_failure import SceneSampler, codec_error
 from netsim.lab.keystrokes import KeystrokeGenerator
 from netsim.lab.network import ClientNode, Network
 from netsim.lab.swarm.checker import Checker
@@ -13,6 +14,7 @@ from netsim.link.model import Fate
 from udpgame.client.events import ConnectError, Event, Told
 from udpgame.games import Input, Moment
 from udpgame.games.actions import MAX_RESTATED
+from udpgame.games.errors import format_traceback
 from udpgame.games.game import AnyGame
 from udpgame.protocol.channel import connection_of
 from udpgame.protocol.messages import Goodbye, Welcome
@@ -47,8 +49,10 @@ class ScriptedClient:
         self._recorders = recorders
         self._random = Random(f"{network.seed}/{self.request.name}")
         self._keys = KeystrokeGenerator(game, self._random)
+        self._scenes = SceneSampler(game)
         self._lockstep = plan.lockstep or game.input is Input.LOCKSTEP
         self._active = True
+        self._codec_failed = False
         self._cut_off_until = self._attacked_until = 0.0
         self._sent: list[tuple[bytes, Address]] = []
         self._genuine: set[bytes] = set()
@@ -120,6 +124,9 @@ class ScriptedClient:
         return Checker(self._network, self.node, recorder, connection.player, self._game.input, self.fail)
 
     def _on_arrival(self, datagram: bytes) -> None:
+        if (error := codec_error(self.node)) and not self._codec_failed:
+            self._codec_failed = True
+            self.fail("no exceptions", f"its codec failed\n{format_traceback(error).rstrip()}")
         if self.checker and datagram in self._genuine:
             self.checker.reached_client(datagram)
 
@@ -130,8 +137,10 @@ class ScriptedClient:
             self.fail("authentication", "it was welcomed by something other than the server")
         elif isinstance(event, Moment):
             checker.on_view(event)
+            moment = replace(event, view=event.view.view)
+            self._scenes.see(moment, self.node.now)
             if self._active and not event.spectator:
-                self._keys.see(replace(event, view=event.view.view))
+                self._keys.see(moment)
         elif isinstance(event, Told):
             checker.on_tell(event.text)
         elif isinstance(event, Goodbye):
