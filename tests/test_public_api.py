@@ -13,7 +13,14 @@ from tests.checkout import ROOT
 from udpgame.storage.replay import Round
 from udpgame.storage.replay_format import Header
 
-MODULES = ("udpgame", "udpgame.games", "udpgame.simulation", "udpgame.displays.entities", "netsim")
+MODULES = (
+    "udpgame",
+    "udpgame.games",
+    "udpgame.simulation",
+    "udpgame.rl",
+    "udpgame.displays.entities",
+    "netsim",
+)
 NOT_CONSTRUCTED = ("Connection", "Proxy", "Sprite", "ActionSet", "TomlTable", "LinkSpec", "Header", "Round")
 """Users get these from a function, so their constructors are free to change."""
 OPAQUE = {"udpgame.Connection.messages"} | {

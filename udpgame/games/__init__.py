@@ -6,6 +6,7 @@ from udpgame.games.datafile import TomlTable, read_toml
 from udpgame.games.directions import ARROW_KEYS, ROTATIONS, STEPS
 from udpgame.games.frontend import Bot, Frontend, Moment
 from udpgame.games.game import Game, Rounds
+from udpgame.games.learning import Learning
 from udpgame.games.options import Option, real, switch, whole
 from udpgame.games.rules import Ended, Outcome, Player, Refusal, Result, RoomFull, Rules, Setup, Tell
 from udpgame.games.scene import Color, Entity, Line, Panel, Scene, Span, Style, Viewport, player_style
@@ -25,6 +26,7 @@ __all__ = [
     "Frontend",
     "Game",
     "Input",
+    "Learning",
     "Line",
     "Moment",
     "Option",

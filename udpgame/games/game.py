@@ -11,6 +11,7 @@ from typing import Any, Generic, TypeVar
 from udpgame.games.actions import Action, ActionSet, Input
 from udpgame.games.codec import Codec, Snapshot
 from udpgame.games.frontend import Bot, Frontend, Moment
+from udpgame.games.learning import Learning
 from udpgame.games.options import Option
 from udpgame.games.rules import Rules, Setup
 
@@ -64,12 +65,16 @@ class Game(Generic[R, V]):
     """
     rounds: Rounds | None = None
     """Give this to let a room's host choose a match."""
+    learning: Learning[V] | None = None
+    """Give this to make the game an environment of `udpgame.rl`."""
 
     def __post_init__(self) -> None:
         """A game that could never run fails here, as it is imported, and not in a running server."""
         if not SHORTEST_PERIOD <= self.period <= LONGEST_PERIOD:
             raise ValueError(f"a period is from {SHORTEST_PERIOD} to {LONGEST_PERIOD} s, not {self.period}")
-        ActionSet(self.actions)
+        actions = ActionSet(self.actions)
+        for words in filter(None, self.learning.actions if self.learning else ()):
+            actions.parse(words)
 
     @cached_property
     def action_set(self) -> ActionSet:

@@ -6,6 +6,7 @@ from udpgame.games import Game, Input, Rounds
 from udpgame.games.crash.bot import CrashBot
 from udpgame.games.crash.codec import CrashCodec
 from udpgame.games.crash.frontend import CrashFrontend
+from udpgame.games.crash.learning import LEARNING
 from udpgame.games.crash.prediction import predict
 from udpgame.games.crash.rules import PHASE_SECONDS, SIZE, WAIT, CrashRules
 from udpgame.games.crash.world import CARS
@@ -23,5 +24,6 @@ GAME = Game(
     bot=CrashBot,
     predict=predict,
     rounds=Rounds(seats=CARS, seconds=PHASE_SECONDS["driving"] + 1),  # Its own time limit comes first.
+    learning=LEARNING,
     sprites=Path(__file__).parents[2] / "assets" / "crash" / "sprites.toml",
 )

@@ -6,6 +6,7 @@ from udpgame.games import Game, Rounds
 from udpgame.games.grid.bot import GridBot
 from udpgame.games.grid.codec import GridCodec
 from udpgame.games.grid.frontend import GridFrontend
+from udpgame.games.grid.learning import LEARNING
 from udpgame.games.grid.rules import SIZE, GridRules
 
 GAME = Game(
@@ -19,5 +20,6 @@ GAME = Game(
     frontend=GridFrontend,
     bot=GridBot,
     rounds=Rounds(seats=32, seconds=75),
+    learning=LEARNING,
     sprites=Path(__file__).parents[2] / "assets" / "grid" / "sprites.toml",
 )

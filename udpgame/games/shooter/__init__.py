@@ -4,6 +4,7 @@ from udpgame.games import Game, Input
 from udpgame.games.shooter.bot import ShooterBot
 from udpgame.games.shooter.codec import ShooterCodec
 from udpgame.games.shooter.frontend import ShooterFrontend
+from udpgame.games.shooter.learning import LEARNING
 from udpgame.games.shooter.prediction import predict
 from udpgame.games.shooter.renderer import SPRITE_FILE
 from udpgame.games.shooter.rules import LEVELS, START, ShooterRules
@@ -22,5 +23,6 @@ GAME = Game(
     bot=ShooterBot,
     solo_fillers=0,
     predict=predict,
+    learning=LEARNING,
     sprites=SPRITE_FILE,
 )
