@@ -39,7 +39,12 @@ BUGS = [
         "for action in actions[: 9 // (64 - len(actions))]:",
         "Zero",
     ),
-    ("rules.with_bots", "min(asked, 8)", "min(asked, 8) // (self.setup.period < 60)", "a period of 60 s"),
+    (
+        "rules.with_bots",
+        "self.random = setup.generator()",
+        "self.random = setup.generator(1 // (setup.period < 60))",
+        "as the rules were made",
+    ),
     ("rules.crowd", "len(self.snakes) == 12", "len(self.snakes) == 12 and self.waiting", "'waiting'"),
     ("codec.views", "        return view\n", '        return {"apples": set()}\n', "is not JSON"),
     ("codec.views", "snakes.pop(0, [])", "snakes.pop(-1)", "KeyError: -1"),

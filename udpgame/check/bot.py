@@ -43,4 +43,4 @@ def parse(game: AnyGame, words: object, source: str) -> Action | None:
     try:
         return game.action_set.parse(words)
     except ValueError as error:
-        raise ContractError(f"{source}: {error}") from None
+        raise ContractError(f"{source}: {error}") from error

@@ -39,6 +39,8 @@ class CheckedSimulation:
         """Each tick's snapshots, by player."""
         self.outcomes: list[list[Outcome]] = []
         self._own_bots: dict[int, Bot[Any]] = {}
+        self._lately_present: set[int] = set()
+        """The outcomes of a bot that gave up its seat come with the next step or leave."""
 
     @property
     def people(self) -> list[int]:
@@ -49,13 +51,15 @@ class CheckedSimulation:
         """The new player's id, or None if the game refused them."""
         simulation, id = self.simulation, self.simulation.roster.next_id
         with noting(f"as player {id} joined, after tick {simulation.tick}"):
-            before = self._state()
+            before, bots = self._state(), len(simulation.bots.players)
+            self._lately_present |= self._present()
             try:
                 id, info = simulation.join(str(id % 50).rjust(25, WIDE_LETTER), f"token {id}")
             except Refusal as refusal:
                 require(str(refusal), "a Refusal needs a message for the player")
                 require(self.people, f"a room that nobody is in refused a player: {refusal}")
-                require(self._state() == before, "admit changed the state, and then raised Refusal")
+                unchanged = self._state() == before or len(simulation.bots.players) < bots
+                require(unchanged, "admit changed the state, and then raised Refusal")
                 return None
             _check_welcome(info)
         return id
@@ -129,10 +133,14 @@ class CheckedSimulation:
     def _check_outcomes(self, outcomes: Iterable[Outcome], present: set[int]) -> None:
         outcomes = sorted(outcomes, key=lambda outcome: outcome.player)
         for outcome in outcomes:
-            require(outcome.player in present, f"{outcome} is for a player who is not in the room")
+            require(
+                outcome.player in present | self._lately_present,
+                f"{outcome} is for a player who is not in the room",
+            )
         ended = [outcome.player for outcome in outcomes if isinstance(outcome, Ended)]
         require(len(set(ended)) == len(ended), f"a player was ended twice: {outcomes}")
         self.outcomes.append(outcomes)
+        self._lately_present = set()
 
 
 def moment_of(game: AnyGame, snapshot: Snapshot, player: int) -> Moment[Any]:

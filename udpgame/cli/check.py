@@ -4,6 +4,7 @@ import argparse
 import signal
 import sys
 import textwrap
+import traceback
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
@@ -29,7 +30,7 @@ class TooSlow(BaseException):
 def register(subparsers: Subparsers) -> None:
     summary = "test an installed game's rules, codec, scene, keys, bot and prediction"
     parser = add_command(subparsers, "check", _run, summary, "udpgame check grid")
-    parser.add_argument("game", metavar="GAME", type=checked(find_game))
+    parser.add_argument("game", metavar="GAME", type=checked(find_game), help="its name, after `pip install`")
 
 
 def _run(arguments: argparse.Namespace) -> int:
@@ -79,12 +80,9 @@ def _time_limit() -> Iterator[None]:
 
 def _origin(error: BaseException) -> object:
     """Equal for two errors that come from the same fault, so that each fault is explained once."""
-    last = error.__traceback__
-    while last and last.tb_next:
-        last = last.tb_next
-    if isinstance(error, ContractError) or not last:
-        return "".join(letter for letter in str(error) if letter.isalpha())
-    return type(error), last.tb_frame.f_code, last.tb_lineno
+    cause = error.__cause__ or error
+    frame = traceback.extract_tb(cause.__traceback__)[-1]
+    return frame.filename, frame.lineno, "".join(filter(str.isalpha, str(cause)))
 
 
 def _explanation(error: BaseException) -> str:

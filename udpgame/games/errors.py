@@ -5,6 +5,7 @@ from itertools import dropwhile
 from pathlib import Path
 
 _ENGINE = Path(__file__).parents[1]
+_STANDARD_LIBRARY = Path(traceback.__file__).parent
 
 
 class GameError(Exception):
@@ -23,20 +24,22 @@ def game_traceback(error: BaseException | None) -> str:
 
 
 def format_traceback(error: BaseException) -> str:
-    """Python's usual traceback, without the engine's calls that lead up to the game's code."""
-    if type(error) is ValueError and _is_only_engine(error) and error.__cause__:
-        error = error.__cause__  # `Game.decode_untrusted` has reported a KeyError, say, as a ValueError.
+    """Python's usual traceback, from the first call into a game's code. It is whole if there is none."""
+    if error.__cause__ and not _from_first_game_frame(traceback.extract_tb(error.__traceback__)):
+        error = error.__cause__  # The engine has only reworded the exception.
     report = traceback.TracebackException.from_exception(error)
-    report.stack[:] = list(dropwhile(_is_engine, report.stack))
+    frames = _from_first_game_frame(report.stack)
+    if frames or isinstance(error, SyntaxError):  # That one names its own file and line.
+        report.stack[:] = frames
     return "".join(report.format())
 
 
-def _is_only_engine(error: BaseException) -> bool:
-    return all(map(_is_engine, traceback.extract_tb(error.__traceback__)))
+def _from_first_game_frame(stack: traceback.StackSummary) -> list[traceback.FrameSummary]:
+    return list(dropwhile(lambda frame: not _is_game_code(Path(frame.filename)), stack))
 
 
-def _is_engine(frame: traceback.FrameSummary) -> bool:
-    file = Path(frame.filename)
-    if file.parent.parent == _ENGINE / "games":  # A built-in game.
-        return False
-    return file.is_relative_to(_ENGINE) or any("importlib" in part for part in file.parts[-3:])
+def _is_game_code(file: Path) -> bool:
+    if file.is_relative_to(_ENGINE):
+        return file.parent.parent == _ENGINE / "games"  # A built-in game.
+    in_python = file.is_relative_to(_STANDARD_LIBRARY) and "site-packages" not in file.parts
+    return not (in_python or file.name.startswith("<frozen "))

@@ -31,7 +31,7 @@ def find_game(name: str) -> AnyGame:
     try:
         game = entry.load()
     except Exception as error:  # Somebody else's package can fail in any way.
-        why = error if isinstance(error, ValueError) else repr(error)
+        why = error if isinstance(error, ValueError | SyntaxError) else repr(error)
         raise GameLoadError(f"the game {entry.name} is installed but does not load: {why}") from error
     if not isinstance(game, Game) or game.name != entry.name:
         raise ValueError(f"{entry.value} is registered as a game, but is not a Game named {entry.name!r}")

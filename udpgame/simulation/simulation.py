@@ -15,6 +15,7 @@ from udpgame.games import (
     Player,
     Refusal,
     Result,
+    Rules,
     Setup,
     Snapshot,
     Tell,
@@ -23,6 +24,7 @@ from udpgame.games.errors import GameError
 from udpgame.games.game import AnyGame
 from udpgame.simulation.bots import ServerBots
 from udpgame.simulation.roster import Roster
+from udpgame.simulation.seats import needs_a_bots_seat
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -72,7 +74,7 @@ class Simulation:
     def __init__(self, game: AnyGame, setup: Setup | None = None, bots: int = 0) -> None:
         self.game = game
         self.setup = setup = setup or Setup("0", game.period)
-        self.rules = game.rules(setup)
+        self.rules: Rules = game.rules(setup)
         self.tick = 0
         self.players: dict[int, Player] = {}
         """Those who joined, and whom the rules have. The server's bots are in `bots`."""
@@ -80,6 +82,8 @@ class Simulation:
         """In a match: those who joined, and are not in this round or are out of it."""
         self.bots = ServerBots(game, setup, bots)
         self.roster = Roster()
+        self._unreported: list[Outcome] = []
+        """From a bot that gave up its seat. The next `step` or `leave` returns them."""
         self._static: dict[tuple[int, bool], bytes] = {}
         self._static_offset = 0
 
@@ -88,8 +92,9 @@ class Simulation:
         """The new player's id, and what the game tells them. The game may raise Refusal."""
         player = Player(self.roster.next_id, name, token, label=label or name)
         # In a match the player waits for a round. Spare rules still decide what the welcome says.
-        rules = self.game.rules(self.setup) if self.setup.in_match else self.rules
-        info = rules.admit(player) or {}
+        info = (
+            self.game.rules(self.setup).admit(player) if self.setup.in_match else self._seat(player)
+        ) or {}
         self.roster.add(player.label)
         (self.waiting if self.setup.in_match else self.players)[player.id] = player
         return player.id, info
@@ -141,7 +146,7 @@ class Simulation:
         outcomes = [] if player in self.waiting else _checked_outcomes(self.rules.leave(player), "leave")
         self._remove(player, respawn=False)
         self._remove_ended(outcomes)
-        return outcomes
+        return self._take_unreported() + outcomes
 
     @_blames_game()
     def step(self, commands: Mapping[int, Sequence[Action]], *, frozen: bool = False) -> Step:
@@ -150,7 +155,7 @@ class Simulation:
         If `frozen`, the tick passes and has a snapshot, but the rules do not run.
         """
         codec, rules = self.game.codec, self.rules
-        earlier = self._adjust_bots()
+        earlier = self._take_unreported() + self._adjust_bots()
         if earlier or self.waiting:  # A bot that left may have ended a player.
             commands = {player: actions for player, actions in commands.items() if player in self.players}
         self.tick += 1
@@ -208,6 +213,39 @@ class Simulation:
         outcomes = []
         while len(self.bots.players) > keep:
             outcomes += self.leave(max(self.bots.players))
+        return outcomes
+
+    def _seat(self, player: Player) -> Mapping[str, object] | None:
+        """Admit a person. If the room is full, one of the server's bots gives up its seat."""
+        try:
+            return self.rules.admit(player)
+        except Refusal:
+            people, bots = list(self.players.values()), list(self.bots.players.values())
+            if not needs_a_bots_seat(self.game, self.setup, people, bots, player):
+                raise
+        outcomes = _checked_outcomes(self.rules.leave(bots[-1].id), "leave")
+        self._remove(bots[-1].id, respawn=False)
+        for outcome in outcomes:
+            if not (isinstance(outcome, Ended) and self._admit_again(outcome.player)):
+                self._unreported.append(outcome)
+        return self.rules.admit(player)
+
+    def _admit_again(self, id: int) -> bool:
+        """Some games end a player whose opponent leaves. A person must not lose their place to a newcomer."""
+        if id not in self.players:
+            self._remove(id, respawn=False)
+            return True
+        try:
+            self.rules.admit(self.players[id])
+        except Refusal:
+            self.waiting[id] = self.players.pop(id)  # Until their ending is reported.
+            return False
+        return True
+
+    def _take_unreported(self) -> list[Outcome]:
+        if outcomes := self._unreported:
+            self._unreported = []
+            self._remove_ended(outcomes)
         return outcomes
 
     def _parse(self, player: int, words: str | Sequence[str]) -> Sequence[Action]:

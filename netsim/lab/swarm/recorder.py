@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from udpgame.games import Action, Bot, Codec, Ended, Outcome, Player, Rules, Setup, Snapshot, Tell
 from udpgame.games.game import AnyGame
+from udpgame.simulation.seats import TRIAL_SEED
 
 TELLS_PER_SECOND = 0.5
 
@@ -124,8 +125,10 @@ def with_recorder(game: AnyGame, padding: int, recorders: list[Recorder]) -> Any
     """The same game, which adds a Recorder to `recorders` for each room that opens."""
 
     def rules(setup: Setup) -> Recorder:
-        recorders.append(Recorder(setup, game.rules(setup)))
-        return recorders[-1]
+        recorder = Recorder(setup, game.rules(setup))
+        if setup.seed != TRIAL_SEED:  # Those rules belong to no room.
+            recorders.append(recorder)
+        return recorder
 
     def bot(generator: Random) -> Bot[RecordedView]:
         choose = game.bot(generator)
