@@ -77,7 +77,7 @@ async def visitor(port, headers=None, **hello):
     origin = f"http://127.0.0.1:{port}"
     async with (
         aiohttp.ClientSession() as http,
-        http.ws_connect(f"{origin}/socket", headers={"Origin": origin, **(headers or {})}) as websocket,
+        http.ws_connect(f"{origin}/socket", origin=origin, headers=headers, autoping=False) as websocket,
     ):
         await websocket.send_json(hello)
         yield Visitor(websocket, hello)

@@ -47,7 +47,10 @@ export class FormView {
     this.#error.textContent = capitalized(form.error);
     if (changed.prompt) this.#prompt.replaceChildren(...form.prompt.map(spanElement));
     if (changed.hints) {
-      const hints = form.hints.filter((hint) => keysOf(hint).length).map((hint) => hintElement(hint, keys));
+      // "create (no name: back)" is for a terminal. Here there is a button for going back.
+      const hints = form.hints
+        .filter((hint) => keysOf(hint).length)
+        .map(([key, meaning]) => hintElement([key, meaning.replace(/ \(.*back\)$/, "")], keys));
       // Before the visitor has been anywhere, there is nowhere to go back to.
       const hasBack = share.hasLink && form.fields.length && !form.hints.some(([key]) => key === "esc");
       const back = button("hint", () => keys.tap("esc"), element("kbd", "", "esc"), "Back");

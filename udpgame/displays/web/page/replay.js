@@ -72,11 +72,13 @@ const KEYS = {
   "[": () => seekRound(rounds.selectedIndex - 1),
   "]": () => seekRound(rounds.selectedIndex + 1),
 };
+const ALIASES = { Enter: " ", "+": "ArrowUp", "=": "ArrowUp", "-": "ArrowDown", n: "]", p: "[" };
+for (const [alias, key] of Object.entries(ALIASES)) KEYS[alias] = () => KEYS[key]?.();
 
 /** @param {KeyboardEvent} event */
 function onKey(event) {
   const target = event.target instanceof Element ? event.target : document.body;
-  const isForControl = target.matches(event.key === " " ? "button, select" : "select");
+  const isForControl = target.matches([" ", "Enter"].includes(event.key) ? "button, select" : "select");
   if (event.ctrlKey || event.altKey || event.metaKey || isForControl) return;
   const tenth = /^\d$/.test(event.key) ? () => seek((Number(event.key) / 10) * data.seconds) : undefined;
   const action = KEYS[event.key] ?? tenth;
