@@ -15,6 +15,7 @@ from udpgame.cli.main import main
 BY_NAME = {f"{check.part}.{check.run.__name__}": check for check in CHECKS}
 KEYS, STEP = "keys = games.ARROW_KEYS", "        self.move_snakes()\n        outcomes"
 
+LEARNING = "bot=make_bot, learning=games.Learning(actions=(None,), is_playing=bool, observe=lambda m: %s),"
 BUGS = [
     ("game.well_formed", "codec=SnakeCodec()", "codec=SnakeCodec", "must be an instance"),
     ("game.well_formed", "games.whole(1, 50)", "lambda text: 1 / len(text)", "option apples was set to ''"),
@@ -86,6 +87,8 @@ BUGS = [
         "its arguments",
     ),
     ("prediction.pure", "[: len(snake)]", "[:2]", "changed a score"),
+    ("learning.observations", "bot=make_bot,", LEARNING % "[m.tick]", "from -1 to 1"),
+    ("learning.observations", "bot=make_bot,", LEARNING % "[0] * m.me", "as many numbers"),
 ]
 UNREPEATABLE = [
     ("setup.generator()", '__import__("random").Random()', "setup.generator()"),
