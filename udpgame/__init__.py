@@ -8,14 +8,17 @@ if TYPE_CHECKING:
     from udpgame.client.events import ConnectError, LinkReport, Named, Paused, Reconnected, Reconnecting, Told
     from udpgame.games import Moment
     from udpgame.protocol.messages import Goodbye, Welcome
+    from udpgame.protocol.policy import DeliveryPolicy, LinkState, SnapshotState
     from udpgame.secret import read_secret
     from udpgame.storage.replay import Replay, ReplayError
 
 __all__ = [
     "ConnectError",
     "Connection",
+    "DeliveryPolicy",
     "Goodbye",
     "LinkReport",
+    "LinkState",
     "Moment",
     "Named",
     "Paused",
@@ -23,12 +26,19 @@ __all__ = [
     "Reconnecting",
     "Replay",
     "ReplayError",
+    "SnapshotState",
     "Told",
     "Welcome",
     "connect",
     "read_secret",
 ]
-_HOMES = ("udpgame.secret", "udpgame.client.events", "udpgame.client.connection", "udpgame.storage.replay")
+_HOMES = (
+    "udpgame.protocol.policy",
+    "udpgame.secret",
+    "udpgame.client.events",
+    "udpgame.client.connection",
+    "udpgame.storage.replay",
+)
 
 
 def __getattr__(name: str) -> object:

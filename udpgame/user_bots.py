@@ -111,8 +111,7 @@ class BotLoader:
         """A function serves every life. A class makes an object for each life, which can keep state."""
         if reference == BUILT_IN:
             return lambda game, generator: game.bot(generator)
-        check_exists(reference)
-        module, name = self._import(reference), reference.function or DEFAULT_FUNCTION
+        module, name = self.import_module(reference), reference.function or DEFAULT_FUNCTION
         if not callable(bot := getattr(module, name, None)):
             # Show the path: `random:think`, say, finds the standard library's module.
             raise BotError(f"{getattr(module, '__file__', reference.module)} has no function {name}")
@@ -125,7 +124,8 @@ class BotLoader:
 
         return make
 
-    def _import(self, reference: Reference) -> ModuleType:
+    def import_module(self, reference: Reference) -> ModuleType:
+        check_exists(reference)
         for name in self._last_bots_modules:
             sys.modules.pop(name, None)
         file, known = reference.file, set(sys.modules)

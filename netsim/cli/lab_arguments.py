@@ -17,6 +17,7 @@ from netsim.errors import CommandError
 Number = TypeVar("Number", int, float)
 
 DELIVERIES = ("once", "repeat", "adaptive")
+_POLICIES = f"{', '.join(DELIVERIES)}, or your own as MODULE:CLASS or FILE.py:CLASS"
 _EXTRA = ("matplotlib", "tqdm")
 
 
@@ -93,7 +94,12 @@ def _add_sweep(subparsers: Subparsers) -> None:
         help="runs at each point (default: 5)",
     )
     parser.add_argument(
-        "--delivery", type=str.lower, choices=DELIVERIES, nargs="+", default=DELIVERIES, help="(default: all)"
+        "--delivery",
+        metavar="POLICY",
+        type=_policy,
+        nargs="+",
+        default=DELIVERIES,
+        help=f"{_POLICIES} (default: the first three)",
     )
     parser.add_argument("--csv", metavar="FILE", type=Path, default="sweep.csv", help="(default: sweep.csv)")
     _add_chart(parser, "sweep.png")
@@ -124,7 +130,11 @@ def _add_chart(parser: Parser, default: str) -> None:
 
 def _add_delivery_and_shared(parser: Parser) -> None:
     parser.add_argument(
-        "--delivery", type=str.lower, choices=DELIVERIES, default="adaptive", help="(default: adaptive)"
+        "--delivery",
+        metavar="POLICY",
+        type=_policy,
+        default="adaptive",
+        help=f"{_POLICIES} (default: adaptive)",
     )
     parser.add_argument("--shared", action="store_true", help="put all players behind one link, in one queue")
 
@@ -146,6 +156,15 @@ def _add_experiment_arguments(parser: Parser) -> None:
     group.add_argument(
         "--no-back-off", action="store_true", help="no congestion control: send even into a queue"
     )
+
+
+def _policy(text: str) -> str:
+    if (text := text.strip()).lower() in DELIVERIES:
+        return text.lower()
+    source, _, name = text.rpartition(":")
+    if not (source and name.isidentifier()):
+        raise argparse.ArgumentTypeError(f"{text!r} is not {_POLICIES}")
+    return text
 
 
 def _within(convert: Callable[[str], Number], least: Number, most: Number) -> Callable[[str], Number]:

@@ -1,6 +1,7 @@
 """A sweep's chart: latency, ticks shown and traffic, under each delivery strategy."""
 
 from collections.abc import Sequence
+from itertools import cycle
 from pathlib import Path
 
 from matplotlib.axes import Axes
@@ -19,6 +20,7 @@ STYLES = {
     "repeat": (ORANGE, "^", "repeat: repeat each command"),
     "adaptive": (BLUE, "o", "adaptive: copy snapshots too, as loss demands"),
 }
+OTHER_STYLES = (("#009E73", "D"), ("#CC79A7", "v"), ("#56B4E9", "P"), ("#000000", "X"))
 
 
 def draw_chart(rows: Sequence[Row], link: str, axis: str, path: Path) -> None:
@@ -46,7 +48,10 @@ def draw_chart(rows: Sequence[Row], link: str, axis: str, path: Path) -> None:
     seeds = len({row["seed"] for row in rows})
     setting = "{game}, {players} players, period {period:g} s, {seconds:g} s a run".format(**rows[0])
     spread = f"Lines are the median of {seeds} seeds; bands span them all."
-    figure.legend(*latency.get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False)
+    lines = latency.get_lines()  # Named outright, or a label that starts with _ would be left out.
+    figure.legend(
+        lines, [str(line.get_label()) for line in lines], loc="outside lower center", ncols=3, frameon=False
+    )
     save_chart(figure, f"{link}\n{setting}. {spread}", path)
 
 
@@ -63,8 +68,9 @@ def save_chart(figure: Figure, title: str, path: Path) -> None:
 
 
 def _draw_panel(panel: Axes, rows: Sequence[Row], column: str) -> None:
+    others = cycle(OTHER_STYLES)
     for delivery, found in spreads(rows, column).items():
-        colour, marker, label = STYLES[delivery]
+        colour, marker, label = STYLES.get(delivery) or (*next(others), delivery)
         least, median, most = ([spread[index] for spread in found.values()] for index in range(3))
         panel.fill_between(list(found), least, most, color=colour, alpha=0.2, linewidth=0)
         # Where two strategies coincide, the one beneath must still show.

@@ -1,6 +1,8 @@
 """One experiment: players behind a link, against the real server, in virtual time."""
 
+import sys
 from collections.abc import Mapping
+from contextlib import redirect_stdout
 from dataclasses import dataclass, field
 from random import Random
 from typing import TextIO
@@ -11,6 +13,7 @@ from netsim.lab.ideal import IdealSender
 from netsim.lab.keystrokes import KEYSTROKE_SECONDS, KeystrokeGenerator
 from netsim.lab.meter import Meter, Samples
 from netsim.lab.network import ClientNode, Network
+from netsim.lab.policies import PolicyError, load_policy
 from netsim.lab.report import Report, Traffic, shares, summarize, summarize_screens, summarize_views
 from netsim.lab.screen import Screen
 from netsim.link.model import Fate
@@ -44,6 +47,7 @@ class Experiment:
     seconds: float = 60.0
     seed: int = 1
     delivery: str = Delivery.ADAPTIVE
+    """A built-in policy's name, or MODULE:CLASS."""
     back_off: bool = True
     options: Mapping[str, object] = field(default_factory=dict)
     shared: bool = False
@@ -55,7 +59,8 @@ class Experiment:
     predict: bool = True
 
     def run(self, trace: TextIO | None = None) -> Report:
-        return _Run(self, trace).finish()
+        with redirect_stdout(sys.stderr):  # What a game or a policy prints must not spoil the JSON.
+            return _Run(self, trace).finish()
 
     def samples(self) -> Samples:
         """Run it, and return the individual measurements in place of a report."""
@@ -76,11 +81,14 @@ class _Run:
         self.experiment = experiment
         self.game = game = find_game(experiment.game)
         self.period = experiment.period or game.period
+        self.make_policy = load_policy(experiment.delivery)
+        self.mode = Delivery.ADAPTIVE if self.make_policy else Delivery(experiment.delivery)
         settings = Settings(
             seed=str(experiment.seed),
             game=game.name,
             options={game.name: {**experiment.options, "period": self.period}},
-            delivery=Delivery.ONCE if experiment.ideal else Delivery(experiment.delivery),
+            delivery=Delivery.ONCE if experiment.ideal else self.mode,
+            make_policy=None if experiment.ideal else self.make_policy,
             back_off=experiment.back_off,
         )
         try:
@@ -113,6 +121,8 @@ class _Run:
         network.run(LEAVE_SECONDS)
 
         for event in network.server_events:
+            if isinstance(event, RoomFailed) and isinstance(event.error, PolicyError):
+                raise event.error
             if isinstance(event, RoomFailed):
                 raise failure(self.game.name, event.error)
         if error := next(filter(None, map(codec_error, network.nodes)), None):
@@ -177,9 +187,10 @@ class _Player:
         run = self._run
         if not run.typing:
             return
-        request = Request(f"bot-{self._number}", delivery=Delivery(run.experiment.delivery))
+        request = Request(f"bot-{self._number}", delivery=run.mode)
         nodes = self._network.nodes
-        node = self._network.join(request, sharing=nodes[0] if nodes and run.experiment.shared else None)
+        sharing = nodes[0] if nodes and run.experiment.shared else None
+        node = self._network.join(request, sharing=sharing, make_policy=run.make_policy)
         if self._node:
             node.up, node.down = self._node.up, self._node.down
         self._node, node.on_event = node, self._on_event

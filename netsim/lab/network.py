@@ -17,6 +17,7 @@ from udpgame.client.reconnector import Reconnector
 from udpgame.games.game import AnyGame
 from udpgame.games.registry import find_game
 from udpgame.protocol.handshake import Request
+from udpgame.protocol.policy import MakePolicy
 from udpgame.protocol.trace import Direction
 from udpgame.server.addresses import Address
 from udpgame.server.core import Server
@@ -76,6 +77,7 @@ class Network:
         sharing: "ClientNode | None" = None,
         reconnect: bool = False,
         pause_after: float = math.inf,
+        make_policy: MakePolicy | None = None,
     ) -> "ClientNode":
         """Start a client. By default it has the network's link, the server's secret and its own address.
 
@@ -87,6 +89,7 @@ class Network:
             secret=settings.secret if secret is None else secret,
             lockstep=lockstep,
             back_off=settings.back_off,
+            make_policy=make_policy,
             find_game=self.find_game,
         )
         now, random = self.now + CLIENT_CLOCK * number, Random(f"{self.seed}/back-off {number}")

@@ -8,9 +8,11 @@ from typing import Any, NamedTuple
 
 from netsim.lab.experiment import Experiment
 from netsim.lab.parallel import parallel_map
+from netsim.lab.policies import is_built_in
 from netsim.lab.report import Report, format_number
 from netsim.link.grammar import parse_two_way
 from netsim.link.spec import TwoWaySpec
+from udpgame.protocol.delivery import Delivery
 
 VERSION = 1
 """Of the JSON's keys."""
@@ -70,8 +72,16 @@ def recorded_link(name: str, up: str, down: str) -> SuiteLink:
 
 
 def run_suite(base: Experiment, links: Sequence[SuiteLink], seeds: int) -> Report:
+    # Every student's policy is compared with the same ideal.
+    for_ideal = base if is_built_in(base.delivery) else replace(base, delivery=Delivery.ADAPTIVE)
     experiments = [
-        replace(base, link=link.spec, shared=link.shared, ideal=ideal, seed=base.seed + offset)
+        replace(
+            for_ideal if ideal else base,
+            link=link.spec,
+            shared=link.shared,
+            ideal=ideal,
+            seed=base.seed + offset,
+        )
         for link in links
         for ideal in (False, True)
         for offset in range(seeds)

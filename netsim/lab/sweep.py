@@ -82,10 +82,14 @@ def write_csv(rows: Sequence[Row], file: TextIO) -> None:
 
 def as_table(rows: Sequence[Row]) -> str:
     values = list(dict.fromkeys(row["value"] for row in rows))
-    lines = []
+    lines, width = [], max(10, *(len(row["delivery"]) for row in rows))
     for column, title in MEASURES:
-        lines += ["", f"{title}, median of the seeds", f"{'{}':<10}" + "".join(f" {v:>9g}" for v in values)]
+        lines += [
+            "",
+            f"{title}, median of the seeds",
+            f"{'{}':<{width}}" + "".join(f" {v:>9g}" for v in values),
+        ]
         for delivery, found in spreads(rows, column).items():
             cells = (format_number(found[value].median if value in found else None, 1) for value in values)
-            lines.append(f"{delivery:<10}" + "".join(f" {cell:>9}" for cell in cells))
+            lines.append(f"{delivery:<{width}}" + "".join(f" {cell:>9}" for cell in cells))
     return "\n".join(lines)

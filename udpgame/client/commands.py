@@ -43,11 +43,11 @@ class Commands:
     def repeat(self, now: float) -> None:
         """Send the newest command, and plan its next repeat."""
         self._transport.send(Kind.COMMAND, self._body, now)
-        self.repeat_at = now + self._transport.delivery.repeat_seconds(now - self._waiting_since)
+        self.repeat_at = self._transport.delivery.repeat_at(self._waiting_since, now)
 
     def repeat_at_once(self, now: float) -> None:
         """The link has just turned out to be lossy, so a planned repeat waits no longer."""
-        if self.repeat_at < math.inf:
+        if self.repeat_at < math.inf and self._transport.delivery.built_in:
             self.repeat_at = now
 
     def note_received(self, number: int) -> None:

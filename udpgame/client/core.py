@@ -32,6 +32,7 @@ from udpgame.protocol.messages import (
     decode_untrusted_number,
     says_skipping,
 )
+from udpgame.protocol.policy import MakePolicy
 from udpgame.protocol.reliable import MESSAGES_REVISION, Message, ReliableChannel, holds_messages
 from udpgame.protocol.snapshots import NumberedTell, decode_untrusted_tells
 from udpgame.protocol.wire import Kind, Rejected
@@ -65,6 +66,7 @@ class Client:
         secret: bytes = b"",
         lockstep: bool = False,
         back_off: bool = True,
+        make_policy: MakePolicy | None = None,
         find_game: Callable[[str], AnyGame] = find_game,
     ) -> None:
         self.outbox: list[bytes] = []
@@ -80,6 +82,7 @@ class Client:
         """A browser has none of these three, and a spectator no commands."""
         self.goodbye: Goodbye | None = None
         self._options = Delivery(request.delivery), lockstep, back_off
+        self._policy = make_policy() if make_policy else None
         self._find_game = find_game
         self._request_at = self._leave_at = math.inf
         self._ending: GoodbyeMessage | None = None
@@ -186,7 +189,9 @@ class Client:
 
     def _accept_welcome(self, welcome: Welcome, channel: Channel, now: float) -> None:
         mode, lockstep, back_off = self._options
-        delivery = ClientDelivery(channel, mode, self.handshake.round_trip, now, bool(welcome.game), back_off)
+        delivery = ClientDelivery(
+            channel, mode, self.handshake.round_trip, now, bool(welcome.game), back_off, self._policy
+        )
         self.welcome, self.transport = (
             welcome,
             Transport(channel, delivery, welcome.timeout, self.outbox, now),

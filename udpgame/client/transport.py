@@ -44,7 +44,7 @@ class Transport:
 
     def when_room(self, wanted_at: float) -> float:
         """When something that can wait, such as a repeat, may be sent."""
-        idle_at = self.delivery.pacer.idle_at
+        idle_at = self.delivery.pacer.idle_at if self.delivery.built_in else -math.inf
         return wanted_at if idle_at <= wanted_at else max(wanted_at, min(idle_at, self._alive_until))
 
     def next_send_at(self, wanted_at: float = math.inf) -> float:

@@ -1,20 +1,17 @@
-"""The client's policy: when to repeat a command or a request, and how often to report on the link."""
+"""The client's sending: it measures the link, reports on it, and asks its policy when to repeat a command."""
 
 import math
 from enum import Enum, auto
 
 from udpgame.protocol.bandwidth import LEAST_QUEUE_SECONDS
+from udpgame.protocol.built_in_policies import OUTAGE_SECONDS, AdaptiveRepeats, FixedRepeats
 from udpgame.protocol.channel import Channel
 from udpgame.protocol.delay import FLOOR_SECONDS, DelayMeter
-from udpgame.protocol.delivery import RECEIPT_SECONDS, REPEAT_SECONDS, Delivery, copies_for
+from udpgame.protocol.delivery import Delivery, copies_for, overdue_seconds
 from udpgame.protocol.outage import USUAL_REPORT_SECONDS
 from udpgame.protocol.pacing import Pacer
+from udpgame.protocol.policy import DeliveryPolicy, LinkState
 
-MOST_FAST_REPEATS = 8
-"""Once one of a command's repeats has very likely arrived, the rest come five times a round trip."""
-OUTAGE_SECONDS = 1.0
-"""After this long without an answer the link is down, not lossy, and everything slows down."""
-SLOWEST_REPEAT_SECONDS = 0.5
 PROBES, PROBE_SECONDS = 16, 0.04
 """A connection's first reports come this fast, to find any loss before the first keystroke does."""
 LOSS_REPORT_SECONDS = 0.15
@@ -23,6 +20,7 @@ QUEUE_REPORT_SECONDS = (0.1, 0.2)
 """They steer its pacing too. While snapshots are delayed they come ten times a round trip, within these."""
 NEW_FLOOR_SECONDS = 0.005
 """A delay this far below the least so far is reported at once, before the next datagram hides it."""
+_BUILT_IN = {Delivery.ONCE: DeliveryPolicy, Delivery.REPEAT: FixedRepeats, Delivery.ADAPTIVE: AdaptiveRepeats}
 
 
 class Change(Enum):
@@ -33,11 +31,21 @@ class Change(Enum):
 
 
 class ClientDelivery:
+    """A `policy` replaces that of the mode. The link is still measured, but nothing overrules its times."""
+
     def __init__(
-        self, channel: Channel, mode: Delivery, round_trip: float, now: float, in_game: bool, paced: bool
+        self,
+        channel: Channel,
+        mode: Delivery,
+        round_trip: float,
+        now: float,
+        in_game: bool,
+        paced: bool,
+        policy: DeliveryPolicy | None = None,
     ) -> None:
         self._channel = channel
-        self._mode = mode
+        self._policy = policy or _BUILT_IN[mode]()
+        self.built_in = policy is None
         self._reports = mode is Delivery.ADAPTIVE and in_game
         self._paced = paced and mode is Delivery.ADAPTIVE
         self.pacer = Pacer(channel)
@@ -69,6 +77,8 @@ class ClientDelivery:
         # Loss on the way down counts too: it is seen sooner, and a bad link is seldom bad one way.
         was_lossy, self._lossy = self._lossy, bool(channel.loss_out or channel.loss_in)
         self._heard_at = now
+        if not self.built_in:  # The built-in ones keep no state here.
+            self._policy.on_receive(self._link(now))
         if self._reports and self._lossy and not was_lossy:
             return Change.FIRST_LOSS
         return Change.DELAY if self._reports and changed else None
@@ -90,35 +100,18 @@ class ClientDelivery:
             return min(max(shortest, self.round_trip / 10), longest)
         return LOSS_REPORT_SECONDS if self._lossy else USUAL_REPORT_SECONDS
 
-    def repeat_seconds(self, waited: float) -> float:
-        """Until the next repeat of a command that was first sent `waited` seconds ago."""
-        if self._mode is Delivery.ONCE:
-            return math.inf
-        if self._mode is Delivery.REPEAT:
-            interval = REPEAT_SECONDS
-        elif not self._lossy:
-            interval = self._overdue_seconds
-        elif waited < (0.5 + copies_for(self._loss, MOST_FAST_REPEATS)) * REPEAT_SECONDS:
-            interval = REPEAT_SECONDS
-        else:
-            interval = min(max(REPEAT_SECONDS, self.round_trip / 5), SLOWEST_REPEAT_SECONDS)
-        return max(interval, min(waited - OUTAGE_SECONDS, SLOWEST_REPEAT_SECONDS))
+    def repeat_at(self, first_sent_at: float, now: float) -> float:
+        return self._policy.repeat_at(self._link(now), first_sent_at)
 
     @property
     def request_seconds(self) -> float:
         """Until an unanswered request is repeated."""
-        return max(self._overdue_seconds, 0.2)
+        return max(overdue_seconds(self.round_trip), 0.2)
 
     @property
     def copies(self) -> int:
         """For a small message that cannot wait a round trip to be repeated."""
-        return copies_for(self._loss)
+        return copies_for(max(self._channel.loss_out, self._channel.loss_in))
 
-    @property
-    def _loss(self) -> float:
-        return max(self._channel.loss_out, self._channel.loss_in)
-
-    @property
-    def _overdue_seconds(self) -> float:
-        """A round trip and a margin, plus the wait for a snapshot that may stand in for the receipt."""
-        return 1.25 * self.round_trip + RECEIPT_SECONDS + REPEAT_SECONDS
+    def _link(self, now: float) -> LinkState:
+        return self.pacer.link_state(self.round_trip, now)

@@ -1,4 +1,4 @@
-"""How much to send, and when: what the policies in server_delivery.py and client_delivery.py share.
+"""How much to send, and when: the built-in policies' names, and what the two ends share.
 
 A repeat or a copy repairs loss without waiting a round trip, but adds to the loss that a queue causes.
 docs/congestion.md explains the rules, and has the measurements.
@@ -33,6 +33,11 @@ TOLERATED_LOSS = 0.003
 def heartbeat_seconds(timeout: float) -> float:
     """Ten or more to a timeout: at 30% loss, all are lost together six times in a million."""
     return min(0.5, timeout / 10)
+
+
+def overdue_seconds(round_trip: float) -> float:
+    """A round trip and a margin, plus the wait for a snapshot that may stand in for the receipt."""
+    return 1.25 * round_trip + RECEIPT_SECONDS + REPEAT_SECONDS
 
 
 @lru_cache(512)  # Loss is reported in 256ths.

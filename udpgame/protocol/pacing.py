@@ -14,6 +14,7 @@ from collections.abc import Iterable
 from udpgame.protocol.bandwidth import LEAST_QUEUE_SECONDS, SMALLEST_BYTES, BandwidthEstimator, Sample
 from udpgame.protocol.channel import Channel, Sent
 from udpgame.protocol.delay import DelayMeter
+from udpgame.protocol.policy import LinkState
 
 MOST_JITTER_SECONDS = 0.012
 """Beyond this, changes of delay are more often other senders' datagrams in the queue."""
@@ -62,6 +63,10 @@ class Pacer:
     def proven_rate(self) -> float:
         """No more than the delays show that the link can carry, for traffic that is optional."""
         return min(self.rate, self._estimator.proven) if self.rate < math.inf else math.inf
+
+    def link_state(self, round_trip: float, now: float) -> LinkState:
+        loss_out, loss_in = self._channel.loss_out, self._channel.loss_in
+        return LinkState(now, round_trip, loss_out, loss_in, self.excess_delay, self.bytes_acknowledged)
 
     def forget_oldest(self) -> None:
         """Bounds the log when the peer reports nothing new."""

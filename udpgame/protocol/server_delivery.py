@@ -1,44 +1,40 @@
-"""The server's policy for one connection: when to send a snapshot, a copy of it, a receipt or a reply.
+"""The server's sending on one connection: it measures the link, and asks its policy when to send a snapshot.
 
-Snapshots are whole, so any one can be skipped. The newest goes out whenever the link has room, and copies
-get only the capacity that is left over. During an outage almost nothing is sent.
+Snapshots are whole, so any one can be skipped: a newer one replaces any that is still waiting.
 """
 
 import math
 
+from udpgame.protocol.built_in_policies import AdaptiveSnapshots
 from udpgame.protocol.channel import Channel
-from udpgame.protocol.delay import FLOOR_SECONDS
-from udpgame.protocol.delivery import RECEIPT_SECONDS, REPEAT_SECONDS, copies_for
+from udpgame.protocol.delivery import RECEIPT_SECONDS, REPEAT_SECONDS
 from udpgame.protocol.messages import Heartbeat
 from udpgame.protocol.outage import OutageDetector
 from udpgame.protocol.pacing import Pacer
+from udpgame.protocol.policy import DeliveryPolicy, LinkState, SnapshotState
 from udpgame.protocol.serial import ahead_by
 
-COPY_SECONDS = 0.015
-"""Between copies of a snapshot. Sent back to back, they would be lost together."""
-CONFIRMING_COPY_SECONDS, MAX_CONFIRMING_COPIES = 0.008, 5
-"""The same for a snapshot that confirms a command. A player is waiting for it, and there are few of them."""
-RAMP_SECONDS = 0.1
-"""One more copy is tried only when the last has had this long, and a round trip, to show up as delay."""
-NEW_CONNECTION_SECONDS = 2.0
-"""Too few datagrams have crossed a connection this new to call either direction clean, so it assumes that
-loss seen in one direction applies to both. A game can be over in ten seconds."""
-CONFIRMING_QUEUE_SECONDS = 0.08
-LONGEST_DRAIN_SECONDS = 0.5
 REPLY_BACKLOG_SECONDS = 0.5
 """Behind a longer queue a request is dropped. The client will ask again."""
 
 
 class ServerDelivery:
-    """`adaptive` turns on copies, and `paced` congestion control. With neither, snapshots are sent once."""
+    """`adaptive` turns on copies, and `paced` congestion control. With neither, snapshots are sent once.
 
-    def __init__(self, channel: Channel, adaptive: bool, paced: bool, now: float) -> None:
+    A `policy` replaces the built-in one. The link is still measured, but nothing overrules its times.
+    """
+
+    def __init__(
+        self, channel: Channel, adaptive: bool, paced: bool, now: float, policy: DeliveryPolicy | None = None
+    ) -> None:
         self._channel = channel
-        self._adaptive = adaptive
         self._paced = paced
         self._acknowledges = False
         self.pacer = Pacer(channel)
         self.outage = OutageDetector(self.pacer, paced)
+        self._adaptive = AdaptiveSnapshots(self.pacer, self.outage, now) if adaptive and not policy else None
+        self._policy = policy or self._adaptive or DeliveryPolicy()
+        self._built_in = policy is None
         self.clear_until = self.clear_bytes = 0.0
         """The link shows neither loss nor a queue. Until then, and with up to that many bytes unacknowledged,
         a snapshot is simply sent, and `on_snapshot` need not be asked. Most connections stay like this."""
@@ -46,12 +42,10 @@ class ServerDelivery:
         """When the newest snapshot, or its next copy, should be sent."""
         self.unsent = False
         """Whether the newest snapshot has yet to be sent at all."""
-        self.copies = 0
-        """How many follow each snapshot."""
-        self._ack = self._ack_sent = self._size = self._copies_left = 0
-        self._interval = self._copy_seconds = self._drain_starts = self._drain_ends = 0.0
-        self._new_until = now + NEW_CONNECTION_SECONDS
-        self._sent_at = self._skipped_at = self._raised_at = self._receipt_at = -math.inf
+        self._snapshot = SnapshotState(0, 0, False, 0, -math.inf)
+        self._ack = self._ack_sent = 0
+        self._changed = False
+        self._receipt_at = -math.inf
 
     def on_receive(self, heartbeat: Heartbeat | None, now: float) -> None:
         """Call this for each datagram that the channel has verified: its header holds a report."""
@@ -76,50 +70,37 @@ class ServerDelivery:
         elif heartbeat or not self._acknowledges:
             pacer.on_header(now)
             outage.on_report(channel, None, now)
-        if self._adaptive and (channel.loss_out or channel.loss_in or self.copies):
-            self._adjust_copies(now)
+        link = self._link(now)
+        self._policy.on_receive(link)
         if self.unsent:
-            self.due_at = self._room_at(now)
-        clear = pacer.rate == self.due_at == math.inf and not (self.copies or self.unsent)
+            self.due_at = self._policy.send_at(link, self._snapshot)
+        copies = self._adaptive and self._adaptive.copies
+        clear = self._built_in and pacer.rate == self.due_at == math.inf and not (copies or self.unsent)
         self.clear_until, self.clear_bytes = outage.overdue_at(now) if clear else 0.0, outage.window
 
     def on_snapshot(self, size: int, ack: int, interval: float, changed: bool, now: float) -> None:
         """There is a new snapshot, which replaces any that is unsent. The next is due after `interval`."""
-        self._size, self._ack, self._interval = size, ack, interval
-        if self.unsent:
-            self._skipped_at = now
-        self.unsent, self._copies_left = True, self.copies if changed else 0
-        self.clear_until, self.due_at = 0.0, self._room_at(now)
+        self._snapshot = SnapshotState(size, interval, ack != self._ack_sent, 0, self._snapshot.last_new_at)
+        self.unsent, self._ack, self._changed = True, ack, changed
+        self.clear_until, self.due_at = 0.0, self._policy.send_at(self._link(now), self._snapshot)
 
     def on_snapshot_sent(self, now: float) -> None:
-        """Plans the next copy, if there is room for it to leave the queue before the next snapshot comes."""
+        """Plans the next copy. A snapshot that only restates the last one gets none."""
+        snapshot = self._snapshot
         if self.unsent:
-            self._copy_seconds = COPY_SECONDS
-            if self._ack != self._ack_sent and self._copies_left:
-                most = min(MAX_CONFIRMING_COPIES, self._copies_left + 2)
-                self._copies_left, self._copy_seconds = (
-                    copies_for(self._loss(now), most),
-                    CONFIRMING_COPY_SECONDS,
-                )
-            self.unsent, self._ack_sent, self._sent_at = False, self._ack, now
-        else:
-            self._copies_left -= 1
-        copy_at = max(now + self._copy_seconds, self.pacer.idle_at)
-        fits = copy_at + self._size / self.pacer.rate < self._sent_at + self._interval
-        self.due_at = copy_at if self._copies_left > 0 and fits and self.outage.may_send(now) else math.inf
+            self.unsent, self._ack_sent, snapshot.last_new_at = False, self._ack, now
+        snapshot.times_sent += 1
+        self.due_at = self._policy.copy_at(self._link(now), snapshot) if self._changed else math.inf
 
     def cancel(self) -> None:
         """Neither the newest snapshot nor a copy is to be sent."""
         self.unsent, self.due_at = False, math.inf
 
     def take_probe(self) -> bool:
-        """Whether a heartbeat must go just before this snapshot, into the queue that has been drained."""
-        drained, self._drain_ends = self._drain_ends, 0.0
-        return bool(drained)
+        return self._adaptive is not None and self._adaptive.take_probe()
 
     def is_skipping(self, now: float) -> bool:
-        """Whether snapshots have lately been skipped for lack of room."""
-        return now - self._skipped_at < FLOOR_SECONDS and self.pacer.rate < math.inf
+        return self._adaptive is not None and self._adaptive.is_skipping(now)
 
     def has_room(self, now: float, backlog: float = 0) -> bool:
         return self.pacer.idle_at <= now + backlog
@@ -131,7 +112,8 @@ class ServerDelivery:
             (new and not self._channel.loss_in) or self.is_skipping(now)
         ):
             return False
-        if now - self._receipt_at <= (RECEIPT_SECONDS if self._adaptive and not new else REPEAT_SECONDS / 2):
+        sparing = (self._adaptive or not self._built_in) and not new
+        if now - self._receipt_at <= (RECEIPT_SECONDS if sparing else REPEAT_SECONDS / 2):
             return False
         self._receipt_at = now
         return True
@@ -146,31 +128,5 @@ class ServerDelivery:
         """Seconds before a goodbye is first repeated. On a clean link, wait for its acknowledgement."""
         return 0 if self._channel.loss_out else (self._channel.round_trip or 0) + RECEIPT_SECONDS
 
-    def _room_at(self, now: float) -> float:
-        pacer = self.pacer
-        if not self.outage.may_send(now):
-            return pacer.idle_at if self.outage.may_try(self._sent_at, now) else math.inf
-        # Drain the queue now and then, or its delay would be mistaken for the path's own. Every connection
-        # does it at the same instant, since several may share that queue.
-        if now >= self._drain_starts:
-            self._drain_starts = (now // FLOOR_SECONDS + 1) * FLOOR_SECONDS
-            if self.is_skipping(now):
-                self._drain_ends = max(now, pacer.idle_at) + min(pacer.excess_delay, LONGEST_DRAIN_SECONDS)
-        if self._drain_ends:
-            return self._drain_ends
-        if self._ack != self._ack_sent:  # One that confirms a command may join the queue behind one other.
-            return pacer.idle_at - min(self._size / pacer.rate, CONFIRMING_QUEUE_SECONDS)
-        return pacer.idle_at
-
-    def _loss(self, now: float) -> float:
-        return self._channel.loss_out or (self._channel.loss_in if now < self._new_until else 0.0)
-
-    def _adjust_copies(self, now: float) -> None:
-        wanted = copies_for(self._loss(now))
-        if (rate := self.pacer.proven_rate) < math.inf and self._size:
-            spare = int(rate * self._interval / self._size) - 1
-            wanted = min(wanted, max(0, spare))
-        if wanted <= self.copies:
-            self.copies = wanted
-        elif now - self._raised_at >= RAMP_SECONDS + (self._channel.round_trip or 0):
-            self.copies, self._raised_at = self.copies + 1, now
+    def _link(self, now: float) -> LinkState:
+        return self.pacer.link_state(self._channel.round_trip or 0, now)

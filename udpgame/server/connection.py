@@ -92,7 +92,8 @@ class Connection:
         self.state = State.OPEN
         self.channel = channel
         adaptive = settings.delivery == request.delivery == Delivery.ADAPTIVE
-        self.delivery = ServerDelivery(channel, adaptive, adaptive and settings.back_off, now)
+        policy = settings.make_policy() if settings.make_policy else None
+        self.delivery = ServerDelivery(channel, adaptive, adaptive and settings.back_off, now, policy)
         self.replies = TokenBucket(REPLIES_PER_SECOND, REPLY_BURST)
         self._revision = request.revision
         self._timeout = settings.timeout

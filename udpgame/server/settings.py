@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from udpgame.games.registry import DEFAULT_GAME
 from udpgame.protocol.delivery import Delivery
+from udpgame.protocol.policy import MakePolicy
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,8 @@ class Settings:
     delivery: Delivery = Delivery.ADAPTIVE
     back_off: bool = True
     """Congestion control. It is off only in the lab, to show what happens without it."""
+    make_policy: MakePolicy | None = None
+    """In the lab: a student's delivery policy, in place of the built-in one."""
     record: bool = False
     """Whether each tick is reported as a `Ticked` event."""
     keep_rooms_seconds: float = 86_400
