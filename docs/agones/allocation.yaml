@@ -24,10 +24,13 @@ spec:
       lists:
         rooms:
           minAvailable: 1
-    # A spare server.
+    # A spare server, unless it shows no space because it is draining or busy.
     - matchLabels:
         agones.dev/fleet: udpgame
       gameServerState: Ready
+      counters:
+        rooms:
+          minAvailable: 1
   # Reserves the name, so that friends get the same server even before the first of them has joined.
   lists:
     rooms:
