@@ -5,6 +5,9 @@ from netsim.link.model import Counters, Fate, Link
 from netsim.link.spec import LinkSpec
 from netsim.proxy.proxy import Proxy, lossy_link
 from netsim.realtime.overload import OverloadWarning
+from netsim.virtual.errors import SimulationError
+from netsim.virtual.network import VirtualNetwork
+from netsim.virtual.simulate import current_network, simulate
 
 __all__ = [
     "Counters",
@@ -14,6 +17,10 @@ __all__ = [
     "LinkSpec",
     "OverloadWarning",
     "Proxy",
+    "SimulationError",
+    "VirtualNetwork",
+    "current_network",
     "lossy_link",
     "parse_link",
+    "simulate",
 ]

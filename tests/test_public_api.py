@@ -21,7 +21,17 @@ MODULES = (
     "udpgame.displays.entities",
     "netsim",
 )
-NOT_CONSTRUCTED = ("Connection", "Proxy", "Sprite", "ActionSet", "TomlTable", "LinkSpec", "Header", "Round")
+NOT_CONSTRUCTED = (
+    "Connection",
+    "Proxy",
+    "VirtualNetwork",
+    "Sprite",
+    "ActionSet",
+    "TomlTable",
+    "LinkSpec",
+    "Header",
+    "Round",
+)
 """Users get these from a function, so their constructors are free to change."""
 OPAQUE = {"udpgame.Connection.messages"} | {
     f"netsim.LinkSpec.{name}"

@@ -13,7 +13,7 @@ from netsim.link.spec import HEADER_BYTES, Change, Direction, LinkSpec, Outage, 
 from netsim.link.units import LinkError, format_time, is_unit, parse_rate, parse_size
 from netsim.link.words import Words
 
-__all__ = ["LinkError", "parse_link", "parse_two_way"]
+__all__ = ["LinkError", "parse_changes", "parse_link", "parse_two_way"]
 
 _Fields = dict[str, Any]
 _TC_KEYWORDS = (
@@ -60,6 +60,15 @@ def parse_two_way(link: str = "", *, up: str | None = None, down: str | None = N
     return TwoWaySpec(
         parse_link(link if up is None else up, "up"), parse_link(link if down is None else down, "down")
     )
+
+
+def parse_changes(link: str | None, up: str | None, down: str | None) -> dict[Direction, LinkSpec]:
+    """`link` applies to each direction that has no text of its own. A direction with neither is left out."""
+    texts: dict[Direction, str | None] = {
+        "up": link if up is None else up,
+        "down": link if down is None else down,
+    }
+    return {direction: parse_link(text, direction) for direction, text in texts.items() if text is not None}
 
 
 def _read_link(words: Words, direction: Direction) -> LinkSpec:

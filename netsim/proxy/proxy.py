@@ -4,13 +4,12 @@ import os
 import warnings
 from typing import Any, Self
 
-from netsim.link.grammar import parse_two_way
+from netsim.link.grammar import parse_changes, parse_two_way
 from netsim.link.model import DEFAULT_SEED, Counters
 from netsim.link.schedule import add_schedule
 from netsim.link.spec import TwoWaySpec
 from netsim.proxy.front import ProxyFront
 from netsim.proxy.udp import Address
-from netsim.realtime.changes import parse_changes
 from netsim.realtime.overload import OverloadWarning
 
 

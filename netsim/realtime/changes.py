@@ -1,19 +1,10 @@
 """A change of link, as it is given to a running proxy or namespace."""
 
 from netsim.link.description import brief, notes
-from netsim.link.grammar import LinkError, parse_link
+from netsim.link.grammar import LinkError, parse_changes
 from netsim.link.spec import DIRECTION_TITLES, Direction, LinkSpec
 
 Changes = dict[Direction, LinkSpec]
-
-
-def parse_changes(link: str | None, up: str | None, down: str | None) -> Changes:
-    """`link` applies to each direction that has no text of its own. A direction with neither is left out."""
-    texts: dict[Direction, str | None] = {
-        "up": link if up is None else up,
-        "down": link if down is None else down,
-    }
-    return {direction: parse_link(text, direction) for direction, text in texts.items() if text is not None}
 
 
 def parse_change_line(line: str) -> Changes:

@@ -1,0 +1,1 @@
+"""`netsim.simulate`: anyone's asyncio code, in virtual time, with simulated hosts and UDP sockets."""
