@@ -39,6 +39,24 @@ def _add_run(subparsers: Subparsers) -> None:
     parser.add_argument("--no-predict", action="store_true", help="show only what the server has confirmed")
     parser.add_argument("--json", action="store_true", help="print the report as one JSON object")
     parser.add_argument("--trace", metavar="FILE", type=Path, help="write each datagram and its fate, as CSV")
+    parser.add_argument("--events", action="store_true", help="add each key, tick and view to the trace")
+    group = parser.add_argument_group("a sequence diagram")
+    group.add_argument("--timeline", metavar="FILE.svg", type=Path, help="draw the slowest keystroke")
+    which = group.add_mutually_exclusive_group()
+    which.add_argument(
+        "--keystroke",
+        metavar="CONNECTION:COMMAND",
+        type=_keystroke,
+        help="or this one, as the trace numbers it",
+    )
+    which.add_argument(
+        "--span",
+        metavar=("START", "END"),
+        nargs=2,
+        type=_within(float, 0, 10**6),
+        help="or these seconds of the run",
+    )
+    group.add_argument("--client", metavar="N", type=_within(int, 1, 1024), help="whose span (default: 1)")
 
 
 def _add_suite(subparsers: Subparsers) -> None:
@@ -156,6 +174,13 @@ def _add_experiment_arguments(parser: Parser) -> None:
     group.add_argument(
         "--no-back-off", action="store_true", help="no congestion control: send even into a queue"
     )
+
+
+def _keystroke(text: str) -> tuple[int, int]:
+    connection, _, command = text.strip().partition(":")
+    if not (connection.isdecimal() and command.isdecimal()):
+        raise argparse.ArgumentTypeError(f"{text!r} is not like 2:5, which is command 5 on connection 2")
+    return int(connection), int(command)
 
 
 def _policy(text: str) -> str:

@@ -2,20 +2,30 @@
 
 from typing import TextIO
 
+from netsim.lab.events import Datagram, Event
 from netsim.link.model import Fate
-from udpgame.protocol.trace import Direction, Trace
+from udpgame.protocol.trace import Trace
 
 
 class DatagramLog:
-    def __init__(self, file: TextIO) -> None:
+    """With `steps` it has rows for keys, ticks and views too. Otherwise each row is a datagram."""
+
+    def __init__(self, file: TextIO, steps: bool = False) -> None:
         self._csv = Trace(file.write)
+        self._steps = steps
 
-    def add(self, now: float, client: int, direction: Direction, datagram: bytes, fates: list[Fate]) -> None:
-        outcomes = " and ".join(_describe(fate, datagram, now) for fate in fates)
-        self._csv.add(now, direction, datagram, client, outcomes)
+    def add(self, event: Event) -> None:
+        who = {"client": event.client, "connection": event.connection or ""}
+        if isinstance(event, Datagram):
+            outcomes = " and ".join(_describe(fate, event) for fate in event.fates)
+            self._csv.add(event.time, event.direction, event.data, **who, fate=outcomes)
+        elif self._steps:
+            numbers = {"command": event.command or "", "tick": event.tick or ""}
+            self._csv.add_row(event.time, **who, kind=event.kind, bytes=0, **numbers, action=event.action)
 
 
-def _describe(fate: Fate, sent: bytes, now: float) -> str:
+def _describe(fate: Fate, sent: Datagram) -> str:
     if fate.drop:
         return f"dropped by {fate.drop}"
-    return f"{'delivered' if fate.data == sent else 'corrupted'} after {(fate.time - now) * 1000:.1f} ms"
+    outcome = "delivered" if fate.data == sent.data else "corrupted"
+    return f"{outcome} after {(fate.time - sent.time) * 1000:.1f} ms"

@@ -1,13 +1,12 @@
 """One experiment: players behind a link, against the real server, in virtual time."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import redirect_stdout
 from dataclasses import dataclass, field
 from random import Random
-from typing import TextIO
 
-from netsim.lab.datagram_log import DatagramLog
+from netsim.lab.events import ConnectionEvents, Listener
 from netsim.lab.game_failure import codec_error, failure
 from netsim.lab.ideal import IdealSender
 from netsim.lab.keystrokes import KEYSTROKE_SECONDS, KeystrokeGenerator
@@ -58,13 +57,13 @@ class Experiment:
     """Whether to measure what players see. Making their scenes takes most of a run's time."""
     predict: bool = True
 
-    def run(self, trace: TextIO | None = None) -> Report:
+    def run(self, listeners: Sequence[Listener] = ()) -> Report:
         with redirect_stdout(sys.stderr):  # What a game or a policy prints must not spoil the JSON.
-            return _Run(self, trace).finish()
+            return _Run(self, listeners).finish()
 
     def samples(self) -> Samples:
         """Run it, and return the individual measurements in place of a report."""
-        run = _Run(self, None)
+        run = _Run(self, ())
         samples, network = run.samples, run.network
 
         def record(node: ClientNode, direction: Direction, datagram: bytes, fates: list[Fate]) -> None:
@@ -77,7 +76,7 @@ class Experiment:
 
 
 class _Run:
-    def __init__(self, experiment: Experiment, trace: TextIO | None) -> None:
+    def __init__(self, experiment: Experiment, listeners: Sequence[Listener]) -> None:
         self.experiment = experiment
         self.game = game = find_game(experiment.game)
         self.period = experiment.period or game.period
@@ -104,7 +103,10 @@ class _Run:
         self.leaving = False
         self.meters: dict[ClientNode, tuple[int, Meter]] = {}
         self._kinds: dict[Direction, list[int]] = {"up": [0] * 256, "down": [0] * 256}
-        self._log = DatagramLog(trace) if trace else None
+        self.listeners = listeners
+        self.events: dict[ClientNode, ConnectionEvents] = {}
+        """Empty if there is no listener."""
+        self.network.after_advance = self._report_ticks if listeners else None
         self._players = [_Player(self, number + 1) for number in range(experiment.players)]
 
     def finish(self) -> Report:
@@ -157,8 +159,13 @@ class _Run:
         if direction == "down":
             for _, data, drop in fates:
                 self._bytes_delivered_down[player - 1] += 0 if drop else len(data)
-        if self._log:
-            self._log.add(now, player, direction, datagram, fates)
+        if self.events:
+            self.events[node].on_datagram(direction, datagram, fates)
+
+    def _report_ticks(self) -> None:
+        for player in self._players:
+            if player.events:
+                player.events.on_server_advanced()
 
 
 class _Player:
@@ -172,6 +179,7 @@ class _Player:
         self._choices = Random(f"{run.experiment.seed}/player {number} keys")
         self._node: ClientNode | None = None
         self._playing = False
+        self.events: ConnectionEvents | None = None
         self._join()
 
     @property
@@ -200,6 +208,10 @@ class _Player:
         if run.experiment.screens:
             self._screen = Screen(self._network, node, run.game, run.samples, run.experiment.predict)
         run.meters[node] = self._number, self._meter
+        if run.listeners:
+            self.events = run.events[node] = ConnectionEvents(
+                self._network, self._number, node, run.listeners
+            )
 
     def _plan_keystroke(self) -> None:
         self._network.at(
@@ -211,6 +223,8 @@ class _Player:
             if action := self._keys.press():
                 number = node.client.act(action, node.now)
                 self._meter.on_keystroke(number, self._network.now)
+                if self.events:
+                    self.events.on_key(number, str(action))
                 if self._screen:
                     self._screen.on_keystroke(number, action)
                 node.flush()
@@ -221,6 +235,8 @@ class _Player:
         if isinstance(event, Moment):
             self._meter.on_view(event, now)
             self._keys.see(event)
+            if self.events:
+                self.events.on_view(event)
             if self._screen:
                 self._screen.on_view(event)
         elif isinstance(event, Welcome):

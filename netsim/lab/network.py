@@ -61,6 +61,8 @@ class Network:
         self.taps: list[Tap] = []
         self.intercept_down: Callable[[ClientNode, bytes], None] | None = None
         """If set, it gets the server's datagrams, and decides when to `transmit` them."""
+        self.after_advance: Callable[[], None] | None = None
+        """Called when the server has run its ticks, before their snapshots enter the links."""
         self._scheduled: list[tuple[float, int, Callable[..., object], tuple[Any, ...]]] = []
         self._order = count()
         self._server_wakes_at = math.inf
@@ -180,6 +182,8 @@ class Network:
         self._server_wakes_at = math.inf
         # Rounding between the two clocks must not leave the deadline slightly in the future.
         self.server.advance(max(self.now + SERVER_CLOCK, deadline))
+        if self.after_advance:
+            self.after_advance()
         self._flush_server()
 
     def _flush_server(self) -> list[tuple[bytes, Address]]:

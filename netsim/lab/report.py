@@ -124,11 +124,14 @@ def as_text(report: Report) -> str:
     return "\n".join(_lines(report))
 
 
+def heading(report: Report) -> str:
+    text = "{game}, players {players}, period {period:g} s, {seconds:g} s, seed {seed}, delivery {delivery}"
+    return text.format(**report) + ("" if report["back_off"] else " without back-off")
+
+
 def _lines(report: Report) -> Iterator[str]:
     up, down, commands, ticks = report["up"], report["down"], report["commands"], report["ticks"]
-    yield (
-        "{game}, players {players}, period {period:g} s, {seconds:g} s, seed {seed}, delivery {delivery}"
-    ).format(**report) + ("" if report["back_off"] else " without back-off")
+    yield heading(report)
     if report["ideal"]:
         yield "The ideal sender decided when to send snapshots."
 

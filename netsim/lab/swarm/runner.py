@@ -12,6 +12,7 @@ from typing import NamedTuple, TextIO
 
 from netsim.files import WriteError
 from netsim.lab.datagram_log import DatagramLog
+from netsim.lab.events import Datagram
 from netsim.lab.network import ClientNode, Network
 from netsim.lab.swarm.client import ScriptedClient
 from netsim.lab.swarm.recorder import Recorder, with_recorder
@@ -20,9 +21,11 @@ from netsim.lab.swarm.scenario import GOOD_LINK, ClientPlan, Scenario
 from netsim.link.model import Fate
 from udpgame.games.game import AnyGame
 from udpgame.games.registry import find_game
+from udpgame.protocol.channel import connection_of
 from udpgame.protocol.delivery import Delivery
 from udpgame.protocol.handshake import COOKIE_SECONDS
 from udpgame.protocol.trace import Direction
+from udpgame.protocol.wire import is_signed
 from udpgame.server.events import Departed, Joined, RoomFailed
 
 WAIT_SECONDS = 60.0
@@ -67,6 +70,7 @@ class _Runner:
         self._scenario = scenario
         self._game = game
         self._log = log
+        self._connection_numbers: dict[int, int] = {}
         self._recorders: list[Recorder] = []
         self._clients: dict[ClientNode, ScriptedClient] = {}
         self._events_read = 0
@@ -145,7 +149,10 @@ class _Runner:
             if queue > self._scenario.longest_queue:
                 client.fail("a short queue", f"its queue on the way {direction} held {queue:.1f} s")
         if self._log:
-            self._log.add(self._network.now, node.number, direction, datagram, fates)
+            # The ids on the wire are random, and a seed must give the same trace each time.
+            numbers, id = self._connection_numbers, connection_of(datagram)
+            connection = numbers.setdefault(id, len(numbers) + 1) if is_signed(datagram) else 0
+            self._log.add(Datagram(self._network.now, node.number, connection, direction, datagram, fates))
 
     def _recover(self) -> None:
         for node in self._clients:
