@@ -86,7 +86,8 @@ async def test_friends_create_join_and_watch_a_room_and_its_tally_lasts():
 
         await bo.do("x", "Final score: 0")
         await bo.do("", "Tally")
-        await ada.do("", "Tally")
+        await ada.do("", "Players (1)")
+        assert "0 bo" in ada.text
         assert bo.received.isascii()
         assert not bo.terminal.in_game
         for guest in (ada, bo, cy):
@@ -186,7 +187,7 @@ def recording(damaged_at=None):
 
     header = SimpleNamespace(period=1)
     return SimpleNamespace(
-        game=GRID, header=header, first_tick=1, last_tick=61, complete=True, moments=moments
+        game=GRID, header=header, first_tick=1, last_tick=61, complete=True, rounds=(), moments=moments
     )
 
 

@@ -74,7 +74,7 @@ def test_a_standing_belongs_to_an_identity_and_the_stored_form_is_no_identity():
     restart(net)
     for points, identity in ((2, stored), (1, ""), (1, "sesame")):
         score(net, points, name="ada", room="den", identity=identity)
-    assert ask(net, "tally", "den") == [("ada", 4, 2), ("ada", 2, 1), ("ada", 1, 1)]
+    assert ask(net, "tally", "den") == [("ada", 4, 2), ("ada (2)", 2, 1), ("ada (3)", 1, 1)]
     assert "sesame" not in repr(net.stored_rooms)
 
 

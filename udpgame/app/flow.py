@@ -7,10 +7,11 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import replace
 
 from udpgame.app.chat import Chat
-from udpgame.app.forms import ask_name, ask_room, ask_secret, ask_to_retry, wait_for
+from udpgame.app.forms import ask_name, ask_password, ask_room, ask_secret, ask_to_retry, wait_for
 from udpgame.app.interface import Display, Interrupted
 from udpgame.app.joining import Connector, JoinOptions
 from udpgame.app.lobby import Choice, Destination, Lobby, LobbyState
+from udpgame.app.room_view import RoomView
 from udpgame.app.session import GameSession
 from udpgame.app.summary import ExitSummary
 from udpgame.app.text import ALARM, BOLD
@@ -21,6 +22,7 @@ from udpgame.games import Span
 from udpgame.games.registry import DEFAULT_GAME, find_game
 from udpgame.protocol.handshake import MAIN_ROOM
 from udpgame.protocol.messages import Goodbye
+from udpgame.protocol.room_state import WRONG_PASSWORD
 
 SECRET_ATTEMPTS = 3
 RETRY_SECONDS = 1.0
@@ -50,6 +52,10 @@ class App:
         self._has_connected = False
         self.on_join: Callable[[JoinOptions], object] = lambda options: None
         """Called each time that the player enters a game."""
+        self.address_of: Callable[[str], str] = lambda room: ""
+        """What a newcomer must type or open to join a room. The projector shows it."""
+        self.projector = False
+        """Whether a spectator starts in the projector's view."""
 
     async def play(self) -> ExitSummary:
         """Go straight to the game that the options name."""
@@ -85,13 +91,19 @@ class App:
     async def _play(self, options: JoinOptions) -> Goodbye | None:
         """Play or watch, with rematches. Returns the last goodbye, or None if the player never joined."""
         goodbye, again = None, True
+        room = RoomView(self.projector and options.role == "watch")
         with suppress(Interrupted):
             while again:
                 try:
                     async with self._connect(options) as connection:
                         self.on_join(options)
-                        again = await self._show_game(connection)
+                        again = await self._show_game(connection, room)
                 except ConnectError as error:
+                    if error.code == WRONG_PASSWORD:
+                        if not (password := await ask_password(self._display, error)):
+                            raise
+                        options = replace(options, password=password)
+                        continue
                     if goodbye and await ask_to_retry(self._display, error):
                         continue
                     raise
@@ -101,11 +113,14 @@ class App:
                 options = replace(options, game=connection.game.name)
         return goodbye
 
-    async def _show_game(self, connection: Connection) -> bool:
+    async def _show_game(self, connection: Connection, room: RoomView) -> bool:
         """Returns whether the player wants a rematch. Each reconnection starts a new page."""
         reconnected = None
         while True:
-            session = GameSession(self._display, connection, self._invitation, self._predict, self._chat)
+            room.address = self.address_of(connection.welcome.room)
+            session = GameSession(
+                self._display, connection, self._invitation, self._predict, self._chat, room
+            )
             if reconnected:
                 session.reconnection.update(reconnected, session.now())
             again = await session.run()

@@ -167,13 +167,20 @@ async def ask_secret(display: Display, was_wrong: bool) -> bytes:
     return await FormPage(display, form, [secret], str.encode).run() or b""
 
 
+async def ask_password(display: Display, error: ConnectError) -> str:
+    """A room's password, which is empty if the player went back."""
+    form = _form("udpgame", Span(sentence(str(error))), "join (no password: back)")
+    password = TextInput("Password", mask=lambda text: "*" * len(text))
+    return await FormPage(display, form, [password], str).run() or ""
+
+
 async def ask_room(display: Display, games: Sequence[str], game: str) -> tuple[str, str, int] | None:
     """A new room's name, game and number of bots, or None if the player went back."""
 
     def read(name: str, game: str, bots: str) -> tuple[str, str, int] | None:
         return (clean_name(name, "room's name"), game, int(bots)) if name else None
 
-    prompt = Span("Friends who join it stay together for rematches, and it keeps their tally.")
+    prompt = Span("It keeps its players' standings. You will be its host, and can start a match.")
     bots = Chooser("Bots", [str(count) for count in range(MAX_BOTS + 1)], "0")
     inputs: list[TextInput | Chooser] = [TextInput("Name"), Chooser("Game", games, game), bots]
     return await FormPage(display, _form("New room", prompt, "create (no name: back)"), inputs, read).run()

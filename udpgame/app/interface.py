@@ -66,6 +66,10 @@ class Hud:
     help: Help | None = None
     """Shown over everything else."""
     chat: ChatContent | None = None
+    projector: bool = False
+    """A whole room is watching this screen, so a display should fill it."""
+    address: str = ""
+    """For the projector: what a newcomer must type or open. It is also in the scene's headline."""
 
 
 @dataclass(frozen=True)
@@ -224,6 +228,8 @@ class Page(ABC, Generic[T]):
         """Background work, which is cancelled when the page ends."""
 
     async def run(self) -> T:
+        """A page may run another as one of its tasks, and is shown again when that ends."""
+        covered = self.display.page
         try:
             async with self.tasks:
                 self.display.page, self.display.scrolls = self, False
@@ -236,7 +242,7 @@ class Page(ABC, Generic[T]):
         except* _Finished:
             pass
         finally:
-            self.display.page = None
+            self.display.page = covered
         return self.result.result()
 
     def finish(self, result: T) -> None:

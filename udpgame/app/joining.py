@@ -23,6 +23,8 @@ class JoinOptions:
     identity: bytes = field(default=b"", repr=False)
     reconnect: bool = True
     pause_after: float = ASK_AFTER_SECONDS
+    password: str = field(default="", repr=False)
+    room_state: bool = True
 
     def connect(self, connector: Connector) -> AbstractAsyncContextManager[Connection]:
         return connector(**vars(self))

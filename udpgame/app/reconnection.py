@@ -14,6 +14,8 @@ NEWS_SECONDS = 8.0
 
 class ReconnectionStatus:
     def __init__(self, playing: bool) -> None:
+        self.in_match = False
+        """A match is stored, so the player has lost nothing but a round in progress."""
         self._playing = playing
         self._event: Reconnecting | Paused | Reconnected | None = None
         self._since = 0.0
@@ -43,7 +45,7 @@ class ReconnectionStatus:
         return link
 
     def _ending(self, goodbye: Goodbye) -> list[Line]:
-        if not self._playing:
+        if not self._playing or self.in_match:
             return []
         score = f"{'Last score seen' if goodbye.link_lost else 'Your score'}: {score_text(goodbye.score)}"
         return [(Span(_what_happened(goodbye)),), (Span(score, BOLD),)]

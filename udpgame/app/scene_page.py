@@ -48,6 +48,10 @@ class ScenePage(Page[T]):
         """Seconds of `game_time` for each real second."""
         return 1
 
+    @property
+    def has_panels(self) -> bool:
+        return self.frontend.has_panels
+
     def game_time(self) -> float:
         """The clock that the game's frontend is given."""
         return self.now()
@@ -56,7 +60,7 @@ class ScenePage(Page[T]):
         return ()
 
     def scene_of(self, moment: Moment[Any]) -> Scene:
-        viewport = self.display.viewport(self.frontend.has_panels)
+        viewport = self.display.viewport(self.has_panels)
         viewport = replace(viewport, reports_releases=self.display.reports_releases)
         return self.frontend.scene(self._as_followed(moment), viewport, self.game_time())
 
@@ -86,7 +90,7 @@ class ScenePage(Page[T]):
             self._scene = self._make_scene(moment)
             period = moment.period / (self.speed or 1)
         hud = replace(self.hud(), help=self._help()) if self._shows_help else self.hud()
-        return GameContent(self.game.name, self._scene, hud, self.frontend.has_panels, period, self._seeks)
+        return GameContent(self.game.name, self._scene, hud, self.has_panels, period, self._seeks)
 
     def hints(self) -> Sequence[Hint]:
         return [("?", "help"), ("x", "leave"), *self.keys()]
@@ -101,7 +105,7 @@ class ScenePage(Page[T]):
     def pan(self, key: str) -> None:
         """Move a spectator's camera, if the key is a direction and the world is too large to show whole."""
         if key in ARROW_KEYS and self.display.scrolls:
-            scene, viewport = self._scene, self.display.viewport(self.frontend.has_panels)
+            scene, viewport = self._scene, self.display.viewport(self.has_panels)
             x, y = self._panned_to or scene.focus or (scene.width / 2, scene.height / 2)
             right, down = STEPS[ARROW_KEYS[key]]
             x += right * PAN_SHARE * viewport.columns / scene.scale[0]

@@ -4,20 +4,25 @@ import asyncio
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from udpgame.app.chat import Chat
-from udpgame.app.interface import Display, Hint, Hud
+from udpgame.app.host_menu import ask_host
+from udpgame.app.interface import Display, Hint, Hud, Interrupted
 from udpgame.app.link import POLL_SECONDS, LinkStatus
 from udpgame.app.prediction import Predictor
 from udpgame.app.reconnection import ASK_AFTER_SECONDS, ReconnectionStatus
+from udpgame.app.room_view import RoomView
 from udpgame.app.scene_page import ScenePage
-from udpgame.app.text import ACCENT, ALARM, BOLD, DIM, WARNING, align, plural, ranking, score_text, sentence
+from udpgame.app.standings import contestants, tally_lines
+from udpgame.app.text import ACCENT, ALARM, BOLD, DIM, WARNING, ranking, score_text, sentence
 from udpgame.client.connection import Connection
 from udpgame.client.events import ConnectError, Reconnected, Reconnection, Told
 from udpgame.games import Line, Moment, Panel, Scene, Span
 from udpgame.protocol.handshake import MAIN_ROOM
 from udpgame.protocol.messages import Goodbye, Row
+from udpgame.protocol.room_state import Phase, RoomState
 
 NAMED_GAME_KEYS = ("up", "down", "left", "right", "space", "enter")
 TALLY_ROWS, TALLY_SECONDS = 5, 2.0
@@ -30,6 +35,10 @@ SLOW_LEAVE_SECONDS = 0.5
 """After this long, the player is told what the wait is for."""
 KEY_REPEAT_SECONDS = 1.0
 """A second x within this time may be only the first one, held down."""
+BORDER_ROWS = 2
+"""Panels are as tall as the world with its border."""
+WIDE_WORLD_COLUMNS = 78
+"""The projector adds its panel to a game without panels only if this much is left for the world."""
 
 
 def is_game_key(key: str) -> bool:
@@ -47,14 +56,18 @@ class GameSession(ScenePage[bool]):
         invitation: str = "",
         predict: bool = True,
         chat: Chat | None = None,
+        room: RoomView | None = None,
     ) -> None:
         super().__init__(display, connection.game)
         self._connection = connection
         self._chat = chat or Chat(display)
+        self._room = room or RoomView()
+        self._room.name = connection.welcome.room
         self._playing = bool(connection.welcome.id)
         self._predictor = Predictor(self.game) if predict and self._playing and self.game.predict else None
         self._welcome = connection.welcome
         self.reconnection = ReconnectionStatus(self._playing)
+        self.reconnection.in_match = bool(self._room.mirror.match)
         self.reconnected: Reconnected | None = None
         """If this is why the page ended, the player goes on in a new one."""
         self._link = LinkStatus(connection.link, self.now(), connection.welcome.period)
@@ -71,10 +84,19 @@ class GameSession(ScenePage[bool]):
     def in_game(self) -> bool:
         return not (self._game_over or self.reconnection.paused)
 
+    @property
+    def has_panels(self) -> bool:
+        if self.frontend.has_panels or not self._room.projector:
+            return self.frontend.has_panels
+        viewport = self.display.viewport(has_panels=True)
+        return viewport.pixels or viewport.columns >= WIDE_WORLD_COLUMNS
+
     def start(self) -> None:
         self.tasks.create_task(self._receive())
         self.tasks.create_task(self._watch_link())
         self.tasks.create_task(self._chat.follow(self._connection))
+        if self._connection.welcome.room != MAIN_ROOM or not self._playing:
+            self.tasks.create_task(self._follow_room())
         if self._connection.welcome.room != MAIN_ROOM:
             self.tasks.create_task(self._fetch_tally())
 
@@ -94,7 +116,12 @@ class GameSession(ScenePage[bool]):
         self._chat.set_open(is_open)
 
     def handle_key(self, key: str, repeat: bool) -> None:
-        if self._game_over:
+        if key == "enter" and not repeat:  # Only a player who is out of the game can be not ready.
+            self._room.mirror.set_ready()
+        if key == "esc" and self._room.mirror.is_host:
+            if not repeat:
+                self.tasks.create_task(self._show_host_menu())
+        elif self._game_over:
             if key in ("enter", "x", "esc") and not repeat:
                 self.finish(key == "enter")
         elif key == "x":
@@ -106,6 +133,7 @@ class GameSession(ScenePage[bool]):
             if key == "enter" and not repeat:
                 self._connection.resume()
         elif not self._playing:
+            self._room.projector ^= key == "p" and not repeat
             self.pan(key)
         elif is_game_key(key) and not (repeat and self.frontend.handles_releases):
             if moment := self.newest():
@@ -149,23 +177,40 @@ class GameSession(ScenePage[bool]):
         super().observe(moment, redraw_delay)
 
     def scene_of(self, moment: Moment[Any]) -> Scene:
-        draw, predictor = super().scene_of, None if self._game_over else self._predictor
-        return (predictor and predictor.scene(draw, self.now())) or draw(moment)
+        room, draw_game = self._room, super().scene_of
+
+        def draw(moment: Moment[Any]) -> Scene:
+            return draw_game(room.add_standings(moment) if room.state and self.has_panels else moment)
+
+        predictor = None if self._game_over else self._predictor
+        scene = (predictor and predictor.scene(draw, self.now())) or draw(moment)
+        if room.projector and room.address:
+            scene = replace(
+                scene, headline=(Span("Join: "), Span(f"{room.address}  ", ACCENT), *scene.headline)
+            )
+        if not room.state:
+            return scene
+        rows = self.display.viewport(has_panels=True).rows + BORDER_ROWS if self.has_panels else 0
+        return room.add_to(scene, moment, rows, self.frontend.draws_names)
 
     def keys(self) -> Sequence[Hint]:
         if not self.in_game:
             return [("enter", "play again" if self._playing else "watch again")]
         if self._playing:
-            return [*self.frontend.help, *self._chat.hints(playing=True)]
+            return [*self.frontend.help, *self._chat.hints(playing=True), *self._room.hints()]
         return [
             ("tab", "follow"),
             *([("arrows", "look around")] if self.display.scrolls else []),
             *self._chat.hints(playing=False),
+            ("p", "projector"),
+            *self._room.hints(),
         ]
 
     def help_notes(self) -> Sequence[Line]:
-        tally = [(Span("Tally", DIM),), *tally_lines(self._tally)] if self._tally else []
-        return [*self._invitation, *(line for line, _ in self._messages), *tally]
+        state, tally = self._room.state, self._tally_lines()
+        host = [(Span("Host: ", DIM), Span(state.host))] if state and state.host else []
+        standings = [(Span("Tally", DIM),), *tally] if tally else []
+        return [*self._invitation, *(line for line, _ in self._messages), *host, *standings]
 
     def hud(self) -> Hud:
         now = self.now()
@@ -173,13 +218,15 @@ class GameSession(ScenePage[bool]):
         for _, until in messages:
             self.display.redraw(until - now)
         return Hud(
-            title=self.title(self._connection.welcome.room),
+            title=self.title(self._room.title),
             notices=[*(line for line, _ in messages), *self._state_notices()],
             footnotes=self._invitation,
-            panels=(Panel("Tally", ranking(self._tally)),) if self._tally else (),
+            panels=(Panel("Tally", ranking(self._tally)),) if self._tally and not self._room.state else (),
             hints=self.hints(),
             status=self._link.line if self.in_game else (),
             chat=self._chat.content(recent_only=True),
+            projector=self._room.projector,
+            address=self._room.address if self._room.projector else "",
         )
 
     def _state_notices(self) -> Sequence[Line]:
@@ -189,18 +236,27 @@ class GameSession(ScenePage[bool]):
             return [(Span("Asking the server for your score. x again stops waiting.", WARNING),)]
         if notices := self.reconnection.notices(self._link.notice, self.now()):
             return notices
+        if self._room.mirror.match or self._room.projector:
+            return self._room.notices(self.newest())
         # A host who has not played yet is waiting for friends, and needs the invitation in sight.
         waiting = self._playing and not self._has_acted
         return self._invitation[:1] if waiting or self.now() < self._joined_at + INVITATION_SECONDS else ()
 
     def _game_over_lines(self, goodbye: Goodbye) -> list[Line]:
-        tally = [] if self.frontend.has_panels else tally_lines(self._tally)
+        tally = [] if self.has_panels else self._tally_lines()
         [(_, again)] = self.keys()
         choices = (Span("enter", BOLD), Span(f" {again}    "), Span("x", BOLD), Span(" leave"))
-        return [game_over_line(goodbye, self._playing), *tally, choices]
+        return [game_over_line(goodbye, self._playing, bool(self._room.state)), *tally, choices]
+
+    def _tally_lines(self) -> list[Line]:
+        """The final tally has the number of rounds too."""
+        if (state := self._room.state) and not self._game_over:
+            rows = contestants(state)[:TALLY_ROWS]
+            return list(ranking([{"name": row.label, "score": row.score} for row in rows]))
+        return tally_lines(self._tally)
 
     def _send(self, action: str | None) -> None:
-        if action:
+        if action and not self._room.is_frozen(self.newest()):
             self._has_acted = True
             number = self._connection.send(action)
             if self._predictor and self._left_at is None:
@@ -217,7 +273,7 @@ class GameSession(ScenePage[bool]):
                 self.observe(event)
                 continue
             if isinstance(event, Told):
-                self._messages.append(((Span(event.text),), self.now() + MESSAGE_SECONDS))
+                self._show_message(event.text)
             elif isinstance(event, Goodbye):
                 self._end(event)
             elif isinstance(event, Reconnected):
@@ -233,6 +289,7 @@ class GameSession(ScenePage[bool]):
         if goodbye.reason in ("killed", "finished") and self._left_at is None:
             self._game_over = goodbye
             self._tally = goodbye.tally[:TALLY_ROWS] or self._tally
+            self._room.mirror.take_final_scores(goodbye.tally)
         else:
             self.finish(False)
 
@@ -244,9 +301,41 @@ class GameSession(ScenePage[bool]):
             if changed or had_news or self._left_at is not None or self._invitation:  # Timed notices.
                 self.display.redraw()
 
+    async def _follow_room(self) -> None:
+        async for previous, state in self._room.mirror.follow(self._connection):
+            self.reconnection.in_match = state.phase is not Phase.NO_MATCH
+            if state.phase is not previous.phase and state.phase in (Phase.COUNTDOWN, Phase.NO_MATCH):
+                self._start_afresh()
+            if state.is_host and not previous.is_host and not self._room.mirror.match:
+                self._show_message(f"You are the host. esc: {'match, ' * state.has_rounds}bots, password")
+            self.display.redraw()
+
+    def _start_afresh(self) -> None:
+        """The server has new rules, so nothing of the last round belongs on the screen."""
+        self._messages.clear()
+        self.reset_frontend()
+        if moment := self.newest():
+            super().observe(moment)
+
+    def _show_message(self, text: str) -> None:
+        self._messages.append(((Span(text),), self.now() + MESSAGE_SECONDS))
+
+    async def _show_host_menu(self) -> None:
+        mirror = self._room.mirror
+        try:
+            requests = await ask_host(self.display, self._room.name, mirror.state or RoomState())
+        except Interrupted:
+            self.interrupt()
+            return
+        mirror.request(requests)
+        self.display.redraw()
+        if requests and self._game_over:  # They need a connection to go on.
+            self.finish(True)
+
     async def _fetch_tally(self) -> None:
+        """For a server that is too old to send the room's state."""
         with suppress(ConnectError):
-            while not self._connection.goodbye:
+            while not (self._connection.goodbye or self._room.state):
                 rows = await self._connection.fetch("tally", self._connection.welcome.room)
                 self._tally = rows[:TALLY_ROWS]
                 self.display.redraw()
@@ -260,12 +349,9 @@ def _invitation_lines(command: str) -> list[Line]:
     ]
 
 
-def game_over_line(goodbye: Goodbye, played: bool) -> Line:
+def game_over_line(goodbye: Goodbye, played: bool, has_standings: bool = False) -> Line:
     cause = Span(sentence(goodbye.detail or "game over"), ALARM if goodbye.reason == "killed" else BOLD)
-    return (cause, Span(f"  Your score: {score_text(goodbye.score)}", BOLD)) if played else (cause,)
-
-
-def tally_lines(rows: Sequence[Row]) -> list[Line]:
-    """With the number of rounds, for which the panel has no room."""
-    rounds = (Span(plural(row.get("rounds", 0), "round"), DIM) for row in rows)
-    return align([(*line, count) for line, count in zip(ranking(rows), rounds, strict=True)])
+    score = (
+        f"This game: {goodbye.score:+.10g}" if has_standings else f"Your score: {score_text(goodbye.score)}"
+    )
+    return (cause, Span(f"  {score}", BOLD)) if played else (cause,)

@@ -85,7 +85,7 @@ def _play(arguments: argparse.Namespace) -> ExitSummary:
 
 
 async def _play_in_lines(connector: Connector, options: JoinOptions, display: str) -> ExitSummary:
-    async with replace(options, pause_after=math.inf).connect(connector) as connection:
+    async with replace(options, pause_after=math.inf, room_state=False).connect(connector) as connection:
         goodbye = await (json if display == "json" else stream).play(connection)
     return ExitSummary.after(goodbye, played=options.role == "play")
 

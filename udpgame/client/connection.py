@@ -27,6 +27,7 @@ from udpgame.protocol.delivery import Delivery
 from udpgame.protocol.handshake import Request
 from udpgame.protocol.messages import Goodbye, Row, Welcome
 from udpgame.protocol.reliable import Message
+from udpgame.protocol.room_state import password_digest
 from udpgame.protocol.text import clean_name
 from udpgame.protocol.trace import Direction, Trace
 
@@ -56,6 +57,8 @@ async def connect(
     reconnect: bool = False,
     pause_after: float = math.inf,
     identity: bytes = b"",
+    password: str = "",
+    room_state: bool = False,
 ) -> AsyncIterator["Connection"]:
     """Join a server, or raise ConnectError. Leaving the `async with` leaves the game.
 
@@ -64,10 +67,20 @@ async def connect(
 
     With `reconnect`, a lost connection or a server's restart brings no goodbye: the client joins again.
     A player who was away for `pause_after` seconds first waits for `Connection.resume`. `identity` is a
-    secret key, to which the player's standing in a room is tied.
+    secret key, to which the player's standing in a room is tied. `password` is the room's, if its host
+    has set one. `room_state` is for udpgame's own displays: a program leaves it off, and is then always
+    ready for the next round of a match.
     """
     request = make_request(
-        name, game, room, role, bots, delivery, identity if identity or reconnect else None
+        name,
+        game,
+        room,
+        role,
+        bots,
+        delivery,
+        identity if identity or reconnect else None,
+        password,
+        room_state,
     )
     async with open_connection(
         host, port, request, secret, lockstep, trace, reconnect, pause_after
@@ -83,6 +96,8 @@ def make_request(
     bots: int | None = None,
     delivery: str = "adaptive",
     identity: bytes | None = None,
+    password: str = "",
+    room_state: bool = False,
 ) -> Request:
     try:
         shown = clean_name(name.partition("#")[0])
@@ -92,6 +107,7 @@ def make_request(
     whole = unicodedata.normalize("NFC", name.strip()).encode(errors="replace")
     token = blake2s(whole, digest_size=16).hexdigest()
     request = Request(shown, token, game[:40], room, role, -1 if bots is None else bots, Delivery(delivery))
+    request = replace(request, password=password_digest(password), room_state=room_state)
     return request if identity is None else replace(request, identity=derive_identity(name, identity))
 
 

@@ -21,7 +21,7 @@ from udpgame.storage.scorekeeper import Scorekeeper
 def dispatch_event(scorekeeper: Scorekeeper | None, recorder: Recorder | None, event: Event) -> None:
     match event:
         case Ticked() if recorder:
-            recorder.add(event.room, event.snapshot, event.names)
+            recorder.add(event.room, event.snapshot, event.names, event.round)
         case RoomStarted() if recorder:
             recorder.start(event.room, event.game, event.codec, event.period)
         case RoomStopped() if recorder:

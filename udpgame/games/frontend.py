@@ -54,6 +54,8 @@ class Frontend(ABC, Generic[V]):
     """(keys, what they do), most important first."""
     has_panels: ClassVar[bool] = True
     """If false, the world gets the display's whole width: 78 columns of 80 instead of 54."""
+    draws_names: ClassVar[bool] = False
+    """If false, the projector writes a player's name beside the entity that has the player's id."""
     handles_releases: ClassVar[bool] = False
     """If true, a held key is pressed once and then released. If false, it is pressed again as it repeats."""
     press_needs_view: ClassVar[bool] = False

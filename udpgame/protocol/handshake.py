@@ -87,6 +87,10 @@ class Request:
     """The attempt that made the connection which the client had last."""
     replace: bool = False
     """The client has given that connection up, so the server may end it."""
+    room_state: bool = False
+    """The client wants to be sent the room's state, and will say when it is ready for a round."""
+    password: str = ""
+    """The `password_digest` of the room's password."""
 
     def encode(self) -> bytes:
         return encode_json({key: value for key, value in asdict(self).items() if value != _DEFAULTS[key]})

@@ -41,6 +41,10 @@ class MessageKind(IntEnum):
     CHAT_LISTEN = 1
     CHAT_SAY = 2
     CHAT_LINE = 3
+    ROOM_STATE = 4
+    STANDINGS = 5
+    READY = 6
+    HOST_REQUEST = 7
 
 
 class Message(NamedTuple):

@@ -19,6 +19,7 @@ from udpgame.protocol.handshake import (
 from udpgame.protocol.hosts import host_of
 from udpgame.protocol.reliable import MESSAGES_REVISION, add_revision
 from udpgame.protocol.resumption import BANNED, STILL_CONNECTED
+from udpgame.protocol.room_state import WRONG_PASSWORD
 from udpgame.protocol.text import clean_name
 from udpgame.protocol.wire import Rejected
 from udpgame.server.acceptor import JoinRequest
@@ -26,6 +27,7 @@ from udpgame.server.addresses import Host, HostBuckets, HostCounts
 from udpgame.server.bans import BANNED_TEXT, Bans
 from udpgame.server.connection import Connection, State, Transmitter
 from udpgame.server.events import Counters
+from udpgame.server.hosting import WrongPassword
 from udpgame.server.overload import Busy, OverloadControl
 from udpgame.server.placement import Placement
 from udpgame.server.resumption import REPLACED, Resumptions, StillConnected
@@ -112,7 +114,8 @@ class Admission:
             result = _Result(refusal=Refused(join.nonce, STILL_CONNECTED, str(refusal)).encode())
         except (Refusal, ValueError) as refusal:
             self._counters.rejections["busy" if isinstance(refusal, Busy) else "refused"] += 1
-            result = _Result(refusal=Refused(join.nonce, "refused", str(refusal)).encode())
+            code = WRONG_PASSWORD if isinstance(refusal, WrongPassword) else "refused"
+            result = _Result(refusal=Refused(join.nonce, code, str(refusal)).encode())
         self._remember(join.nonce, result, host, now)
         return result
 

@@ -63,7 +63,11 @@ class Chat:
         if connection in conversation.listeners:
             return
         speaker = speaker_of(request.key)
-        label = conversation.free_label(connection.name, speaker)
+        label = (
+            connection.label
+            if self._rooms.room_of(connection)
+            else conversation.free_label(connection.name, speaker)
+        )
         conversation.listeners[connection] = _Listener(speaker, label, TokenBucket(*SPEAKER_LIMIT))
         missed: list[ChatLine] = []
         for at, line in merge(conversation.said, self._announcements):

@@ -2,6 +2,7 @@
 
 import math
 import secrets
+from collections.abc import Iterable
 from enum import Enum, auto
 from hashlib import blake2s
 from heapq import heappop, heappush
@@ -85,7 +86,8 @@ class Connection:
         now: float,
     ) -> None:
         self.id = channel.connection
-        self.name = request.name
+        self.name = self.label = request.name
+        """As given, and as its room shows it."""
         self.ip, self.host = ip, host
         """Of the person who joined, who may be the peer of a telnet server or a gateway."""
         self.address = address
@@ -188,10 +190,19 @@ class Connection:
 
     def send_message(self, message: Message, now: float) -> None:
         """Send it once and in order, unless the client is too old for messages or is being closed."""
+        self.send_messages((message,), now)
+
+    def send_messages(self, messages: Iterable[Message], now: float) -> None:
+        """As `send_message`, in as few datagrams as they fit."""
         if self._revision >= MESSAGES_REVISION and self.state is _OPEN:
             self._messages = self._messages or ReliableChannel()
-            self._messages.add(message, now)  # If the queue overflows, the next sweep evicts the client.
+            for message in messages:
+                self._messages.add(message, now)  # If the queue overflows, the next sweep evicts the client.
             self.send_due_messages(now)
+
+    @property
+    def messages_acknowledged(self) -> bool:
+        return not self._messages or self._messages.idle
 
     def receive_untrusted_messages(self, body: bytes, now: float) -> list[Message]:
         """The new ones in a MESSAGES datagram. Over the rate they are not acknowledged, and come again."""
@@ -297,6 +308,9 @@ class Connection:
             or bool(self.tells)
             or (self._messages is not None and not self._messages.idle)
         )
+
+    def silence(self, now: float) -> float:
+        return now - self._heard_at
 
     def reason_to_evict(self, now: float) -> str:
         if now - self._heard_at > self._timeout:

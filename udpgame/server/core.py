@@ -24,6 +24,7 @@ from udpgame.server.chat import Chat
 from udpgame.server.connection import Connection, State, Transmitter
 from udpgame.server.events import Counters, Event, LoadChanged, RoomRecord
 from udpgame.server.replies import HighScores, Replies
+from udpgame.server.room_requests import RoomRequests
 from udpgame.server.rooms import Rooms
 from udpgame.server.settings import Settings
 
@@ -60,7 +61,10 @@ class Server:
         self.overload = self._admission.overload
         self._replies = Replies(self.rooms, high_scores)
         self.chat = Chat(self.rooms)
+        requests = RoomRequests(self.rooms)
         self.handlers: dict[int, MessageHandler] = {
+            MessageKind.READY: requests.on_ready,
+            MessageKind.HOST_REQUEST: requests.on_host_request,
             MessageKind.CHAT_LISTEN: self.chat.listen_untrusted,
             MessageKind.CHAT_SAY: self.chat.say_untrusted,
         }

@@ -9,7 +9,7 @@ from udpgame.games import Snapshot
 from udpgame.protocol.messages import Goodbye
 from udpgame.server.addresses import Host
 from udpgame.server.overload import Measures
-from udpgame.server.tally import Totals
+from udpgame.server.tally import Key, Totals
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,8 @@ class Ticked:
     room: str
     snapshot: Snapshot
     names: Mapping[int, str]
+    round: int = 0
+    """In a match: the number of the round, from its countdown to its end. Otherwise 0."""
 
 
 @dataclass(frozen=True)
@@ -87,6 +89,14 @@ class RoomRecord:
     totals: Totals
     occupied: bool
     used_at: float
+    host: Key | None = None
+    password: str = field(default="", repr=False)
+    admitted: tuple[Key, ...] = ()
+    """Those who need no password."""
+    wins_needed: int = 0
+    """0 unless the host has chosen a match."""
+    rounds_played: int = 0
+    last_winner: str = ""
 
 
 @dataclass(frozen=True)

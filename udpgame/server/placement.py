@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 from itertools import count
 
 from udpgame.games import Refusal, RoomFull
@@ -32,6 +33,8 @@ class Placement:
         if request.role == Role.BROWSE:
             return connection.accept(Welcome(0, "", "", 1.0, self._settings.timeout, 0, {}).encode())
         game = rooms.find_game(request.game) if request.game else None
+        if not request.room and (not game or game.name == self._settings.game):
+            request = replace(request, room=self._settings.default_room)
         if game and request.previous_room and not request.room:
             with suppress(Refusal):
                 return rooms.admit(self._previous_room(game, host, request, now), connection, request, now)
@@ -61,10 +64,10 @@ class Placement:
             return rooms.reopen_main()
         record = rooms.stored.get(name, now)
         if record and game and game.name != record.game:
-            if request.role == Role.WATCH:
+            if request.role == Role.WATCH or record.password:
                 raise Refusal(f"the room {record.name} plays {record.game}, not {game.name}")
             record = None
-        if not record and request.role == Role.WATCH:
+        if not record and request.role == Role.WATCH and name != self._settings.default_room:
             raise Refusal(f"there is no room called {name}")
         # Whoever happens to return first after a restart must not be charged for everybody's rooms.
         if record and rooms.stored.was_interrupted(name):

@@ -83,7 +83,7 @@ class Replies:
         elif name == "scores":
             rows = self._high_scores(of)
         elif name == "tally" and (room := self._rooms.get(of)):
-            rows = room.tally.rows()
+            rows = room.tally_rows()
         elif name == "tally" and (record := self._rooms.stored.get(of, now)):
             rows = Tally(record.totals).rows()
         return islice(enumerate(rows, 1), after, None)

@@ -1,19 +1,23 @@
 """A simulation and its connections. `Room.tick` is the centre of the server."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 
-from udpgame.games import Ended, Outcome, Result, RoomFull, Tell
-from udpgame.protocol.handshake import Request, Role
-from udpgame.protocol.messages import Goodbye, Reason, Welcome
+from udpgame.games import Action, Ended, Outcome, Result, RoomFull, Tell
+from udpgame.protocol.handshake import MAIN_ROOM, Request, Role
+from udpgame.protocol.messages import Goodbye, Reason, Row, Welcome
 from udpgame.server.broadcaster import Broadcaster
 from udpgame.server.connection import Connection
-from udpgame.server.events import Departed, Event, Joined, Scored, Ticked
+from udpgame.server.events import Departed, Event, Joined, RoomRecord, Scored, Ticked
+from udpgame.server.match import Match
+from udpgame.server.members import Members
+from udpgame.server.resumption import REPLACED
+from udpgame.server.room_updates import RoomUpdates
 from udpgame.server.schedule import Ticker
 from udpgame.server.settings import Settings
-from udpgame.server.tally import Tally, fingerprint
-from udpgame.simulation import GameError, Simulation
+from udpgame.simulation import GameError, Simulation, Step
 
 TALLY_IN_GOODBYE = 16
 
@@ -21,19 +25,33 @@ TALLY_IN_GOODBYE = 16
 class Room:
     """Its methods may raise GameError, which `Rooms` catches."""
 
-    def __init__(self, name: str, simulation: Simulation, settings: Settings, events: list[Event]) -> None:
+    def __init__(
+        self,
+        name: str,
+        simulation: Simulation,
+        record: RoomRecord | None,
+        settings: Settings,
+        events: list[Event],
+    ) -> None:
         self.name = name
         self.simulation = simulation
         self.game = simulation.game
         self.named = simulation.setup.named
         self.ticker = Ticker(simulation.setup.period)
         self.broadcaster = Broadcaster(simulation)
-        self.tally = Tally()
+        self.members = Members(name, record)
+        self.standings = self.members.standings
+        self.tally = self.standings.tally
         self.unstored = False
-        """Whether the tally has changed since `Rooms` last stored it."""
+        """Whether its `record` has changed since `Rooms` last stored it."""
         self.players: dict[int, Connection] = {}
         self.spectators: dict[int, Connection] = {}
-        self._fingerprints: dict[int, str] = {}
+        self.match: Match | None = None
+        if record and record.wins_needed and self.game.rounds:
+            progress = record.wins_needed, record.rounds_played, record.last_winner
+            self.match = Match(simulation, self.standings, self.game.rounds, *progress)
+        self._record = record
+        self._updates = RoomUpdates(simulation, self.members)
         self._settings = settings
         self._events = events
 
@@ -41,8 +59,11 @@ class Room:
     def empty(self) -> bool:
         return not (self.players or self.spectators)
 
-    def admit(self, connection: Connection, request: Request) -> None:
+    def admit(self, connection: Connection, request: Request, now: float) -> None:
         """Add the connection as a player or a spectator, or raise Refusal."""
+        if left_behind := self.members.left_behind_by(request, now):
+            self.remove(left_behind, "timeout", now, REPLACED)
+        key, label = self.members.identify(request)
         if request.role == Role.WATCH:
             self.simulation.admit_spectator()
             connection.accept(self._welcome(0, {}))
@@ -50,10 +71,15 @@ class Room:
         else:
             if len(self.players) >= (limit := self._settings.limits.players_per_room):
                 raise RoomFull(f"the room {self.name} is at its limit of {limit} players")
-            player, info = self.simulation.join(request.name, request.token)
+            player, info = self.simulation.join(request.name, request.token, label)
             connection.accept(self._welcome(player, info), player, (self.game, self.ticker))
             self.players[player] = connection
-            self._fingerprints[player] = fingerprint(request.identity)
+            if self.match:
+                self.match.add(player, always_ready=not request.room_state)
+        self.members.add(connection, key, label, request.room_state, now)
+        self.mark_changed()
+        if request.room_state and not (self.name == MAIN_ROOM and connection.player):
+            self._updates.subscribers[connection], self._updates.due_at = None, 0
         self._events.append(Joined(self.name, connection.player, connection.name, connection.ip))
 
     def tick(self, now: float) -> None:
@@ -63,25 +89,86 @@ class Room:
             for player, connection in self.players.items()
             if connection.received != connection.ran
         }
-        step = self.simulation.step(commands)
+        step = self._step_match(self.match, commands) if self.match else self.simulation.step(commands)
         self._apply_results_and_tells(step.outcomes)
         self.broadcaster.send_to_players(step, self.players, now)
         if self.spectators or self._settings.record:
             snapshot = self.simulation.snapshot(step)
             self.broadcaster.send_to_spectators(step, snapshot.private, self.spectators.values(), now)
             if self._settings.record:
-                self._events.append(Ticked(self.name, snapshot, self.simulation.roster.names))
+                names, round = self.simulation.roster.names, self.match.round if self.match else 0
+                self._events.append(Ticked(self.name, snapshot, names, round))
         # Last, so that a player gets the snapshot that shows their ending before the goodbye.
         self._apply_endings(step.outcomes, now)
+        if self._updates.subscribers and now >= self._updates.due_at:
+            if self.members.replace_missing_host(self._updates.subscribers, now):
+                self.mark_changed()
+            self._updates.send(self.match, self._pending_score, now)
+
+    def mark_changed(self) -> None:
+        """Its people, standings or settings have changed, so it must be stored and its clients told."""
+        self.unstored, self._updates.stale = self.named, True
 
     def remove(self, connection: Connection, reason: Reason, now: float, detail: str = "") -> None:
         """End a connection for a reason of the engine's: it left, it fell silent, or the server stops."""
         player = connection.player
         score = self.simulation.score(player) if player else 0
-        outcomes = self.simulation.leave(player) if player else []
+        outcomes = (self.match or self.simulation).leave(player) if player else []
         self._apply_results_and_tells(outcomes)
+        if self.match and player:
+            score = self.tally.totals[self.members.keys[connection]].score
         self._close(connection, reason, score, detail, now)
         self._apply_endings(outcomes, now)
+        if self.match and self.empty:
+            self.match.abandon_round()
+
+    def set_wins_needed(self, wins: int, now: float) -> None:
+        """Begin a match, change its length, or with 0 go back to the game's own way of playing."""
+        if wins and self.match:
+            self.match.set_wins_needed(wins)
+        elif wins and self.game.rounds:
+            self._record_lives_in_progress()
+            self.match = Match(self.simulation, self.standings, self.game.rounds, wins)
+            for player, connection in self.players.items():
+                self.match.add(player, always_ready=connection not in self._updates.subscribers)
+        elif self.match:
+            self._record_lives_in_progress()
+            self.match = None
+            self.standings.set_bots({})
+            self.simulation.restart(self.players, in_match=False)
+            for player in list(self.simulation.waiting):
+                self.remove(self.players[player], "finished", now, "the match is over, and the room is full")
+
+    def reset_standings(self) -> None:
+        if self.match:
+            self.match.start_again()
+        self.standings.reset(self._pending_score)
+
+    def tally_rows(self) -> Iterator[Row]:
+        """The live standings, or just the tally if the game has failed."""
+        try:
+            return self.standings.live(self._pending_score).rows()
+        except GameError:
+            return self.tally.rows()
+
+    def record(self, occupied: bool, now: float) -> RoomRecord | None:
+        """What is needed to open it again, if it is a named room."""
+        if not (self._record and (hosting := self.members.hosting)):
+            return None
+        match = self.match
+        return replace(
+            self._record,
+            bots=self.simulation.bots.asked if self.simulation.setup.exact_bots else -1,
+            totals=dict(self.tally.totals),
+            occupied=occupied,
+            used_at=now,
+            host=hosting.host,
+            password=hosting.password,
+            admitted=tuple(hosting.admitted),
+            wins_needed=match.wins_needed if match else 0,
+            rounds_played=match.rounds_played if match else 0,
+            last_winner=match.winner if match else "",
+        )
 
     def abandon(self, detail: str, now: float) -> None:
         """Say goodbye to everyone after a failure, with whatever scores the rules can still give."""
@@ -90,6 +177,24 @@ class Room:
             with suppress(GameError):
                 score = self.simulation.score(connection.player)
             self._close(connection, "shutdown", score, detail, now)
+
+    def _step_match(self, match: Match, commands: Mapping[int, Sequence[Action]]) -> Step:
+        before = match.phase
+        step = match.step(commands)
+        if match.phase is not before:
+            self.mark_changed()
+            self._updates.due_at = 0
+        return step
+
+    def _pending_score(self, player: int) -> float:
+        return (self.match or self.simulation).pending_score(player)
+
+    def _record_lives_in_progress(self) -> None:
+        """Before the rules are replaced, as a match begins or is called off."""
+        pending = {player: self._pending_score(player) for player in self.players}
+        self._apply_results_and_tells(Result(player, score) for player, score in pending.items() if score)
+        self.standings.clear_discounts()
+        self.standings.clear_wins()
 
     def _welcome(self, player: int, info: Mapping[str, object]) -> bytes:
         game, period, timeout = self.game, self.ticker.period, self._settings.timeout
@@ -103,11 +208,12 @@ class Room:
             connection = self.players.get(outcome.player)  # The server's bots have none.
             if connection and isinstance(outcome, Tell):
                 connection.tells.add(outcome.text)
-            elif connection and isinstance(outcome, Result):
-                name = connection.name
-                self.tally.add(name, outcome, self._fingerprints[outcome.player])
-                self.unstored = True
-                self._events.append(Scored(self.game.name, self.name, name, outcome.score, outcome.challenge))
+            elif isinstance(outcome, Result):
+                if self.standings.add_result(outcome):
+                    self.mark_changed()
+                if connection:
+                    name, score = connection.name, outcome.score
+                    self._events.append(Scored(self.game.name, self.name, name, score, outcome.challenge))
 
     def _apply_endings(self, outcomes: Iterable[Outcome], now: float) -> None:
         for outcome in outcomes:
@@ -115,11 +221,14 @@ class Room:
                 self._close(connection, outcome.reason, outcome.score, outcome.detail, now)
 
     def _close(self, connection: Connection, reason: Reason, score: float, detail: str, now: float) -> None:
-        tally = tuple(islice(self.tally.rows(), TALLY_IN_GOODBYE)) if self.named else ()
+        tally = tuple(islice(self.tally_rows(), TALLY_IN_GOODBYE)) if self.named else ()
         goodbye = Goodbye(reason, score, detail, tally)
         connection.close(goodbye, now)
         if connection.player:
-            del self.players[connection.player], self._fingerprints[connection.player]
+            del self.players[connection.player]
         else:
             del self.spectators[connection.id]
+        self.members.remove(connection, goodbye, now)
+        self._updates.subscribers.pop(connection, None)
+        self.mark_changed()
         self._events.append(Departed(self.name, connection.player, connection.name, goodbye))

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from itertools import count
 from typing import cast
 
@@ -17,7 +16,6 @@ from udpgame.server.room import Room
 from udpgame.server.schedule import Schedule, Ticker
 from udpgame.server.settings import Settings
 from udpgame.server.stored_rooms import StoredRooms
-from udpgame.server.tally import Tally
 from udpgame.simulation import GameError, Simulation
 
 LINGER_SECONDS = 60
@@ -41,7 +39,6 @@ class Rooms:
         self.stored = StoredRooms(settings, events, records, now)
         self.stopping = False
         """While the server stops, rooms that empty are stored as occupied: their players will be back."""
-        self._records: dict[Room, RoomRecord] = {}
         self._settings = settings
         self._events = events
         self._by_name: dict[str, Room] = {}
@@ -50,7 +47,7 @@ class Rooms:
         self._lingering: dict[Room, float] = {}
         self._openers: dict[Room, str] = {}
         self._counter = count(1)
-        self._create(MAIN_ROOM, find_game(settings.game), settings.bots, named=False)
+        self._create(MAIN_ROOM, find_game(settings.game), settings.bots, record=None)
 
     def get(self, name: str) -> Room | None:
         return self._by_name.get(name.casefold())
@@ -61,7 +58,7 @@ class Rooms:
 
     def remove(self, connection: Connection, reason: Reason, now: float, detail: str = "") -> None:
         if room := self.room_of(connection):
-            with self._contained(room, now):
+            with self.contained(room, now):
                 room.remove(connection, reason, now, detail)
         else:
             connection.close(Goodbye(reason, 0, detail), now)
@@ -82,7 +79,7 @@ class Rooms:
         for ticker, deadline in self.schedule.due(now):
             deadlines.append(deadline)
             room = self._running[ticker]
-            try:  # As `_contained` does, but a context manager would cost a twentieth of the tick.
+            try:  # As `contained` does, but a context manager would cost a twentieth of the tick.
                 room.tick(now)
                 self._after_change(room, now)
             except Exception as error:
@@ -99,9 +96,9 @@ class Rooms:
 
     def admit(self, room: Room, connection: Connection, request: Request, now: float) -> None:
         refusal = Refusal(f"the game in the room {room.name} failed; see the server's log")
-        with self._contained(room, now):
+        with self.contained(room, now):
             try:
-                room.admit(connection, request)
+                room.admit(connection, request, now)
             except Refusal as raised:
                 refusal = raised
             else:
@@ -112,7 +109,7 @@ class Rooms:
         raise refusal
 
     @contextmanager
-    def _contained(self, room: Room, now: float) -> Iterator[None]:
+    def contained(self, room: Room, now: float) -> Iterator[None]:
         """An exception closes this room and no other."""
         try:
             yield
@@ -136,25 +133,25 @@ class Rooms:
 
     def reopen_main(self) -> Room:
         settings = self._settings
-        return self._create_or_refuse(MAIN_ROOM, self.find_game(settings.game), settings.bots, named=False)
+        return self._create_or_refuse(MAIN_ROOM, self.find_game(settings.game), settings.bots, record=None)
 
     def open_public(self, name: str, game: AnyGame, host: Host, bots: int) -> Room:
-        return self._open(name, game, host, bots, named=False, limited=True)
+        return self._open(name, game, host, bots, record=None, limited=True)
 
     def open_named(self, record: RoomRecord, host: Host, limited: bool = True) -> Room:
         """The room counts toward the limit of `host`. If not `limited`, it may exceed that limit."""
-        room = self._open(record.name, self.find_game(record.game), host, record.bots, True, limited)
-        room.tally, self._records[room] = Tally(record.totals), record
-        return room
+        return self._open(record.name, self.find_game(record.game), host, record.bots, record, limited)
 
-    def _open(self, name: str, game: AnyGame, host: Host, bots: int, named: bool, limited: bool) -> Room:
+    def _open(
+        self, name: str, game: AnyGame, host: Host, bots: int, record: RoomRecord | None, limited: bool
+    ) -> Room:
         settings = self._settings
         opened = [room for room, opener in self._openers.items() if opener == host]
         if limited and len(opened) >= (limit := settings.limits.rooms_per_address):
             self._make_space(opened, f"your address has reached its limit of {limit} open rooms")
         if len(self.numbers) >= (limit := settings.limits.rooms):
             self._make_space(list(self._lingering), f"the server is at its limit of {limit} rooms")
-        room = self._create_or_refuse(name, game, settings.bots if bots < 0 else bots, named)
+        room = self._create_or_refuse(name, game, settings.bots if bots < 0 else bots, record)
         if host is not None:
             self._openers[room] = host
         return room
@@ -165,18 +162,21 @@ class Rooms:
             raise Refusal(f"{otherwise}; join one that exists")
         self.close(unused)
 
-    def _create_or_refuse(self, name: str, game: AnyGame, bots: int, named: bool) -> Room:
+    def _create_or_refuse(self, name: str, game: AnyGame, bots: int, record: RoomRecord | None) -> Room:
         try:
-            return self._create(name, game, bots, named)
+            return self._create(name, game, bots, record)
         except GameError as error:
             self._events.append(_failure(name, error))
             raise Refusal(f"{game.name} failed to start; see the server's log") from error
 
-    def _create(self, name: str, game: AnyGame, bots: int, named: bool) -> Room:
+    def _create(self, name: str, game: AnyGame, bots: int, record: RoomRecord | None) -> Room:
         options = self._settings.options.get(game.name, {})
         period = cast(float, options.get("period", game.period))
-        setup = Setup(f"{self._settings.seed}/{name.casefold()}", period, options, named)
-        room = Room(name, Simulation(game, setup, bots), self._settings, self._events)
+        exact_bots = bool(record and record.bots >= 0)
+        setup = Setup(
+            f"{self._settings.seed}/{name.casefold()}", period, options, bool(record), exact_bots=exact_bots
+        )
+        room = Room(name, Simulation(game, setup, bots), record, self._settings, self._events)
         self._by_name[name.casefold()] = room
         self.numbers[room] = next(self._counter)
         return room
@@ -202,16 +202,12 @@ class Rooms:
 
     def _store(self, room: Room, now: float) -> None:
         room.unstored = False
-        if record := self._records.get(room):
-            occupied = self.stopping or not room.empty
-            self.stored.update(
-                replace(record, totals=dict(room.tally.totals), occupied=occupied, used_at=now)
-            )
+        if record := room.record(self.stopping or not room.empty, now):
+            self.stored.update(record)
 
     def close(self, room: Room) -> None:
         if self.numbers.pop(room, None):  # A room that has failed may be closed twice.
             del self._by_name[room.name.casefold()]
-        if self._records.pop(room, None):
             self.stored.close(room.name)
         self._openers.pop(room, None)
         self._lingering.pop(room, None)

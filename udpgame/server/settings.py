@@ -47,3 +47,5 @@ class Settings:
     keep_rooms_seconds: float = 86_400
     """How long a named room is stored after its last use."""
     limits: Limits = Limits()
+    default_room: str = ""
+    """If given, the named room for whoever asks for no room, and for no other game than `game`."""

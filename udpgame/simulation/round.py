@@ -39,7 +39,7 @@ def _seat(game: AnyGame, setup: Setup, names: Sequence[str]) -> Simulation:
         except Refusal:
             break
     if setup.in_match:
-        simulation.restart(setup, list(simulation.waiting))
+        simulation.restart(list(simulation.waiting), in_match=True)
     return simulation
 
 

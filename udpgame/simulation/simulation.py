@@ -86,6 +86,7 @@ class Simulation:
         """From a bot that gave up its seat. The next `step` or `leave` returns them."""
         self._static: dict[tuple[int, bool], bytes] = {}
         self._static_offset = 0
+        self._seed = setup.seed
 
     @_blames_game(Refusal)
     def join(self, name: str, token: str = "", label: str = "") -> tuple[int, Mapping[str, object]]:
@@ -100,12 +101,14 @@ class Simulation:
         return player.id, info
 
     @_blames_game()
-    def restart(self, setup: Setup, players: Iterable[int], bots: int = 0) -> None:
+    def restart(self, players: Iterable[int], bots: int = 0, *, in_match: bool) -> None:
         """Replace the rules with new ones, and admit these players and that many bots. The rest wait.
 
         Ids, ticks and static versions carry on, so to a client it is still one game.
         """
         self._static_offset = self._static_version() or self._static_offset
+        seed = f"{self._seed}/tick {self.tick}" if self.tick else self._seed  # Each round is different.
+        setup = replace(self.setup, seed=seed, in_match=in_match)
         self.setup, self.rules, self._static = setup, self.game.rules(setup), {}
         for bot in list(self.bots.players):
             self._remove(bot, respawn=False)
@@ -130,7 +133,8 @@ class Simulation:
 
     @_blames_game()
     def pending_score(self, player: int) -> float:
-        return _checked_score(self.rules.pending_score(player)) if player in self.players else 0
+        is_in_rules = player in self.players or player in self.bots.players
+        return _checked_score(self.rules.pending_score(player)) if is_in_rules else 0
 
     @_blames_game()
     def round_winner(self) -> int | None:

@@ -11,13 +11,15 @@ import time
 from collections.abc import Iterable
 from typing import Any
 
-from udpgame.protocol.text import clean_name
+from udpgame.protocol.room_state import MAX_WINS
+from udpgame.protocol.text import MAX_NAME, clean_stored_name, printable
 from udpgame.protocol.wire import Rejected, decode_untrusted_json, field
 from udpgame.server.events import RoomRecord
-from udpgame.server.tally import Total
+from udpgame.server.tally import Key, Total
 from udpgame.storage.batch import RoomRow
 
 VERSION = 1
+LONGEST_LABEL = MAX_NAME + len(" (99999)")
 ABANDONED_SECONDS = 30 * 86_400
 """A room that was occupied when its server stopped waits this much longer for that server to return."""
 
@@ -88,8 +90,8 @@ def _version(db: sqlite3.Connection) -> int:
 
 def _encode(record: RoomRecord) -> str:
     standings = [
-        {"name": name, "fingerprint": fingerprint, "score": score, "rounds": rounds, "challenges": [*done]}
-        for (name, fingerprint), (score, rounds, done) in record.totals.items()
+        {"name": name, "fingerprint": fingerprint, **total._asdict(), "challenges": [*total.challenges]}
+        for (name, fingerprint), total in record.totals.items()
     ]
     return json.dumps(
         {
@@ -99,17 +101,43 @@ def _encode(record: RoomRecord) -> str:
             "opener": record.opener or "",
             "occupied": record.occupied,
             "standings": standings,
+            "host": record.host or [],
+            "password": record.password,
+            "admitted": record.admitted,
+            "wins_needed": record.wins_needed,
+            "rounds_played": record.rounds_played,
+            "last_winner": record.last_winner,
         }
     )
 
 
 def _decode(room: dict[str, Any], used_at: float) -> RoomRecord:
     totals = {
-        (clean_name(row.get("name")), field(row, "fingerprint", "")): Total(
-            field(row, "score", 0.0), field(row, "rounds", 0), frozenset(map(str, row.get("challenges")))
+        _decode_key(row.get("name"), field(row, "fingerprint", "")): Total(
+            field(row, "score", 0.0),
+            field(row, "rounds", 0),
+            frozenset(map(str, row.get("challenges"))),
+            field(row, "wins", 0),
+            printable(field(row, "label", ""))[:LONGEST_LABEL],
         )
         for row in room.get("standings", ())
     }
-    name, game, bots = clean_name(field(room, "name", "")), field(room, "game", ""), field(room, "bots", -1)
-    opener, occupied = field(room, "opener", "") or None, field(room, "occupied", False)
-    return RoomRecord(name, game, bots, opener, totals, occupied, used_at)
+    return RoomRecord(
+        name=clean_stored_name(field(room, "name", "")),
+        game=field(room, "game", ""),
+        bots=field(room, "bots", -1),
+        opener=field(room, "opener", "") or None,
+        totals=totals,
+        occupied=field(room, "occupied", False),
+        used_at=used_at,
+        host=_decode_key(*room["host"]) if room.get("host") else None,
+        password=field(room, "password", ""),
+        admitted=tuple(_decode_key(*key) for key in room.get("admitted", ())),
+        wins_needed=min(max(field(room, "wins_needed", 0), 0), MAX_WINS),
+        rounds_played=field(room, "rounds_played", 0),
+        last_winner=printable(field(room, "last_winner", ""))[:LONGEST_LABEL],
+    )
+
+
+def _decode_key(name: str, fingerprint: str) -> Key:
+    return clean_stored_name(name), str(fingerprint)

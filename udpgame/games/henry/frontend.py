@@ -32,6 +32,7 @@ class HenryFrontend(Frontend[HenryView]):
     )
     handles_releases = False
     """Steering needs the repeats of a held key, and uses releases only to go diagonally."""
+    draws_names = True
 
     def __init__(self) -> None:
         self._steering = Steering()

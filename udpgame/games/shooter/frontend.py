@@ -18,6 +18,7 @@ class ShooterFrontend(Frontend[ShooterView]):
     keys: ClassVar[Mapping[str, str]] = {**ARROW_KEYS, "space": "fire", "r": "flip", "s": "shield"}
     help = (("arrows", "move"), ("space", "fire"), ("r", "flip"), ("s", "shield"), ("ijkl", "move"))
     has_panels = False
+    draws_names = True
 
     def __init__(self) -> None:
         self._held: list[str] = []
