@@ -106,6 +106,7 @@ class BotLoader:
 
     def __init__(self) -> None:
         self._last_bots_modules: list[str] = []
+        self._folder = Path.cwd()
 
     def load(self, reference: Reference) -> MakeBot:
         """A function serves every life. A class makes an object for each life, which can keep state."""
@@ -125,6 +126,7 @@ class BotLoader:
         return make
 
     def import_module(self, reference: Reference) -> ModuleType:
+        os.chdir(self._folder)  # The last bot may have moved to its own folder.
         check_exists(reference)
         for name in self._last_bots_modules:
             sys.modules.pop(name, None)

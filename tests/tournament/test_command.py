@@ -113,7 +113,7 @@ def test_each_way_to_fail_forfeits_with_a_traceback_and_stops_nobody_else(tourna
         "escape": ("def think(m): raise ValueError('\\x1b[2J')", r"(?s:.*)ValueError: \?\[2J"),
     }
     write({f"class/{name}.py": source for name, (source, _) in others.items()})
-    write({"class/_library.py": "1 / 0", "class/random.py": HUNTER})
+    write({"class/_library.py": "1 / 0", "class/random.py": HUNTER + "import os; os.chdir('/')"})
     out, err = tournament("--bot class --rounds 1 --time-limit 0.5 --json")
 
     best, *rest = json.loads(out)
