@@ -19,7 +19,7 @@ from udpgame.protocol.channel import connection_of
 from udpgame.protocol.handshake import Request, Role
 from udpgame.protocol.messages import Goodbye, Welcome, forbids_rejoining
 from udpgame.protocol.reliable import Message
-from udpgame.protocol.resumption import BANNED, STILL_CONNECTED
+from udpgame.protocol.resumption import BANNED, STILL_CONNECTED, WRONG_SECRET
 from udpgame.protocol.wire import is_signed
 
 SILENCE_SECONDS = 1.2
@@ -237,11 +237,13 @@ class Reconnector:
                 self.events.append(Reconnecting(str(event)))
 
     def _is_final(self, error: ConnectError) -> bool:
-        """The server's game has been upgraded, or this client is banned.
+        """The server's game has been upgraded, its secret has changed, or this client is banned.
 
         A refusal is not signed, so it is never allowed to end a connection that may still be good.
         """
-        return error.code == "game" or (error.code == BANNED and self.state is State.REJOINING)
+        return error.code == "game" or (
+            error.code in (BANNED, WRONG_SECRET) and self.state is State.REJOINING
+        )
 
     def _on_welcome(self, welcome: Welcome, now: float) -> None:
         following, old = self._next, self.client

@@ -13,6 +13,7 @@ from udpgame.server.events import (
     RoomStored,
     Scored,
     Ticked,
+    WrongSecret,
 )
 from udpgame.storage.recorder import Recorder
 from udpgame.storage.scorekeeper import Scorekeeper
@@ -42,6 +43,8 @@ def dispatch_event(scorekeeper: Scorekeeper | None, recorder: Recorder | None, e
             log.warning("the server is busy, at a load of %.0f%%, and is %s", 100 * load, measures)
         case LoadChanged():
             log.info("the server is no longer busy")
+        case WrongSecret():
+            log.warning("a wrong secret came from %s", event.ip)
         case RoomFailed():
             log.error(
                 "the %s failed in %r, and that room is closed",

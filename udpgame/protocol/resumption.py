@@ -14,8 +14,8 @@ from udpgame.protocol.wire import decode_untrusted_json, encode_json, field
 
 STILL_CONNECTED = "connected"
 """The code of the refusal that means: your old connection is still here, so keep using it."""
-BANNED = "banned"
-"""The code of the refusal that means: stop trying."""
+BANNED, WRONG_SECRET = "banned", "secret"
+"""The codes of the refusals that mean: stop trying."""
 
 
 class Resume(NamedTuple):

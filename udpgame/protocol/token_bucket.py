@@ -14,6 +14,10 @@ class TokenBucket:
         self.full_at = -math.inf
         """When it will be full again. That one time says how many tokens it holds at any other."""
 
+    def holds(self, now: float) -> bool:
+        """Whether there is a token to take."""
+        return round((self.full_at - now) * self._rate + 1, 3) <= self._burst
+
     def take(self, now: float, amount: float = 1) -> bool:
         """Whether there were that many tokens. If not, none is taken."""
         full_at = max(self.full_at, now)

@@ -6,10 +6,11 @@ from hmac import compare_digest
 from typing import NamedTuple
 
 from udpgame.protocol import handshake
-from udpgame.protocol.handshake import COOKIE_SECONDS, Challenge, Hello, Keys, Mismatch, Refused
+from udpgame.protocol.handshake import COOKIE_SECONDS, Challenge, Hello, Keys, Mismatch
 from udpgame.protocol.hosts import host_of
 from udpgame.protocol.wire import VERSION, Rejected
 from udpgame.server.addresses import Address, HostBuckets, Outbox
+from udpgame.server.secret_check import SecretCheck
 
 ATTEMPTS_PER_SECOND, ATTEMPT_BURST = 500, 128
 """Past this a host's JOINs are dropped, since even a refusal is expensive. 64 clients that retry send 320."""
@@ -26,8 +27,8 @@ class JoinRequest(NamedTuple):
 
 
 class HandshakeAcceptor:
-    def __init__(self, secret: bytes, outbox: Outbox, now: float, scale: int = 1) -> None:
-        self._secret = secret
+    def __init__(self, secret_check: SecretCheck, outbox: Outbox, now: float, scale: int = 1) -> None:
+        self._secret_check = secret_check
         self._outbox = outbox
         self._key = secrets.token_bytes(32)
         self._started = now
@@ -49,10 +50,9 @@ class HandshakeAcceptor:
                 raise Rejected("cookie")
         elif not self._attempts.take(host_of(address.ip), now):
             raise Rejected("rate")
-        elif message.is_signed_with(keys := Keys.derive(self._secret, nonce, self._mac(b"salt", nonce))):
-            return JoinRequest(nonce, keys, message.request, address)
         else:
-            answer = Refused(nonce, "secret", self._secret_advice()).encode()
+            keys = self._secret_check.verify_untrusted(message, self._mac(b"salt", nonce), address, now)
+            return keys and JoinRequest(nonce, keys, message.request, address)
         self._outbox.append((answer, address))
         return None
 
@@ -71,8 +71,3 @@ class HandshakeAcceptor:
 
     def _mac(self, purpose: bytes, data: bytes) -> bytes:
         return blake2s(data, key=self._key, person=purpose, digest_size=_MAC_SIZE).digest()
-
-    def _secret_advice(self) -> str:
-        if self._secret:
-            return "wrong or missing secret; give --secret-file a copy of the server's file"
-        return "this server has no secret; leave out --secret-file"

@@ -55,6 +55,9 @@ class HostBuckets:
         self._rate, self._burst = rate, burst
         self._buckets: OrderedDict[str, TokenBucket] = OrderedDict()
 
+    def is_empty(self, host: Host, now: float) -> bool:
+        return host is not None and host in self._buckets and not self._buckets[host].holds(now)
+
     def take(self, host: Host, now: float) -> bool:
         if host is None:
             return True

@@ -7,26 +7,18 @@ from typing import NamedTuple
 
 from udpgame.games import Refusal
 from udpgame.protocol.channel import Channel
-from udpgame.protocol.handshake import (
-    COOKIE_SECONDS,
-    MAX_BOTS,
-    REVISION,
-    Refused,
-    Request,
-    Role,
-    forwarding_proof,
-)
+from udpgame.protocol.handshake import COOKIE_SECONDS, MAX_BOTS, REVISION, Refused, Request, Role
 from udpgame.protocol.hosts import host_of
 from udpgame.protocol.reliable import MESSAGES_REVISION, add_revision
 from udpgame.protocol.resumption import BANNED, STILL_CONNECTED
 from udpgame.protocol.room_state import WRONG_PASSWORD
 from udpgame.protocol.text import clean_name
-from udpgame.protocol.wire import Rejected
 from udpgame.server.acceptor import JoinRequest
 from udpgame.server.addresses import Host, HostBuckets, HostCounts
 from udpgame.server.bans import BANNED_TEXT, Bans
 from udpgame.server.connection import Connection, State, Transmitter
 from udpgame.server.events import Counters
+from udpgame.server.forwarding import client_ip
 from udpgame.server.hosting import WrongPassword
 from udpgame.server.overload import Busy, OverloadControl
 from udpgame.server.placement import Placement
@@ -102,7 +94,7 @@ class Admission:
         if len(self._results) >= JOINS_IN_ALL or not self._parses.take(host_of(join.address.ip), now):
             return _too_many_joins(join)
         request = Request.decode_untrusted(join.request)
-        ip = self._forwarded_ip(request) if request.forwarded_for else join.address.ip
+        ip = client_ip(request, join.address.ip, self._settings.forwarding_key)
         if ip in self.bans:
             self._counters.rejections["refused"] += 1
             return _Result(Refused(join.nonce, BANNED, BANNED_TEXT).encode())
@@ -123,13 +115,6 @@ class Admission:
         self._results[nonce] = result
         self._expiries.append((now + MEMORY_SECONDS, nonce, host))
         self._joins_by_host.add(host)
-
-    def _forwarded_ip(self, request: Request) -> str:
-        key = self._settings.forwarding_key
-        expected = forwarding_proof(key, request.forwarded_for).encode()
-        if not (key and secrets.compare_digest(expected, request.forwarding_proof.encode(errors="replace"))):
-            raise Rejected("tag")
-        return request.forwarded_for
 
     def _connect(self, join: JoinRequest, request: Request, ip: str, now: float) -> Connection:
         limits, host = self._settings.limits, host_of(ip)

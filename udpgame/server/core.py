@@ -26,6 +26,7 @@ from udpgame.server.events import Counters, Event, LoadChanged, RoomRecord
 from udpgame.server.replies import HighScores, Replies
 from udpgame.server.room_requests import RoomRequests
 from udpgame.server.rooms import Rooms
+from udpgame.server.secret_check import SecretCheck
 from udpgame.server.settings import Settings
 
 SWEEP_SECONDS = 0.1
@@ -55,7 +56,8 @@ class Server:
         self.rooms = Rooms(settings, find_game, self.events, self.counters, stored_rooms, now)
         self._transmitter = Transmitter()
         self.outbox = self._transmitter.outbox
-        self._acceptor = HandshakeAcceptor(settings.secret, self.outbox, now, settings.limits.address_scale)
+        secret_check = SecretCheck(settings, self.outbox, self.events)
+        self._acceptor = HandshakeAcceptor(secret_check, self.outbox, now, settings.limits.address_scale)
         self._admission = Admission(settings, self.rooms, self._transmitter, self.counters)
         self.connections = self._admission.connections
         self.overload = self._admission.overload

@@ -30,6 +30,12 @@ class Departed:
 
 
 @dataclass(frozen=True)
+class WrongSecret:
+    ip: str
+    """The handshake has proven it, so it is not a forged address."""
+
+
+@dataclass(frozen=True)
 class Scored:
     """A result to store. The server's own bots never earn one."""
 
@@ -123,6 +129,7 @@ Event = (
     LoadChanged
     | Joined
     | Departed
+    | WrongSecret
     | Scored
     | RoomStarted
     | Ticked
