@@ -16,6 +16,7 @@ BY_NAME = {f"{check.part}.{check.run.__name__}": check for check in CHECKS}
 KEYS, STEP = "keys = games.ARROW_KEYS", "        self.move_snakes()\n        outcomes"
 
 LEARNING = "bot=make_bot, learning=games.Learning(actions=(None,), is_playing=bool, observe=lambda m: %s),"
+WINNER = "bot=make_bot, rounds=games.Rounds(setattr(SnakeRules, 'round_winner', lambda self: 99) or 2, 9),"
 BUGS = [
     ("game.well_formed", "codec=SnakeCodec()", "codec=SnakeCodec", "must be an instance"),
     ("game.well_formed", "games.whole(1, 50)", "lambda text: 1 / len(text)", "option apples was set to ''"),
@@ -87,6 +88,7 @@ BUGS = [
         "its arguments",
     ),
     ("prediction.pure", "[: len(snake)]", "[:2]", "changed a score"),
+    ("match.rounds", "bot=make_bot,", WINNER, "gave 99, who is not in the round"),
     ("learning.observations", "bot=make_bot,", LEARNING % "[m.tick]", "from -1 to 1"),
     ("learning.observations", "bot=make_bot,", LEARNING % "[0] * m.me", "as many numbers"),
 ]

@@ -3,7 +3,18 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from udpgame.check import bot, codec, description, determinism, keys, learning, prediction, rules, scene
+from udpgame.check import (
+    bot,
+    codec,
+    description,
+    determinism,
+    keys,
+    learning,
+    match,
+    prediction,
+    rules,
+    scene,
+)
 from udpgame.games.game import AnyGame
 
 
@@ -38,6 +49,7 @@ CHECKS = (
     Check("keys", "each key has a name that the displays use", keys.names),
     Check("keys", "each key and click gives one of the game's actions, or none", keys.give_actions),
     Check("prediction", "it is pure, changes no score, and can be drawn", prediction.pure, needs="predict"),
+    Check("match", "its rounds can be played, and watched from the queue", match.rounds, needs="rounds"),
     Check("learning", "observations keep their length and range", learning.observations, needs="learning"),
     Check("codec", "damaged snapshots are refused, or can be shown", codec.damaged, is_advice=True),
     Check("determinism", "the seed and the commands decide everything", determinism.repeats),
