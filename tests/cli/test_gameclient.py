@@ -1,4 +1,6 @@
+import asyncio
 import os
+import socket
 import subprocess
 from pathlib import Path
 from types import SimpleNamespace
@@ -8,10 +10,11 @@ import pytest
 from client_urwid.screen import local
 from tests.client_urwid.pty_client import COMMAND
 from tests.real_server import MAX_WAIT, real_server
-from udpgame import Goodbye
+from udpgame import Goodbye, connect
 from udpgame.app.summary import ExitSummary
 from udpgame.cli.client_flags import build_parser, parse_arguments
 from udpgame.cli.gameclient import main
+from udpgame.cli.hosting import address_of, find_server
 from udpgame.cli.saved_name import load_name, save_name
 from udpgame.storage.folders import state_folder
 
@@ -29,6 +32,8 @@ from udpgame.storage.folders import state_folder
         ("--game chess", "the games are: grid"),
         ("--name " + "n" * 26, "1 to 25"),
         ("--replay a --watch", "cannot go with --watch"),
+        ("--projector --display json", "use --watch"),
+        ("--projector --lobby", "cannot go with --lobby"),
         ("--lobby --display json", "udpgame rooms"),
     ],
 )
@@ -62,12 +67,29 @@ def test_a_failure_is_one_line(arguments, words, capfd, tmp_path):
         ("--serve --game crash --room den", (None, None, "den")),
         ("--serve --game crash --lobby", (None, None, "")),
         ("--serve --game crash --watch", (None, None, "")),
+        ("--serve --projector", (None, None, "friends")),
         ("--game crash", (None, None, "")),
     ],
 )
 def test_where_a_host_serves_and_in_which_room(arguments, expected):
     parsed = parse_arguments(build_parser(), arguments.split())
     assert (parsed.host, parsed.port, parsed.room) == expected
+
+
+def test_a_friend_who_gives_only_the_address_meets_the_host():
+    async def room_of_friend(server):
+        async with connect(server.host, server.port) as friend:
+            return friend.welcome.room, friend.welcome.game
+
+    arguments = parse_arguments(build_parser(), ["--serve", "--game", "crash"])
+    with socket.socket(type=socket.SOCK_DGRAM) as probe:
+        probe.bind(("127.0.0.1", 0))
+        arguments.host, arguments.port = probe.getsockname()
+    with find_server(arguments) as server:
+        assert asyncio.run(room_of_friend(server)) == (arguments.room, "crash")
+    elsewhere = server._replace(host="192.0.2.1", port=8989)
+    assert address_of(arguments, elsewhere, "friends") == "gameclient379 192.0.2.1 8989"
+    assert address_of(arguments, elsewhere, "my den") == "gameclient379 192.0.2.1 8989 --room 'my den'"
 
 
 @pytest.mark.parametrize(

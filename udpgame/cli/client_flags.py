@@ -30,6 +30,7 @@ FRIENDS_ROOM = "friends"
 
 CONFLICTS = {
     "replay": ("host", "serve", "lobby", "watch", "game", "room", "lockstep", "trace", "reconnect"),
+    "projector": ("lobby", "replay", "lockstep"),
     "lobby": ("watch",),
     "watch": ("lockstep",),
 }
@@ -53,8 +54,12 @@ def parse_arguments(parser: Parser, argv: Sequence[str] | None) -> argparse.Name
         parser.error(
             "--lobby needs a screen; for a script, list the rooms with `udpgame rooms HOST PORT --json`"
         )
-    if arguments.serve and arguments.game and not (arguments.room or arguments.lobby or arguments.watch):
+    if arguments.projector and arguments.display in LINE_DISPLAYS:
+        parser.error("--projector needs a screen; for a script, use --watch")
+    needs_room = arguments.projector or (arguments.game and not (arguments.lobby or arguments.watch))
+    if arguments.serve and needs_room and not arguments.room:
         arguments.room = FRIENDS_ROOM
+    arguments.watch |= arguments.projector
     return arguments
 
 
@@ -84,6 +89,7 @@ def build_parser() -> Parser:
     add("--room", metavar="R", type=checked(_room), default="", help="join this room, or create it")
     add("--lobby", action="store_true", help="start at the list of games, rooms and high scores")
     add("--watch", action="store_true", help="join without a player; tab follows one")
+    add("--projector", action="store_true", help="watch, with names, standings and the address to join")
     add("--replay", metavar="FILE", type=path, help="play a recording made by gameserver379 --record")
     add("--serve", action="store_true", help="also run the server, for friends (on [HOST] PORT, if given)")
 
@@ -91,6 +97,7 @@ def build_parser() -> Parser:
 
     add = parser.add_argument_group("who you are").add_argument
     add("--name", metavar="N", type=checked(_name), help="default: the last one chosen, or your login")
+    add("--password", metavar="P", default="", help="the room's, if it has one; otherwise you are asked")
     add("--secret-file", metavar="F", type=path, help="the secret of a server that has one")
 
     add = parser.add_argument_group("how it looks").add_argument

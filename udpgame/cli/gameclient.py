@@ -19,7 +19,7 @@ from udpgame.app.replay import ReplayPlayer
 from udpgame.app.summary import ExitSummary
 from udpgame.cli.client_flags import APP_DISPLAYS, build_parser, parse_arguments
 from udpgame.cli.command import CommandError, secret_in
-from udpgame.cli.hosting import find_server
+from udpgame.cli.hosting import address_of, find_server
 from udpgame.cli.saved_identity import load_identity
 from udpgame.cli.saved_name import load_name, save_name
 from udpgame.cli.trace_file import open_trace
@@ -62,6 +62,7 @@ def _play(arguments: argparse.Namespace) -> ExitSummary:
         secret=secret_in(arguments.secret_file),
         identity=load_identity() if reconnect else b"",
         reconnect=reconnect,
+        password=arguments.password,
     )
     with open_trace(arguments.trace) as trace, find_server(arguments) as server:
         if server.invitation and sys.stderr:
@@ -75,6 +76,7 @@ def _play(arguments: argparse.Namespace) -> ExitSummary:
             # In lockstep an action may wait at the client, so nobody knows in which tick it will run.
             predict = not (arguments.no_predict or arguments.lockstep)
             app = App(display, connector, options, server.invitation, save_name, predict)
+            app.projector, app.address_of = arguments.projector, partial(address_of, arguments, server)
             if server.solo and (arguments.lobby or not (arguments.game or arguments.room or arguments.watch)):
                 return app.browse(solo=True)
             if arguments.lobby:

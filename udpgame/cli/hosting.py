@@ -25,6 +25,7 @@ from udpgame.protocol.handshake import MAIN_ROOM
 from udpgame.secret import short_secret_warning
 
 LOOPBACK = "127.0.0.1"
+THIS_MACHINE = (LOOPBACK, "::1", "localhost")
 SOLO_FLAGS = ["--set=crash.wait=0"]
 """Nobody else can come, so there is nobody to wait for."""
 EVERYWHERE = (None, "", "0.0.0.0", "::")
@@ -70,6 +71,7 @@ def _own_server(arguments: argparse.Namespace) -> Iterator[ServerAddress]:
     bound = None if arguments.host in EVERYWHERE else arguments.host
     flags = [f"--delivery={arguments.delivery}", *([f"--bind={bound}"] if bound else [])]
     flags += web_flags(arguments) if serve else SOLO_FLAGS
+    flags += [f"--default-room={arguments.room}"] if serve and not arguments.lobby else []
     wanted_port = (arguments.port or USUAL_PORT) if serve else 0
     server = private_server(
         port=wanted_port,
@@ -104,11 +106,25 @@ def _is_in_use(host: str, port: int) -> bool:
     return False
 
 
+def address_of(arguments: argparse.Namespace, server: ServerAddress, room: str) -> str:
+    """What somebody at another machine must open or type to join that room."""
+    if server.solo:
+        return ""
+    host = own_address() if server.host in THIS_MACHINE else server.host
+    if arguments.web:
+        return web_link(arguments, host, arguments.web) + room_query(room, arguments.game)
+    default = arguments.room if arguments.serve and arguments.room and not arguments.lobby else MAIN_ROOM
+    return _command(arguments, host, server.port, [] if room == default else ["--room", room])
+
+
+def _command(arguments: argparse.Namespace, host: str, port: int, flags: list[str]) -> str:
+    secret = ["--secret-file", arguments.secret_file.name] if arguments.secret_file else []
+    return shlex.join([PROGRAM, host, str(port), *flags, *secret])
+
+
 def _invitation(arguments: argparse.Namespace, host: str, port: int) -> str:
     room = ["--room", arguments.room] if arguments.room else []
-    lobby = ["--lobby"] if arguments.lobby else []
-    secret = ["--secret-file", arguments.secret_file.name] if arguments.secret_file else []
-    command = shlex.join([PROGRAM, host, str(port), *room, *lobby, *secret])
+    command = _command(arguments, host, port, [*room, "--lobby"] if arguments.lobby else room)
     if not arguments.web:
         return command
     query = "" if arguments.lobby else room_query(arguments.room or MAIN_ROOM, arguments.game)

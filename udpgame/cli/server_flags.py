@@ -74,6 +74,7 @@ def build_parser() -> Parser:
     add("--foreground", action="store_true", help="do not detach, and log to standard error")
     # For private_server: announce in JSON, and stop when standard input closes.
     add("--attached", action="store_true", help=argparse.SUPPRESS)
+    add("--default-room", default="", help=argparse.SUPPRESS)  # The room of the host of `--serve`.
     add("--pidfile", metavar="F", type=path, help="default: ~/.local/state/udpgame/PORT.pid")
     add("--log", metavar="F", type=path, help="rotated; default: ~/.local/state/udpgame/PORT.log")
     add("--data-dir", metavar="D", type=path, help="scores and replays; default: ~/.local/share/udpgame")
@@ -118,6 +119,7 @@ def read_config(parser: Parser, arguments: argparse.Namespace) -> Config:
     settings = Settings(
         seed=str(seed),
         game=arguments.game.name,
+        default_room=arguments.default_room,
         options=options,
         timeout=arguments.timeout,
         secret=secret,

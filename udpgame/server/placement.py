@@ -63,11 +63,12 @@ class Placement:
         if name.casefold() == MAIN_ROOM:  # Only after it has failed.
             return rooms.reopen_main()
         record = rooms.stored.get(name, now)
+        is_default = name == self._settings.default_room  # Its game is the one that the server was given.
         if record and game and game.name != record.game:
-            if request.role == Role.WATCH or record.password:
+            if (request.role == Role.WATCH or record.password) and not is_default:
                 raise Refusal(f"the room {record.name} plays {record.game}, not {game.name}")
             record = None
-        if not record and request.role == Role.WATCH and name != self._settings.default_room:
+        if not record and request.role == Role.WATCH and not is_default:
             raise Refusal(f"there is no room called {name}")
         # Whoever happens to return first after a restart must not be charged for everybody's rooms.
         if record and rooms.stored.was_interrupted(name):

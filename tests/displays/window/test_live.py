@@ -1,3 +1,4 @@
+import asyncio
 import os
 import subprocess
 import sys
@@ -112,6 +113,22 @@ def test_a_spectator_follows_each_player_in_turn_and_sees_the_shutdown(driver):
     with real_server() as server:
         assert driver.run(watch, script).lines == ("The server shut down.",)
     assert driver.sent == []
+
+
+def test_the_projector_fills_the_screen_until_it_is_turned_off(driver):
+    async def script():
+        await driver.until("watching")
+        for wanted in (True, False):
+            driver.press("p")
+            async with asyncio.timeout(MAX_WAIT):
+                while driver.window.fullscreen != wanted:
+                    await asyncio.sleep(0.005)
+        driver.press("x")
+
+    with real_server() as server:
+        driver.run(
+            lambda window: App(window, driver.connector(server), JoinOptions(role="watch")).play(), script
+        )
 
 
 def refusal(command, **changes):

@@ -71,6 +71,7 @@ class Window(Display):
     def __init__(self) -> None:
         super().__init__()
         self.world: World | None = None
+        self.fullscreen = False
         self._loop = asyncio.get_running_loop()
         self._keyboard = Keyboard(self)
         self._last_scancode: int | None = None
@@ -143,10 +144,23 @@ class Window(Display):
             self._window.title = (
                 f"{content.game} - udpgame" if isinstance(content, GameContent) else "udpgame"
             )
+        if not isinstance(content, Form):  # The host's menu opens over the projector's view.
+            self._set_fullscreen(isinstance(content, GameContent) and content.hud.projector)
         if isinstance(content, GameContent):
             if not (self.world and isinstance(old, GameContent) and old.seeks == content.seeks):
                 self.world = World(find_game(content.game))
             self.world.show(content.scene, page.now(), content.period)
+
+    def _set_fullscreen(self, wanted: bool) -> None:
+        if wanted == self.fullscreen:
+            return
+        self.fullscreen = wanted
+        if wanted:
+            self._window.set_fullscreen(desktop=True)
+        else:
+            self._window.set_windowed()
+        self.canvas = Canvas(self._window.get_surface())
+        self.redraw()
 
     def _poll(self) -> None:
         for event in pygame.event.get():
