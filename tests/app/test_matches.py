@@ -30,7 +30,7 @@ def start(server, name, role="play", projector=False):
 
 
 async def choose(host, **choices):
-    host.press("esc")
+    host.press("backspace")
     labels = [field.label for field in (await host.until("Host of den")).fields]
     for label, text in choices.items():
         host.page.fill(labels.index(label), text)
@@ -44,7 +44,7 @@ def test_a_host_sets_a_password_runs_a_match_and_removes_an_impostor(monkeypatch
 
     async def play(server):
         ada, playing = start(server, "ada")
-        await ada.until("('esc', 'host')")
+        await ada.until("('backspace', 'host')")
         projector, watching = start(server, "screen", "watch", projector=True)
         _, removed = start(server, "ADA")
         assert (await projector.until("ADA (2)")).hud.address == "come to den"
@@ -66,7 +66,7 @@ def test_a_host_sets_a_password_runs_a_match_and_removes_an_impostor(monkeypatch
         for display in (ada, projector):
             await display.until("ada wins the match")
         assert ("enter", "rematch") in (await ada.until("rematch")).hud.hints
-        ada.press("esc")
+        ada.press("backspace")
         await ada.until("(unchanged)")
         for display in (ada, projector):
             display.interrupt()

@@ -77,6 +77,8 @@ async def test_friends_create_join_and_watch_a_room_and_its_tally_lasts():
         await bo.do("", "Rooms (2)")
         await bo.do("\x1b[B\r", "Players (2)")
         assert bo.terminal.in_game
+        await ada.do("\x7f", "Host of den")
+        await ada.do("\r", "Players (2)")
 
         cy = await arrive(server, "cy", size=(50, 16))
         await cy.do("", "2 playing")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from udpgame.app.host_menu import HOST_KEY
 from udpgame.app.standings import contestants, shorten_label
 from udpgame.app.text import ACCENT, BOLD, DIM, WARNING, plural
 from udpgame.games import Line, Span, Style
@@ -92,6 +93,6 @@ def _list(rows: Sequence[Standing]) -> str:
 
 def _choices(state: RoomState) -> list[Line]:
     choices = [("enter", ready_meaning(state))] * (state.status is Status.WAITING)
-    choices += [("esc", "host's menu")] * state.is_host
+    choices += [(HOST_KEY, "host")] * state.is_host
     spans = [span for key, text in choices for span in (Span("   "), Span(key, BOLD), Span(f" {text}"))]
     return [(), tuple(spans[1:])] if spans else []

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from udpgame.app.host_menu import HOST_KEY
 from udpgame.app.interface import Hint
 from udpgame.app.match_text import match_banner, match_notices, match_title, ready_meaning
 from udpgame.app.name_tags import Letters, name_tags
@@ -39,7 +40,7 @@ class RoomView:
     def hints(self) -> list[Hint]:
         match = self.mirror.match
         ready = [("enter", ready_meaning(match))] if match and match.status is Status.WAITING else []
-        return [*ready, ("esc", "host")] if self.mirror.is_host else ready
+        return [*ready, (HOST_KEY, "host")] if self.mirror.is_host else ready
 
     def notices(self, moment: Moment[Any] | None) -> list[Line]:
         return match_notices(match, _seconds_left(match, moment)) if (match := self.mirror.match) else []

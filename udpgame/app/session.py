@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from udpgame.app.chat import Chat
-from udpgame.app.host_menu import ask_host
+from udpgame.app.host_menu import HOST_KEY, ask_host
 from udpgame.app.interface import Display, Hint, Hud, Interrupted
 from udpgame.app.link import POLL_SECONDS, LinkStatus
 from udpgame.app.prediction import Predictor
@@ -118,7 +118,7 @@ class GameSession(ScenePage[bool]):
     def handle_key(self, key: str, repeat: bool) -> None:
         if key == "enter" and not repeat:  # Only a player who is out of the game can be not ready.
             self._room.mirror.set_ready()
-        if key == "esc" and self._room.mirror.is_host:
+        if key == HOST_KEY and self._room.mirror.is_host:
             if not repeat:
                 self.tasks.create_task(self._show_host_menu())
         elif self._game_over:
@@ -307,7 +307,9 @@ class GameSession(ScenePage[bool]):
             if state.phase is not previous.phase and state.phase in (Phase.COUNTDOWN, Phase.NO_MATCH):
                 self._start_afresh()
             if state.is_host and not previous.is_host and not self._room.mirror.match:
-                self._show_message(f"You are the host. esc: {'match, ' * state.has_rounds}bots, password")
+                self._show_message(
+                    f"You are the host. {HOST_KEY}: {'match, ' * state.has_rounds}bots, password"
+                )
             self.display.redraw()
 
     def _start_afresh(self) -> None:

@@ -67,6 +67,8 @@ class RoomState:
     """The tick at which this phase ends, or 0 if that is not known."""
     host: str = ""
     bots: int = 0
+    exact_bots: bool = False
+    """The host chose that number. Otherwise a game may add more."""
     has_password: bool = False
     has_rounds: bool = False
     """Whether the game can be played as a match."""

@@ -53,6 +53,7 @@ class RoomUpdates:
         state = RoomState(
             host=self._members.host_label,
             bots=simulation.bots.asked,
+            exact_bots=simulation.setup.exact_bots,
             has_password=bool(hosting and hosting.password),
             has_rounds=bool(simulation.game.rounds),
             standings=tuple(sorted(self._standings(match, pending_score), key=_rank)[:MAX_STANDINGS]),
