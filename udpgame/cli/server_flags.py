@@ -77,6 +77,7 @@ def build_parser() -> Parser:
     add("--default-room", default="", help=argparse.SUPPRESS)  # The room of the host of `--serve`.
     add("--pidfile", metavar="F", type=path, help="default: ~/.local/state/udpgame/PORT.pid")
     add("--log", metavar="F", type=path, help="rotated; default: ~/.local/state/udpgame/PORT.log")
+    add("--log-rejections", action="store_true", help="log why datagrams are dropped, four a second at most")
     add("--data-dir", metavar="D", type=path, help="scores and replays; default: ~/.local/share/udpgame")
     add("--keep-rooms", metavar="HOURS", type=checked(real(0, 1e5)),
         default=Settings.keep_rooms_seconds / 3600,
@@ -126,6 +127,7 @@ def read_config(parser: Parser, arguments: argparse.Namespace) -> Config:
         bots=arguments.bots,
         delivery=Delivery(arguments.delivery),
         record=arguments.record,
+        log_rejections=arguments.log_rejections,
         keep_rooms_seconds=arguments.keep_rooms * 3600,
         limits=Limits(**{name: getattr(arguments, name) for name in _LIMITS}),
     )

@@ -2,6 +2,7 @@
 
 from udpgame.daemon.log import log
 from udpgame.server.events import (
+    DatagramRejected,
     Departed,
     Event,
     Joined,
@@ -45,6 +46,9 @@ def dispatch_event(scorekeeper: Scorekeeper | None, recorder: Recorder | None, e
             log.info("the server is no longer busy")
         case WrongSecret():
             log.warning("a wrong secret came from %s", event.ip)
+        case DatagramRejected(address=address, left_out=left_out):
+            more = f"; {left_out} others since the last such line were not logged" if left_out else ""
+            log.info("rejected from %s port %s: %s%s", address.ip, address.peer[1], event.text, more)
         case RoomFailed():
             log.error(
                 "the %s failed in %r, and that room is closed",

@@ -59,7 +59,10 @@ def is_signed(datagram: bytes) -> bool:
 
 
 class Rejected(Exception):
-    """The peer's datagram is at fault, and is dropped. The one argument is the cause, in a word."""
+    """The peer's datagram is at fault, and is dropped. The argument is the cause, in a word.
+
+    A second argument may explain it, for `--log-rejections`. It must hold none of the peer's text.
+    """
 
 
 def _finite(text: str) -> float:
@@ -73,6 +76,14 @@ def _whole(text: str) -> int:
     return int(text)
 
 
+_NOT_AN_OBJECT = "its text is not one JSON object in UTF-8, with finite numbers and nothing after it"
+_JSON_TYPES: dict[type, str] = {
+    str: "a string",
+    int: "a whole number",
+    float: "a number",
+    bool: "true or false",
+    list: "an array",
+}
 _ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 # Python would read NaN, 1e999 and integers of any length, which break whatever formats or passes them on.
 _DECODER = json.JSONDecoder(parse_float=_finite, parse_int=_whole, parse_constant=_finite)
@@ -86,9 +97,9 @@ def decode_untrusted_json(data: bytes) -> dict[str, Any]:
     try:
         value = _DECODER.decode(data.decode())
     except (ValueError, RecursionError):
-        raise Rejected("malformed") from None
+        raise Rejected("malformed", _NOT_AN_OBJECT) from None
     if not isinstance(value, dict):
-        raise Rejected("malformed")
+        raise Rejected("malformed", _NOT_AN_OBJECT)
     return value
 
 
@@ -96,5 +107,7 @@ def field(message: Mapping[str, Any], key: str, default: T) -> T:
     """A JSON object's value, which must have the type of its default. Unknown keys are never an error."""
     value: T = message.get(key, default)
     if type(value) is not type(default) and (type(value), type(default)) != (int, float):
-        raise Rejected("malformed")
+        raise Rejected(
+            "malformed", f"the key {key!r} must hold {_JSON_TYPES.get(type(default), 'an object')}"
+        )
     return value

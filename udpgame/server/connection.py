@@ -155,8 +155,12 @@ class Connection:
         if self.state is not _OPEN:
             return
         number, actions = messages.decode_untrusted_command(body)
-        if not (self._playing and self._playing[0].action_set.is_command(actions)):
-            raise Rejected("malformed")
+        if not self._playing:
+            raise Rejected("malformed", "only a player may send commands")
+        if not (game := self._playing[0]).action_set.is_command(actions):
+            raise Rejected(
+                "malformed", f"its number must be followed by 1 to 64 whole actions of {game.name}"
+            )
         new = self.keep_command(number, actions)
         if self.delivery.take_receipt(new, self._playing[1].deadline - now, now):
             self.send(Kind.RECEIPT, messages.encode_number(self.received), now)

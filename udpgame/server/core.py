@@ -23,6 +23,7 @@ from udpgame.server.bans import Bans
 from udpgame.server.chat import Chat
 from udpgame.server.connection import Connection, State, Transmitter
 from udpgame.server.events import Counters, Event, LoadChanged, RoomRecord
+from udpgame.server.rejections import RejectionReporter
 from udpgame.server.replies import HighScores, Replies
 from udpgame.server.room_requests import RoomRequests
 from udpgame.server.rooms import Rooms
@@ -54,6 +55,7 @@ class Server:
         self.events: list[Event] = []
         self.counters = Counters()
         self.rooms = Rooms(settings, find_game, self.events, self.counters, stored_rooms, now)
+        self._reporter = RejectionReporter(self.events) if settings.log_rejections else None
         self._transmitter = Transmitter()
         self.outbox = self._transmitter.outbox
         secret_check = SecretCheck(settings, self.outbox, self.events)
@@ -95,9 +97,9 @@ class Server:
                 self._admission.receive_untrusted(join, now)
                 self._sweep_at = min(self._sweep_at, now + min(SWEEP_SECONDS, self._heartbeat_seconds))
         except Rejected as rejection:
-            self.counters.rejections[rejection.args[0]] += 1
+            self._reject(datagram, address, rejection, now)
         except struct.error:
-            self.counters.rejections["malformed"] += 1
+            self._reject(datagram, address, Rejected("malformed"), now)
 
     def advance(self, now: float) -> list[float]:
         """Do all that is due. Returns the deadlines of the ticks that ran, for measuring lateness."""
@@ -142,6 +144,11 @@ class Server:
         if connection.state is State.OPEN:
             self.rooms.remove(connection, "shutdown", now, why)
 
+    def _reject(self, datagram: bytes, address: Address, rejection: Rejected, now: float) -> None:
+        self.counters.rejections[rejection.args[0]] += 1
+        if self._reporter:
+            self._reporter.report(datagram, address, rejection, now)
+
     def _receive_signed(self, datagram: bytes, address: Address, now: float) -> None:
         connection = self.connections.get(connection_of(datagram))
         if connection is None:
@@ -151,19 +158,22 @@ class Server:
             if connection.state is State.CLOSED:
                 self._admission.release(connection, now)
             elif kind == Kind.MESSAGES:
-                self._receive_messages(connection, body, now)
+                for rejection in self._receive_messages(connection, body, now):
+                    self._reject(datagram, address, rejection, now)
             elif kind != Kind.LEAVE:
                 self._replies.answer_untrusted(connection, kind, body, now)
             elif connection.state is State.OPEN:
                 self.rooms.remove(connection, "left", now)
 
-    def _receive_messages(self, connection: Connection, body: bytes, now: float) -> None:
+    def _receive_messages(self, connection: Connection, body: bytes, now: float) -> list[Rejected]:
+        rejections = []
         for message in connection.receive_untrusted_messages(body, now):
             if (handler := self.handlers.get(message.kind)) and connection.state is State.OPEN:
                 try:
                     handler(connection, message.body, now)
                 except Rejected as rejection:  # The messages after it have been acknowledged too.
-                    self.counters.rejections[rejection.args[0]] += 1
+                    rejections.append(rejection)
+        return rejections
 
     def _sweep(self, now: float) -> None:
         stopping, heartbeat = not self._admission.accepting, self._heartbeat_seconds

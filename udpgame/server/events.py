@@ -7,7 +7,7 @@ from typing import Literal
 
 from udpgame.games import Snapshot
 from udpgame.protocol.messages import Goodbye
-from udpgame.server.addresses import Host
+from udpgame.server.addresses import Address, Host
 from udpgame.server.overload import Measures
 from udpgame.server.tally import Key, Totals
 
@@ -125,8 +125,17 @@ class LoadChanged:
     measures: Measures
 
 
+@dataclass(frozen=True)
+class DatagramRejected:
+    address: Address
+    text: str
+    left_out: int
+    """How many were dropped without a report since the last one."""
+
+
 Event = (
-    LoadChanged
+    DatagramRejected
+    | LoadChanged
     | Joined
     | Departed
     | WrongSecret

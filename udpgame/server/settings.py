@@ -44,6 +44,8 @@ class Settings:
     """In the lab: a student's delivery policy, in place of the built-in one."""
     record: bool = False
     """Whether each tick is reported as a `Ticked` event."""
+    log_rejections: bool = False
+    """Whether dropped datagrams are reported as `DatagramRejected` events."""
     keep_rooms_seconds: float = 86_400
     """How long a named room is stored after its last use."""
     limits: Limits = Limits()
