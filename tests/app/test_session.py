@@ -40,6 +40,8 @@ class Holding(Releasing, Echo):
 
 
 class FakeConnection:
+    messages = SimpleNamespace(send=lambda message: False)
+
     def __init__(self, frontend=GRID.frontend, player=1, has_view=True):
         self.game = replace(GRID, frontend=frontend)
         self.welcome = SimpleNamespace(period=0.1, id=player, room="main")

@@ -51,6 +51,13 @@ def test_players_are_listed_and_kicked_by_name(udpgame):
         assert [player.leave().reason for player in others] == ["shutdown", "left"]
 
 
+def test_an_impostor_is_kicked_by_the_name_that_the_room_shows(udpgame):
+    with real_server("--timeout", 60) as server:
+        ada, impostor = (Player(server.port, name=name, room="den") for name in ("ada", "ad\u200ba"))
+        udpgame("kick", server.port, "ada (2)")
+        assert (impostor.goodbye().reason, ada.leave().reason) == ("shutdown", "left")
+
+
 def test_a_ban_covers_every_way_in_and_outlasts_a_restart(udpgame):
     with real_server("--telnet", 0, "--maze-port", 0, "--timeout", 60) as server:
         eve, ada = Player(server.port, name="eve", source=AWAY), Player(server.port, name="ada")
@@ -91,7 +98,10 @@ def test_a_struck_name_leaves_the_scores_and_every_tally_for_good(udpgame):
             Player(server.port, name=name, room=room).leave()
         assert "'Eve', 'eve'" in udpgame("strike", server.port, "EVE", status=1)
         assert "no crash score" in udpgame("strike", server.port, "eve", "--game", "Crash", status=1)
+        still_here = Player(server.port, name="eve", room="den")
         assert udpgame("strike", server.port, "eve") == "Struck eve from the scores of grid (0).\n"
+        assert still_here.leave().reason == "left"
+        udpgame("strike", server.port, "eve")
         assert udpgame("strike", server.port, "E V E").startswith("Struck Eve ")
         eventually(lambda: listed() == [["bo"], ["bo"], []])
     with real_server(port=server.port):

@@ -11,6 +11,7 @@ from udpgame.app.chat import Chat
 from udpgame.app.host_menu import HOST_KEY, ask_host
 from udpgame.app.interface import Display, Hint, Hud, Interrupted
 from udpgame.app.link import POLL_SECONDS, LinkStatus
+from udpgame.app.pause import Pause
 from udpgame.app.prediction import Predictor
 from udpgame.app.reconnection import ASK_AFTER_SECONDS, ReconnectionStatus
 from udpgame.app.room_view import RoomView
@@ -76,6 +77,7 @@ class GameSession(ScenePage[bool]):
         self._tally: Sequence[Row] = ()
         self._invitation = _invitation_lines(invitation) if invitation else []
         self._joined_at = self.now()
+        self._pause = Pause(connection)
         self._has_acted = False
         self._left_at: float | None = None
         self._game_over: Goodbye | None = None
@@ -105,6 +107,8 @@ class GameSession(ScenePage[bool]):
             self._shows_help = False
         else:
             super().press(key, repeat)
+        if self._playing:
+            self._pause.set(self._shows_help)
 
     def type(self, text: str) -> None:
         self._chat.type(text)
@@ -210,7 +214,8 @@ class GameSession(ScenePage[bool]):
         state, tally = self._room.state, self._tally_lines()
         host = [(Span("Host: ", DIM), Span(state.host))] if state and state.host else []
         standings = [(Span("Tally", DIM),), *tally] if tally else []
-        return [*self._invitation, *(line for line, _ in self._messages), *host, *standings]
+        messages = (line for line, _ in self._messages)
+        return [*self._pause.notes, *self._invitation, *messages, *host, *standings]
 
     def hud(self) -> Hud:
         now = self.now()
@@ -297,7 +302,7 @@ class GameSession(ScenePage[bool]):
         while not self._connection.goodbye:
             had_news = self.reconnection.has_news(self.now())
             await asyncio.sleep(POLL_SECONDS)
-            changed = self._link.update(self._connection.link, self.now())
+            changed = self._link.update(self._pause.link(self.now()), self.now())
             if changed or had_news or self._left_at is not None or self._invitation:  # Timed notices.
                 self.display.redraw()
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 from udpgame.daemon.control import Command, ControlError, ControlServer
 from udpgame.daemon.log import log
 from udpgame.daemon.strike import strike
+from udpgame.protocol.labels import skeleton
 from udpgame.protocol.wire import field
 from udpgame.server.bans import BANNED_TEXT, Bans, Network, network_text, parse_address, parse_network
 from udpgame.server.connection import Connection, State
@@ -73,7 +74,9 @@ class Operator:
             if (not room or _same(room, person.room or "-")) and (within is None or person.address in within)
         }
         exact = {connection: person for connection, person in people.items() if person.name == name}
-        found = exact or {c: person for c, person in people.items() if _same(person.name, name)}
+        found = exact or {
+            c: person for c, person in people.items() if skeleton(person.name) == skeleton(name)
+        }
         if not found:
             raise ControlError(f"nobody called {name!r} is there; `udpgame players` lists who is")
         places = {f"in {person.room or 'the lobby'} from {person.address}" for person in found.values()}
@@ -150,7 +153,7 @@ class Operator:
         # A player may have moved to another address. A child process's peer has only the one that it named.
         current = parse_address(connection.address.ip)
         return Person(
-            connection.name,
+            connection.label,
             room.name if room else "",
             "play" if connection.player else "watch" if room else "browse",
             str(parse_address(connection.ip) if current.is_loopback else current),

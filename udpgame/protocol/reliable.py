@@ -45,6 +45,7 @@ class MessageKind(IntEnum):
     STANDINGS = 5
     READY = 6
     HOST_REQUEST = 7
+    PAUSE = 8
 
 
 class Message(NamedTuple):

@@ -68,6 +68,7 @@ class Server:
         requests = RoomRequests(self.rooms)
         self.handlers: dict[int, MessageHandler] = {
             MessageKind.READY: requests.on_ready,
+            MessageKind.PAUSE: requests.on_pause,
             MessageKind.HOST_REQUEST: requests.on_host_request,
             MessageKind.CHAT_LISTEN: self.chat.listen_untrusted,
             MessageKind.CHAT_SAY: self.chat.say_untrusted,

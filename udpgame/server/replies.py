@@ -5,7 +5,6 @@ from itertools import chain, islice
 
 from udpgame.games.registry import game_names
 from udpgame.protocol import requests
-from udpgame.protocol.labels import person_label
 from udpgame.protocol.messages import Row, rows_that_fit
 from udpgame.protocol.requests import Page, Query
 from udpgame.protocol.server_delivery import REPLY_BACKLOG_SECONDS
@@ -103,7 +102,7 @@ def _people_in(room: Room) -> Row:
     return {
         "room": room.name,
         "players": players,
-        "spectators": [person_label(each.name) for each in spectators],
+        "spectators": [each.label for each in spectators],
     }
 
 

@@ -47,6 +47,8 @@ class Room:
         self.players: dict[int, Connection] = {}
         self.spectators: dict[int, Connection] = {}
         self.match: Match | None = None
+        self.paused = False
+        """By its only player. It ends when anybody comes or goes."""
         if record and record.wins_needed and self.game.rounds:
             progress = record.wins_needed, record.rounds_played, record.last_winner
             self.match = Match(simulation, self.standings, self.game.rounds, *progress)
@@ -58,6 +60,10 @@ class Room:
     @property
     def empty(self) -> bool:
         return not (self.players or self.spectators)
+
+    @property
+    def headcount(self) -> int:
+        return len(self.players) + len(self.spectators)
 
     def admit(self, connection: Connection, request: Request, now: float) -> None:
         """Add the connection as a player or a spectator, or raise Refusal."""
@@ -76,6 +82,7 @@ class Room:
             self.players[player] = connection
             if self.match:
                 self.match.add(player, always_ready=not request.room_state)
+        self.paused = False
         self.members.add(connection, key, label, request.room_state, now)
         self.mark_changed()
         if request.room_state and not (self.name == MAIN_ROOM and connection.player):
@@ -84,6 +91,8 @@ class Room:
 
     def tick(self, now: float) -> None:
         """Run each player's highest command, and send everyone the whole state."""
+        if self.paused:
+            return
         commands = {
             player: connection.take_command(self.game)
             for player, connection in self.players.items()
@@ -228,6 +237,7 @@ class Room:
             del self.players[connection.player]
         else:
             del self.spectators[connection.id]
+        self.paused = False
         self.members.remove(connection, goodbye, now)
         self._updates.subscribers.pop(connection, None)
         self.mark_changed()

@@ -1,9 +1,10 @@
-"""What the people in a room may ask of it: a player to be ready, and the host to run it."""
+"""What the people in a room may ask of it: a player to be ready or to pause, and the host to run it."""
 
 from collections.abc import Mapping
 from typing import Any
 
 from udpgame.protocol.room_state import HostAction, HostRequest
+from udpgame.protocol.wire import field
 from udpgame.server.connection import Connection
 from udpgame.server.room import Room
 from udpgame.server.rooms import Rooms
@@ -21,6 +22,11 @@ class RoomRequests:
         room = self._rooms.room_of(connection)
         if room and room.match and connection.player:
             room.match.set_ready(connection.player)
+
+    def on_pause(self, connection: Connection, body_untrusted: Mapping[str, Any], now: float) -> None:
+        room = self._rooms.room_of(connection)
+        if room and connection.player and room.headcount == 1:
+            room.paused = field(body_untrusted, "paused", False)
 
     def on_host_request(self, connection: Connection, body_untrusted: Mapping[str, Any], now: float) -> None:
         request, room = HostRequest.decode_untrusted(body_untrusted), self._rooms.room_of(connection)

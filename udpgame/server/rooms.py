@@ -68,8 +68,8 @@ class Rooms:
         self.stored.strike(name, game)
         for room in self.numbers:
             if game in ("", room.game.name):
-                for player in [player for player in room.tally.totals if player[0] == name]:
-                    del room.tally.totals[player]
+                room.tally.strike(name)
+                room.mark_changed()
 
     def release(self, connection: Connection) -> None:
         self._by_connection.pop(connection, None)

@@ -61,6 +61,13 @@ class Tally:
         self.totals.pop(key, None)  # Of equal totals, the one reached first ranks first.
         self.totals[key] = total._replace(score=score, rounds=total.rounds + 1, challenges=challenges)
 
+    def strike(self, name: str) -> None:
+        """Forget that name's totals. A player who is in the room starts again from nothing."""
+        for key in [key for key in self.totals if key[0] == name]:
+            label = self.totals.pop(key).label
+            if key in self.present:
+                self.totals[key] = Total(label=label)
+
     def ranked(self) -> list[tuple[Key, Total]]:
         """Best first. If two have the same label, the one who is not in the room is given a number."""
         labels, ranked = Labels(self.totals[key].label for key in self.present), []
