@@ -12,7 +12,6 @@ from udpgame.app.text import ACCENT, ALARM, BOLD, DIM, align
 from udpgame.games import Line, Panel, Span
 
 DIALOG_COLUMNS = 52
-LABEL_COLUMNS = 7
 WIDEST_MENU, TALLEST_MENU = 96, 26
 PANEL_COLUMNS = 21
 WIDE_COLUMNS, TALL_ROWS = 76, 22
@@ -55,7 +54,8 @@ def menu_widget(
 
 
 def form_widget(form: Form) -> urwid.Widget:
-    fields = [_field_row(field, index == form.focus) for index, field in enumerate(form.fields)]
+    width = max((len(field.label) for field in form.fields), default=0) + 2
+    fields = [_field_row(field, width, index == form.focus) for index, field in enumerate(form.fields)]
     error = [_text(Span(form.error, ALARM))] if fields else []
     rows = urwid.Pile([_text(*form.prompt), urwid.Divider(), *fields, *error, _hint_line(form.hints)])
     if fields:
@@ -113,11 +113,11 @@ def _item_list(menu: Menu, select: Callable[[int], None]) -> urwid.Widget:
     return items
 
 
-def _field_row(field: Field, focused: bool) -> urwid.Widget:
-    label = Span(field.label.ljust(LABEL_COLUMNS), DIM)
+def _field_row(field: Field, label_columns: int, focused: bool) -> urwid.Widget:
+    label = Span(field.label.ljust(label_columns), DIM)
     if field.cursor is None:
         choice = _highlight(_text(Span(f"< {field.text} >")), focused)
-        return urwid.Columns([(LABEL_COLUMNS, _text(label)), ("pack", choice)])
+        return urwid.Columns([(label_columns, _text(label)), ("pack", choice)])
     cursor = len(without_controls(field.text[: field.cursor]))
     return urwid.Edit((DIM, label.text), without_controls(field.text), wrap="any", edit_pos=cursor)
 

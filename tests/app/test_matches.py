@@ -108,7 +108,11 @@ def test_a_player_keeps_their_letter_which_is_their_initial_if_that_is_free():
 
 
 def test_the_standings_always_show_the_players_own_row_and_a_labels_number():
-    rows = (*crowd(8), Standing("bartholomew the third (2)", 9, 0, 0, Status.READY))
+    rows = (
+        Standing("gone", 0, 99, 0, Status.AWAY),
+        *crowd(8),
+        Standing("bartholomew the third (2)", 9, 0, 0, Status.READY),
+    )
     panel = standings_panel(RoomState(Phase.WAITING, standings=rows), 9, 3, {}, {})
     assert list(map(words, panel.lines)) == ["0  29  guest1", "0  28  guest2", "0   0 +bartholom(2)"]
 

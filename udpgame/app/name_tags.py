@@ -56,7 +56,7 @@ def name_tags(scene: Scene, labels: Mapping[int, str], letters: Mapping[int, str
     for entity, box in players.items():
         near_others = set().union(
             *(
-                other._replace(width=other.width + 1).cells(0, 1)
+                other._replace(width=other.width + 1).cells(down=1) | other.cells(across=1)
                 for other in players.values()
                 if other is not box
             )

@@ -223,7 +223,7 @@ class GameSession(ScenePage[bool]):
         for _, until in messages:
             self.display.redraw(until - now)
         return Hud(
-            title=self.title(self._room.title),
+            title=(Span(self._room.title),) if self._room.projector else self.title(self._room.title),
             notices=[*(line for line, _ in messages), *self._state_notices()],
             footnotes=self._invitation,
             panels=(Panel("Tally", ranking(self._tally)),) if self._tally and not self._room.state else (),

@@ -21,6 +21,9 @@ def standings_panel(
 ) -> Panel:
     """At most `most` rows, which include the player's own. `styles` and `letters` are those on the board."""
     rows = contestants(state)
+    absent = [row for row in rows if row.status is Status.AWAY and not row.wins]
+    while len(rows) > most and absent:  # They must not take the rows of those who are playing.
+        rows.remove(absent.pop())
     shown = rows[:most]
     if me and (own := next((row for row in rows[most:] if row.player == me), None)):
         shown[-1] = own

@@ -12,6 +12,7 @@ const KEY_NAMES = {
   Enter: "enter",
   Tab: "tab",
   Escape: "esc",
+  Backspace: "backspace",
   PageUp: "page up",
   PageDown: "page down",
   Home: "home",
