@@ -1,6 +1,6 @@
 """The size of an exported minute: `python -m tests.bench.export`.
 
-Each game is played by 3 of the server's bots, and then by as many as a room may ask for.
+Each game is played by one client and 3 of the server's bots, and then as many as a room may ask for.
 """
 
 import math
@@ -15,8 +15,8 @@ from udpgame.displays.web.timeline import Timeline
 from udpgame.games.registry import game_names
 from udpgame.protocol.handshake import MAX_BOTS
 
-RECORDED_SECONDS = 100
-"""The last minute is exported, because henry begins with a wait."""
+RECORDED_SECONDS = 70
+"""The last minute is exported, because some games begin with a wait."""
 SEEDS = (1, 2, 3)
 
 
