@@ -1,9 +1,12 @@
 """The page, in Chromium."""
 
 import json
+import random
 
+import segno
 from playwright.sync_api import expect
 
+from tests.client_urwid.pty_client import pty_client
 from tests.displays.web.chromium import PHONE, PHONE_SIDEWAYS, enter_name, link, sees
 from tests.displays.web.recordings import record
 from tests.real_server import eventually, real_server
@@ -12,6 +15,8 @@ from udpgame.cli.main import main
 HOSTILE_NAME = "<img src=x>"
 HOSTILE_TEXT = "</script><img src=x onerror=alert(1)>"
 PICTURE = "document.querySelector('.frame canvas').toDataURL()"
+DARK_PIXELS = """canvas => [...canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data]
+    .filter((_, index) => index % 4 === 0).map(red => Number(red === 0))"""
 
 
 def sent_by(page):
@@ -59,6 +64,43 @@ def test_by_keyboard_alone_a_room_is_made_and_shared_and_hostile_text_stays_text
         assert "is out of" not in server.log
         ada.keyboard.press("x")
         sees(ada, "Rooms (")
+
+
+def test_a_browser_player_and_a_terminal_player_finish_a_match(new_page):
+    ada, generator = new_page(), random.Random(1)
+
+    def shoot_at_random():
+        ada.keyboard.press(generator.choice("ijkl"), delay=120)
+        ada.keyboard.press("Space", delay=120)
+        return "ada wins the match" in bo.text
+
+    with real_server("--web", 0, size=2, period=0.1) as server:
+        ada.goto(link(server, "?room=den&game=grid"))
+        enter_name(ada, "ada")
+        ada.get_by_role("button", name="Host").click()
+        ada.get_by_label("Match").select_option("first to 1")
+        ada.get_by_role("button", name="Apply").click()
+        sees(ada, "Match: first to 1 win")
+        with pty_client(*server.address, "--room", "den", "--name", "bo") as bo:
+            bo.until("Match: first to 1 win")
+            bo.type("\r")
+            sees(ada, "Ready: bo")
+            ada.keyboard.press("Enter")
+            bo.until("round 1 · first to 1")
+            bo.until(shoot_at_random)
+            sees(ada, "ada wins the match")
+
+
+def test_the_projector_shows_the_rooms_link_as_a_qr_code(new_page):
+    page = new_page()
+    with real_server("--web", 0, period=0.2) as server:
+        page.goto(link(server, "?room=main&projector"))
+        invitation = link(server, "?room=main&game=grid")
+        expect(page.locator("aside figcaption")).to_have_text(invitation)
+        rows = segno.make_qr(invitation, error="m").matrix_iter(border=4)
+        assert page.locator("aside canvas").evaluate(DARK_PIXELS) == [dark for row in rows for dark in row]
+        page.keyboard.press("p")
+        expect(page.locator("aside canvas")).to_have_count(0)
 
 
 def test_a_page_comes_back_after_the_server_restarts(new_page):

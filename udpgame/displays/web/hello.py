@@ -24,6 +24,7 @@ class Hello:
     game: str = ""
     room: str = ""
     watch: bool = False
+    projector: bool = False
 
     def join_options(self, default_name: str) -> JoinOptions:
         return JoinOptions(

@@ -50,12 +50,13 @@ class WebSession:
     async def run(self) -> None:
         # The key has to reach this process before it can change a scene, so prediction would hide nothing.
         app = App(self.browser, self._join, self._options, predict=False)
+        app.projector = self._hello.projector
         knows_name = self._hello.resume and self._options.name == self._hello.name
         last_lines: list[str] | None = ["Something went wrong on the server. Its log has the details."]
         try:
             async with asyncio.TaskGroup() as group:
                 checking = group.create_task(self._check_timeouts())
-                summary = await app.welcome_guest(ask_name=not knows_name)
+                summary = await app.welcome_guest(ask_name=not (knows_name or app.projector))
                 checking.cancel()
             lines = [self._stop_reason, summary.failure and sentence(summary.failure), *summary.lines]
             last_lines = None if self._stop_reason is None else list(filter(None, lines))

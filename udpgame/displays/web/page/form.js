@@ -52,7 +52,7 @@ export class FormView {
         .filter((hint) => keysOf(hint).length)
         .map(([key, meaning]) => hintElement([key, meaning.replace(/ \(.*back\)$/, "")], keys));
       // Before the visitor has been anywhere, there is nowhere to go back to.
-      const hasBack = share.hasLink && form.fields.length && !form.hints.some(([key]) => key === "esc");
+      const hasBack = share.link && form.fields.length && !form.hints.some(([key]) => key === "esc");
       const back = button("hint", () => keys.tap("esc"), element("kbd", "", "esc"), "Back");
       this.#actions.replaceChildren(...hints, ...(hasBack ? [back] : []));
     }

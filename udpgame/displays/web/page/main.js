@@ -65,6 +65,7 @@ function onMessage(message) {
   }
   state.apply(message);
   view?.update(state, message);
+  if (message.start || message.hud) visit.setProjector(view instanceof PlayView && state.hud.projector);
 }
 
 /**

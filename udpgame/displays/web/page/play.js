@@ -24,6 +24,7 @@ export class PlayView {
   #chat;
   #pad = element("div", "touch-pad");
   #buttons = element("div", "touch-buttons");
+  #invitation = element("div", "panel-list");
   #hints = element("nav", "hints");
   #progress = Object.assign(element("input", "progress"), { type: "range", max: "1", step: "any" });
   /** @type {GameAssets | undefined} */
@@ -32,11 +33,12 @@ export class PlayView {
 
   /** @param {Context} context */
   constructor(context) {
-    const { world, controls, header, help } = this.#view;
+    const { world, controls, header, side, help } = this.#view;
     this.#context = context;
     this.#chat = new ChatView(context);
     this.root.append(this.#pad, this.#buttons);
     controls.append(this.#progress, this.#hints);
+    side.prepend(this.#invitation);
     header.append(context.share.button);
     this.#view.onLayout = () => this.#reportSize();
     this.#progress.ariaLabel = "Position in the replay";
@@ -67,6 +69,7 @@ export class PlayView {
     const chatParent = state.game.has_panels ? this.#view.side : this.#view.stage;
     if (this.#chat.root.parentNode !== chatParent) chatParent.append(this.#chat.root);
     if (frame.hud && "chat" in frame.hud) this.#chat.update(state.hud.chat);
+    this.#showProjector(state.hud.projector);
     this.#progress.hidden = progress === null;
     if (progress !== null && !this.#progress.matches(":active")) this.#progress.valueAsNumber = progress;
   }
@@ -89,6 +92,14 @@ export class PlayView {
         return made;
       }),
     );
+  }
+
+  /** @param {boolean} isOn */
+  #showProjector(isOn) {
+    const { share } = this.#context;
+    if (!isOn) this.#invitation.replaceChildren();
+    else if (this.#invitation.textContent !== share.link) this.#invitation.replaceChildren(share.figure());
+    this.root.classList.toggle("projector", isOn);
   }
 
   #reportSize() {

@@ -13,8 +13,9 @@ export class Share {
   #dialog = document.body.appendChild(element("dialog", "card share"));
   button = button("hint invite", () => this.#open(), "Invite");
 
-  get hasLink() {
-    return this.#link !== "";
+  /** Empty until the visitor has been somewhere. */
+  get link() {
+    return this.#link;
   }
 
   /**

@@ -16,7 +16,7 @@
  * @typedef {{width: number, height: number, scale: [number, number], focus: [number, number] | null,
  *   headline: Line, panels: Panel[], banner: Line[], smooth: boolean}} Scene
  * @typedef {{title: Line, notices: Line[], footnotes: Line[], panels: Panel[], hints: Hint[], status: Line,
- *   progress: number | null, help: Help | null, chat: Chat | null}} Hud
+ *   progress: number | null, help: Help | null, chat: Chat | null, projector: boolean}} Hud
  *
  * @typedef {{cells: Span[], game: string, number: number}} MenuItem
  * @typedef {{server: string, user: Line, sections: {title: string, items: MenuItem[]}[], selected: number,

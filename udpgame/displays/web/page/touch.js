@@ -29,7 +29,7 @@ export function touchControls(hints, game, keys) {
   const meanings = new Map();
   const covered = hints.filter((hint) => {
     const own = keysOf(hint).filter((key) => key in game.keys || key === "space" || key === "enter");
-    for (const key of own) meanings.set(key, own.length > 1 ? `${hint[1]} ${key}` : hint[1]);
+    for (const key of own) if (!meanings.has(key)) meanings.set(key, hint[1]);
     return own.length > 0;
   });
   return {
@@ -64,7 +64,8 @@ function pad(keys, diagonals) {
  * @param {string} meaning
  */
 function actionButton(keys, key, meaning) {
-  const area = element("button", "action", capitalized(meaning));
+  // With the key's name too, because a game's own text says things such as "press space".
+  const area = element("button", "action", capitalized(meaning), element("small", "", key));
   holdKeys(area, keys, () => [key]);
   return area;
 }

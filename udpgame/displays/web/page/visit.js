@@ -12,7 +12,8 @@ export class Visit {
     const fromLink = {
       room: query.get("room") ?? "",
       game: query.get("game") ?? "",
-      watch: query.has("watch"),
+      watch: query.has("watch") || query.has("projector"),
+      projector: query.has("projector"),
     };
     /** @type {Place | null} */
     const place = JSON.parse(this.#tab.getItem("place") ?? "null");
@@ -22,6 +23,7 @@ export class Visit {
       session: token(this.#tab, "session"),
       identity: token(this.#browser, "identity"),
       name: this.#browser.getItem("name") ?? "",
+      projector: this.#tab.getItem("projector") === "true",
       ...place?.hello,
       ...(resume ? {} : fromLink),
       resume,
@@ -33,6 +35,11 @@ export class Visit {
     this.#tab.setItem("place", JSON.stringify(place));
     this.#browser.setItem("name", place.hello.name);
     history.replaceState(null, "", location.pathname + place.query);
+  }
+
+  /** @param {boolean} isOn */
+  setProjector(isOn) {
+    this.#tab.setItem("projector", String(isOn));
   }
 
   /** Start the next connection with a session of its own, and with the question of a name. */
