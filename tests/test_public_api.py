@@ -36,7 +36,18 @@ NOT_CONSTRUCTED = (
 OPAQUE = {"udpgame.Connection.messages"} | {
     f"netsim.LinkSpec.{name}"
     for name in (
-        *("loss", "outages", "steps", "trace", "slot", "changes", "headers", "cell_size", "cell_overhead"),
+        *(
+            "loss",
+            "outages",
+            "steps",
+            "trace",
+            "slot",
+            "ecn",
+            "changes",
+            "headers",
+            "cell_size",
+            "cell_overhead",
+        ),
         *(f"{word}_correlation" for word in ("delay", "duplicate", "corrupt", "reorder")),
     )
 }

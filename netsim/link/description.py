@@ -50,6 +50,8 @@ def _notes(spec: LinkSpec) -> Iterator[str]:
             yield _correlation_note(word, verb, chance, correlation)
     if spec.jitter and 0 < spec.delay_correlation < 0.9 and spec.jitter <= 0.1:
         yield "as in netem, the correlation after the jitter has almost no effect"
+    if spec.ecn:
+        yield "'ecn' marks nothing: netsim drops, as netem does when a packet is not ECN-capable"
     if not spec.limit:
         yield "as in netem, 'limit 0' drops every datagram"
     elif spec.limit < DEFAULT_LIMIT and not has_queue(spec):

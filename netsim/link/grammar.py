@@ -195,6 +195,7 @@ _CLAUSES: dict[str, Callable[[Words, LinkSpec], _Fields]] = {
     "delay": _delay,
     "distribution": lambda words, _: {"distribution": _distribution(words)},
     "loss": _loss,
+    "ecn": lambda *_: {"ecn": True},
     "duplicate": _chance("duplicate"),
     "corrupt": _chance("corrupt"),
     "reorder": _chance("reorder"),
@@ -227,8 +228,6 @@ def _check_combination(spec: LinkSpec, seen: set[str]) -> None:
 
 def _explain_unknown(word: str) -> str:
     lowered = word.lower()
-    if lowered == "ecn":
-        return f"{word!r} is a netem word that marks IP headers, which netsim does not change; leave it out"
     if lowered in PRESETS:
         return f"{word!r} is a preset; put one preset first, and the words that amend it after"
     if is_unit(lowered):

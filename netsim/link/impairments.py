@@ -26,10 +26,9 @@ def impairments(spec: LinkSpec, name: str) -> Iterator[Impairments]:
 
 
 def duplications(spec: LinkSpec, name: str) -> Iterator[bool]:
-    if not spec.duplicate:
-        return repeat(False)
     draw = correlated(Random(f"{name}/duplicate").random, spec.duplicate_correlation)
-    return (sample < spec.duplicate for sample in iter(draw, None))
+    while True:
+        yield draw() < spec.duplicate
 
 
 def _delays(spec: LinkSpec, generator: Random) -> Iterator[float]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import repeat
+from operator import lt
 
 from netsim.link.distributions import Draw, correlated, real_chance
 from netsim.link.units import format_chance, format_percent
@@ -19,9 +21,7 @@ class RandomLoss:
         return real_chance(self.chance, self.correlation)
 
     def decisions(self, draw: Draw) -> Iterator[bool]:
-        draw = correlated(draw, self.correlation)
-        while True:
-            yield draw() < self.chance
+        return map(lt, iter(correlated(draw, self.correlation), None), repeat(self.chance))
 
     def __str__(self) -> str:
         return f"loss {format_chance(self.chance, self.correlation)}"

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from netsim.link.capacity import Capacity
 from netsim.link.impairments import Impairments, duplications, impairments
-from netsim.link.memory import MemoryLimit
+from netsim.link.memory import BOOKKEEPING_BYTES, MemoryLimit
 from netsim.link.queue import Queue
 from netsim.link.spec import LinkSpec, has_queue
 
@@ -84,14 +84,14 @@ class Link:
         """One fate, or two if the datagram is duplicated. `now` must never decrease."""
         if now >= self._next_change_at:
             self._follow_schedule(now)
-        counters = self.counters
+        counters, size = self.counters, len(data)
         counters.sent += 1
-        counters.sent_bytes += len(data)
-        fates = [self._transmit(data, now, next(self._impairments))]
-        if next(self._duplications):
+        counters.sent_bytes += size
+        fate = self._transmit(data, size, now, next(self._impairments))
+        if self._current.duplicate and next(self._duplications):
             counters.duplicated += 1
-            fates.append(self._transmit(data, now, next(self._impairments_of_copies)))
-        return fates
+            return [fate, self._transmit(data, size, now, next(self._impairments_of_copies))]
+        return [fate]
 
     def change(self, spec: LinkSpec, now: float, *, counters: Counters | None = None) -> dict[float, float]:
         """Become another link, with the same queue. What is waiting in it leaves at the new rate.
@@ -128,16 +128,15 @@ class Link:
         self._has_queue = has_queue(spec)
         self._queue.configure(spec, name)
 
-    def _transmit(self, data: bytes, now: float, impairments: Impairments) -> Fate:
+    def _transmit(self, data: bytes, size: int, now: float, impairments: Impairments) -> Fate:
         lost, delay, reordered, flip_at = impairments
-        spec, counters, queue, size = self._current, self.counters, self._queue, len(data)
+        spec, counters, queue = self._current, self.counters, self._queue
         if lost:
             return self._drop(data, now, "loss")
         if spec.mtu and size > spec.mtu:
             return self._drop(data, now, "mtu")
-        for outage in spec.outages:
-            if outage.covers(now - self._start):
-                return self._drop(data, now, "outage")
+        if spec.outages and self._is_out(now):
+            return self._drop(data, now, "outage")
         if self._has_queue and queue.is_full(now):
             return self._drop(data, now, "queue")
 
@@ -145,13 +144,15 @@ class Link:
         if reordered:
             counters.reordered += 1
         elif delay or self._has_queue or queue.last_arrival > now:
-            if not self._memory.has_room(size, now):
+            memory = self._memory
+            if size > memory.room and not memory.make_room(size, now):
                 return self._drop(data, now, "memory")
             if self._has_queue:
                 arrival = queue.enqueue(size, now, delay)
             elif (arrival := now + delay) < queue.last_arrival:  # An earlier link's queue is still draining.
                 arrival = queue.last_arrival
-            self._memory.hold(size, arrival)
+            memory.room -= size + BOOKKEEPING_BYTES
+            memory.batch.append((arrival, size))
 
         if flip_at is not None and data:
             counters.corrupted += 1
@@ -160,10 +161,13 @@ class Link:
         counters.delivered_bytes += size
         return _make_tuple(Fate, (arrival, data, None))
 
+    def _is_out(self, now: float) -> bool:
+        return any(outage.covers(now - self._start) for outage in self._current.outages)
+
     def _drop(self, data: bytes, now: float, cause: Cause) -> Fate:
         dropped = self.counters.dropped
         dropped[cause] = dropped.get(cause, 0) + 1
-        return Fate(now, data, cause)
+        return _make_tuple(Fate, (now, data, cause))
 
 
 def _flip_bit(data: bytes, bit: int) -> bytes:

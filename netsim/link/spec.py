@@ -99,6 +99,8 @@ class LinkSpec:
     cell_size: int = 0
     cell_overhead: int = 0
     slot: Slot | None = None
+    ecn: bool = False
+    """It has no effect, except for a note that says so."""
     changes: tuple[Change, ...] = ()
     """The schedule, in order of time."""
 
@@ -122,6 +124,8 @@ class LinkSpec:
                 yield f"distribution {self.distribution}"
         if self.loss:
             yield str(self.loss)
+        if self.ecn:
+            yield "ecn"
         for word, chance, correlation in (
             ("duplicate", self.duplicate, self.duplicate_correlation),
             ("corrupt", self.corrupt, self.corrupt_correlation),

@@ -58,6 +58,8 @@ def parse_rate(word: str) -> float:
 
 def parse_size(word: str) -> int:
     """As in tc, k is 1,024, even where the number counts packets."""
+    if word.lower().startswith("0x"):
+        word = str(parse_count(word))
     number, unit = _split(word, "a whole number, such as 1000 or 10k")
     if unit not in _SIZES or number * _SIZES[unit] > _MAX_SIZE:
         raise LinkError(f"{word!r} is not a whole number, such as 1000 or 10k, of at most {_MAX_SIZE:,}")

@@ -4,7 +4,7 @@ import asyncio
 import math
 import selectors
 import socket
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, NoReturn, TypeVarTuple
 
 from netsim.virtual.errors import SimulationError
@@ -103,18 +103,16 @@ class _Selector(selectors.SelectSelector):
             )
         else:
             reason = f"the program would not finish within max_seconds={self._max_seconds:g}"
-        places = sorted({place for task in asyncio.all_tasks() for place in _waiting_at(task)})
+        places = sorted(set(map(_waiting_at, asyncio.all_tasks())))
         raise SimulationError("\n  ".join([reason, *places[:_TASKS_SHOWN]]))
 
 
-def _waiting_at(task: "asyncio.Task[Any]") -> Iterator[str]:
-    """The innermost line of the program's own code, if the task has one."""
+def _waiting_at(task: "asyncio.Task[Any]") -> str:
+    """Its chain of awaits, without asyncio's own."""
     coroutine: object = task.get_coro()
-    innermost = None
+    places = []
     while frame := getattr(coroutine, "cr_frame", None):
         if not frame.f_globals.get("__name__", "").startswith("asyncio."):
-            innermost = frame
+            places.append(f"{frame.f_code.co_qualname} ({frame.f_code.co_filename}:{frame.f_lineno})")
         coroutine = getattr(coroutine, "cr_await", None)
-    if innermost:
-        code = innermost.f_code
-        yield f"{code.co_qualname} is waiting at {code.co_filename}:{innermost.f_lineno}"
+    return "waiting in " + " > ".join(places or [task.get_name()])

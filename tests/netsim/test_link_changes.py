@@ -32,6 +32,20 @@ def test_links_share_a_memory_limit_and_even_an_empty_datagram_counts():
     assert [send(link, 0, size=0).drop for link in links] == [None, None, "memory"]
 
 
+def test_a_datagram_is_dropped_exactly_when_it_does_not_fit():
+    random, held, drops = Random(1), [], 0
+    link = Link(parse_link("delay 1s 900ms"), memory=MemoryLimit(300_000))
+    for step in range(3000):
+        now, size = step / 100, random.randrange(6000)
+        held = [(until, cost) for until, cost in held if until > now]
+        fits = sum(cost for _, cost in held) + size + BOOKKEEPING_BYTES <= 300_000
+        fate = send(link, now, size)
+        assert (fate.drop is None) == fits
+        held += [(fate.time, size + BOOKKEEPING_BYTES)] * fits
+        drops += not fits
+    assert 0 < drops < 1000
+
+
 def test_what_is_waiting_leaves_at_the_new_rate():
     link, counters = Link(parse_link("rate 8kbit delay 1s")), Counters()
     assert [send(link, 0).time for _ in range(3)] == [2, 3, 4]

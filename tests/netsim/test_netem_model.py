@@ -84,6 +84,7 @@ def test_a_link_is_described_with_its_surprises():
     assert describe(parse_two_way("loss 10% 25%")).count("'loss 10% 25%' loses 1.8% of datagrams") == 1
     assert "under 0.001%" in describe(parse_two_way("loss 0.3% 25%"))
     assert "'limit' does nothing" in describe(parse_two_way("delay 1s limit 10"))
+    assert "'ecn' marks nothing" in describe(parse_two_way("loss 1% ecn"))
     assert "note" not in describe(parse_two_way("train"))
 
 

@@ -249,7 +249,7 @@ def test_a_deadlock_says_where_each_task_waits_and_the_tasks_clean_up():
 
     cleaned = []
     with pytest.raises(
-        SimulationError, match=r"deadlock at 0.000 s.*so far: 1\)\n.*fetch is waiting at .*py:\d+"
+        SimulationError, match=r"deadlock at 0.000 s.*so far: 1\)\n  waiting in .*fetch \(.*py:\d+\)"
     ):
         simulate(fetch(), "loss 100%")
     assert cleaned
@@ -278,6 +278,7 @@ REFUSED = {
     "receive": (lambda real: asyncio.get_running_loop().sock_recv(real, 1), "a real socket"),
     "lookup": (lambda real: imported_getaddrinfo("127.0.0.1", 0), "real DNS"),
     "blocking": (lambda real: socket.socket(type=socket.SOCK_DGRAM).recv(1), "blocking receive"),
+    "recvmsg": (lambda real: udp().recvmsg(1), "recvmsg"),
     "executor": (lambda real: asyncio.to_thread(print), "threads"),
     "thread": (lambda real: threading.Thread(target=print).start(), "threads"),
     "process": (lambda real: subprocess.run([sys.executable, "-c", ""]), "another process"),
