@@ -108,3 +108,13 @@ def test_the_reader_never_raises(text):
 
 def test_points():
     assert [write_point(p) for p in (877 + 193j, 10.5 + 20j, 0j)] == ["877+193i", "10.5+20.0i", "0+0i"]
+
+
+@async_test
+async def test_a_player_who_is_removed_is_told_why():
+    async with running(universe, "henry", wait=300) as harness:
+        reader, _ = await harness.connect(ADA)
+        await line_with(reader, b"Ada1")
+        (connection,) = harness.server.connections.values()
+        harness.server.remove(connection, "go away", harness.loop.time())
+        assert (await reader.read()).endswith(b'(goodbye "go away")\n')

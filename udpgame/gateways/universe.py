@@ -17,6 +17,7 @@ from udpgame.games.henry.codec import HenryView
 from udpgame.games.henry.field import CUPCAKE_RADIUS
 from udpgame.gateways.sexp import Symbol, read_untrusted, write_point, write_string
 from udpgame.protocol.labels import without_marks
+from udpgame.protocol.messages import forbids_rejoining
 from udpgame.protocol.text import MAX_NAME, is_visible, printable
 from udpgame.tcp.connection import READ_BUFFER_BYTES, Disconnect, TcpConnection
 from udpgame.tcp.server import ServiceConfig, TcpServer
@@ -39,6 +40,8 @@ async def _translate(peer: TcpConnection) -> None:
         clicks = group.create_task(_relay_clicks(peer, connection))
         await _relay_views(peer, connection, name)
         clicks.cancel()
+    if (goodbye := connection.goodbye) and forbids_rejoining(goodbye):
+        raise Disconnect(goodbye.detail)
 
 
 async def _relay_clicks(peer: TcpConnection, connection: Connection) -> None:
