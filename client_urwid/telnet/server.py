@@ -9,6 +9,7 @@ from itertools import count
 from client_urwid.telnet.pacing import FrameQueue
 from client_urwid.telnet.session import TelnetSession, Timeouts
 from udpgame.app.flow import visit
+from udpgame.app.replay_library import ReplayLibrary
 from udpgame.tcp.connection import Disconnect, TcpConnection
 from udpgame.tcp.server import ServiceConfig, TcpServer
 
@@ -22,6 +23,7 @@ async def serve(config: ServiceConfig, timeouts: Timeouts | None = None) -> None
     """Runs until it is cancelled."""
     frames, guest_numbers = FrameQueue(), count(1)
     sessions: set[TelnetSession] = set()
+    replays = ReplayLibrary(config.replay_folder) if config.replay_folder else None
 
     async def handle(peer: TcpConnection) -> None:
         if len(sessions) >= MAX_SESSIONS:
@@ -30,7 +32,9 @@ async def serve(config: ServiceConfig, timeouts: Timeouts | None = None) -> None
         name = f"guest{next(guest_numbers)}"
         sessions.add(session := TelnetSession(peer, frames, timeouts or Timeouts()))
         try:
-            client = partial(visit, connector=peer.join, name=name, remind=session.set_reminder)
+            client = partial(
+                visit, connector=peer.join, name=name, remind=session.set_reminder, replays=replays
+            )
             last_lines = await session.run(client)
             peer.transport.write(_as_lines(last_lines))
             await session.drain()

@@ -11,6 +11,7 @@ from udpgame.app.forms import ask_name, ask_password, ask_room, ask_secret, ask_
 from udpgame.app.interface import Display, Interrupted
 from udpgame.app.joining import Connector, JoinOptions
 from udpgame.app.lobby import Choice, Destination, Lobby, LobbyState
+from udpgame.app.replay_library import ReplayLibrary
 from udpgame.app.room_view import RoomView
 from udpgame.app.session import GameSession
 from udpgame.app.summary import ExitSummary
@@ -39,6 +40,7 @@ class App:
         invitation: str = "",
         save_name: Callable[[str], object] = lambda name: None,
         predict: bool = True,
+        replays: ReplayLibrary | None = None,
     ) -> None:
         self._display = display
         self._connector = connector
@@ -47,6 +49,7 @@ class App:
         """The command with which friends can join, if this player is the host."""
         self._save_name = save_name
         self._predict = predict
+        self._replays = replays
         self._chat = Chat(display, _chat_key(options))
         self._summary = ExitSummary()
         self._has_connected = False
@@ -131,7 +134,7 @@ class App:
         first = Destination(
             self._options.game or DEFAULT_GAME, "" if solo else self._options.room or MAIN_ROOM
         )
-        lobby = LobbyState(server, first, solo)
+        lobby = LobbyState(server, first, solo, lists_replays=bool(self._replays))
         if solo:
             self._chat.key = ""
         while not self._display.interrupted:
@@ -154,6 +157,10 @@ class App:
         if choice == "name":
             await self._ask_name()
             return None
+        if choice != "create" and self._replays and lobby.selected.replay:
+            problem = await self._replays.watch(self._display, lobby.selected.replay)
+            lobby.message = (Span(problem, ALARM),) if problem else ()
+            return None
         return await self._options_for(choice, lobby)
 
     async def _choose(self, lobby: LobbyState) -> Choice:
@@ -167,7 +174,7 @@ class App:
                     raise
 
     async def _options_for(self, choice: Choice, lobby: LobbyState) -> JoinOptions | None:
-        game, room = lobby.selected
+        game, room, _ = lobby.selected
         bots = find_game(game).solo_fillers if lobby.solo else None
         if choice == "create":
             games = [str(row.get("name")) for row in lobby.games]
@@ -224,6 +231,7 @@ async def visit(
     name: str = "guest",
     title: str = "",
     remind: Callable[[str], object] = lambda text: None,
+    replays: ReplayLibrary | None = None,
 ) -> str:
     """Run the application for a guest, who is offered `name`. Returns the text to print afterwards.
 
@@ -237,7 +245,7 @@ async def visit(
         if options.role == "play" and options.room not in ("", MAIN_ROOM) and not own_secret:
             remind(f"To keep your standing, come back with the name {shown.strip()}#{secret}")
 
-    app = App(display, connector, JoinOptions(name, identity=secret.encode()))
+    app = App(display, connector, JoinOptions(name, identity=secret.encode()), replays=replays)
     app.on_join = on_join
     summary = await app.welcome_guest(title)
     return "".join(f"{line}\n" for line in [summary.failure, *summary.lines] if line)

@@ -11,7 +11,7 @@ from udpgame.app.interface import Display, Hint, Menu, MenuItem, MenuSection, Pa
 from udpgame.app.link import POLL_SECONDS, LinkStatus
 from udpgame.app.people import People, read_people
 from udpgame.app.reconnection import ReconnectionStatus
-from udpgame.app.text import BOLD, DIM, align, plural, ranking
+from udpgame.app.text import BOLD, DIM, align, duration_text, plural, ranking
 from udpgame.client.connection import Connection
 from udpgame.client.events import ConnectError, Reconnected, Reconnection
 from udpgame.games import Line, Panel, Span
@@ -38,6 +38,8 @@ class Destination(NamedTuple):
     game: str
     room: str = ""
     """Empty for any room of that game."""
+    replay: str = ""
+    """The name of a replay's file, if that is what is selected."""
 
 
 @dataclass
@@ -49,6 +51,7 @@ class LobbyState:
     selected: Destination
     solo: bool = False
     """Nobody else can reach the server, so the lobby offers only games against bots."""
+    lists_replays: bool = False
     message: Line = ()
     games: Sequence[Row] = ()
 
@@ -132,11 +135,12 @@ class Lobby(Page[Choice]):
 
     def _selected_number(self) -> int:
         """The selection stays on its room as the list changes. If the room closes, it moves to its game."""
-        game, room = self._state.selected
+        game, room, replay = self._state.selected
         numbered = list(enumerate(self._destinations))
         same_room = [number for number, other in numbered if room and other.room == room]
+        same_replay = [number for number, other in numbered if replay and other.replay == replay]
         same_game = [number for number, other in numbered if other.game == game]
-        return (same_room or same_game or [0])[0]
+        return (same_room or same_replay or same_game or [0])[0]
 
     def _move_to(self, number: int) -> None:
         if self._destinations:
@@ -171,9 +175,9 @@ class Lobby(Page[Choice]):
                 if not state.solo:
                     rooms = await fetch("rooms")
                     self._people = read_people(rooms, await fetch("people"))
-                self._list(rooms)
+                self._list(rooms, await fetch("replays") if state.lists_replays else ())
                 self._selection_changed.clear()
-                game, room = state.selected
+                game, room, _ = state.selected
                 scores, tally = await fetch("scores", game), await fetch("tally", room) if room else ()
                 present = [people.panel()] if (people := self._people.get(room)) else []
                 self._scores = [*present, *score_panels(game, scores, tally)]
@@ -185,7 +189,7 @@ class Lobby(Page[Choice]):
             self.fail(ConnectError(goodbye.detail))
         self.fail(ConnectError("the connection to the server has ended; try again later", "silence"))
 
-    def _list(self, rooms: Sequence[Row]) -> None:
+    def _list(self, rooms: Sequence[Row], replays: Sequence[Row]) -> None:
         state = self._state
         games = [game_item(row, number) for number, row in enumerate(state.games)]
         self._sections = [MenuSection("Play against bots" if state.solo else "Games", games)]
@@ -197,6 +201,10 @@ class Lobby(Page[Choice]):
             self._sections.append(MenuSection(f"Rooms ({len(rooms)})", items))
         self._destinations = [Destination(item.game) for item in games]
         self._destinations += [Destination(str(row.get("game")), str(row.get("name"))) for row in rooms]
+        if replays:
+            items = [replay_item(row, number) for number, row in enumerate(replays, len(self._destinations))]
+            self._sections.append(MenuSection("Replays", items))
+            self._destinations += [Destination(str(row["game"]), replay=str(row["file"])) for row in replays]
         self._move_to(self._selected_number())
         self.display.redraw()
 
@@ -217,6 +225,13 @@ def room_item(room: Row, number: int, people: People | None = None) -> MenuItem:
         Span(", ".join([*people.players, *people.spectators]) if people else "", DIM),
     )
     return MenuItem(cells, str(game), number)
+
+
+def replay_item(replay: Row, number: int) -> MenuItem:
+    game, room, started = (str(replay[key]) for key in ("game", "room", "started"))
+    when = f"{started[:16].replace('T', ' ')} UTC"
+    cells = Span(room, BOLD), Span(game), Span(duration_text(replay["seconds"])), Span(when, DIM)
+    return MenuItem(cells, game, number)
 
 
 def score_panels(game: str, scores: Sequence[Row], tally: Sequence[Row]) -> list[Panel]:

@@ -239,7 +239,7 @@ class Connection:
         return self._core.goodbye
 
     async def fetch(
-        self, name: Literal["rooms", "people", "games", "scores", "tally"], of: str = ""
+        self, name: Literal["rooms", "people", "games", "scores", "tally", "replays"], of: str = ""
     ) -> tuple[Row, ...]:
         """One of the server's lists, whole: the scores `of` a game, or the tally `of` a room."""
         id = self._core.ask(name, of, clock.now())

@@ -24,6 +24,8 @@ def dispatch_event(scorekeeper: Scorekeeper | None, recorder: Recorder | None, e
     match event:
         case Ticked() if recorder:
             recorder.add(event.room, event.snapshot, event.names, event.round)
+            if not event.public:
+                recorder.make_private(event.room)
         case RoomStarted() if recorder:
             recorder.start(event.room, event.game, event.codec, event.period)
         case RoomStopped() if recorder:

@@ -24,7 +24,7 @@ from udpgame.daemon.loop import Loop
 from udpgame.daemon.operator import Operator
 from udpgame.daemon.signals import stop_signals
 from udpgame.daemon.sockets import bind_udp, listen_tcp
-from udpgame.daemon.storage import Storage, storage_folder
+from udpgame.daemon.storage import Storage, replay_folder, storage_folder
 from udpgame.daemon.unix_socket import listening
 from udpgame.games.registry import find_game, game_names
 from udpgame.server.bans import Bans
@@ -191,9 +191,10 @@ class Daemon:
                 log.warning("%s", error, exc_info=error.__cause__)
         settings = replace(self._config.settings, forwarding_key=self._forwarding_key)
         try:
+            server = partial(Server, settings, monotonic(), replays=self._storage.listed_replays)
             if not scorekeeper:
-                return Server(settings, monotonic())
-            return Server(settings, monotonic(), high_scores=scorekeeper.best, stored_rooms=scorekeeper.rooms)
+                return server()
+            return server(high_scores=scorekeeper.best, stored_rooms=scorekeeper.rooms)
         except Exception as error:  # A game can fail in any way.
             raise StartError(f"{settings.game} cannot start: {error!r}; check its options") from error
 
@@ -219,6 +220,7 @@ class Daemon:
             )
         pending = self._config.settings.limits.connections_per_address
         command = [*service.command, f"--server-port={self._port}", f"--pending-per-address={pending}"]
+        command += [f"--replays={replay_folder(self._config)}"] if self._config.settings.record else []
         return Child(service.name, command, listeners, self._forwarding_key)
 
     def _stop_children(self) -> None:

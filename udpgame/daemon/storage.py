@@ -3,7 +3,7 @@
 import errno
 import os
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from hashlib import blake2s
 from pathlib import Path
@@ -13,6 +13,7 @@ from udpgame.daemon.config import Config, StartError, start_step
 from udpgame.daemon.log import log
 from udpgame.daemon.output_commit import OutputCommit
 from udpgame.games.registry import game_names
+from udpgame.protocol.messages import Row
 from udpgame.server.settings import Settings
 from udpgame.storage.folders import data_folder
 from udpgame.storage.recorder import Recorder
@@ -44,6 +45,9 @@ class Storage:
             self._unopened = Trouble(Cause.UNWRITABLE, problem, cure)
         self.output_commit = OutputCommit(self.scorekeeper) if self.scorekeeper else None
         self.recorder = self._open_recorder(port) if config.settings.record else None
+
+    def listed_replays(self) -> Sequence[Row]:
+        return self.recorder.finished.rows if self.recorder else ()
 
     def describe(self) -> dict[str, Any]:
         keeper, recorder = self.scorekeeper, self.recorder
@@ -77,7 +81,7 @@ class Storage:
         return keeper
 
     def _open_recorder(self, port: int) -> Recorder:
-        folder = _writable(storage_folder(self._config) / "replays")
+        folder = _writable(replay_folder(self._config))
         recorder = Recorder(
             ReplayFolder(folder, self._config.replay_budget, _audience(self._config.settings, port))
         )
@@ -88,6 +92,10 @@ class Storage:
 def storage_folder(config: Config) -> Path:
     with start_step("place the scores and replays", "give --data-dir"):
         return config.data_folder or data_folder()
+
+
+def replay_folder(config: Config) -> Path:
+    return storage_folder(config) / "replays"
 
 
 def _audience(settings: Settings, port: int) -> str:

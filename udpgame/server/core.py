@@ -24,7 +24,7 @@ from udpgame.server.chat import Chat
 from udpgame.server.connection import Connection, State, Transmitter
 from udpgame.server.events import Counters, Event, LoadChanged, RoomRecord
 from udpgame.server.rejections import RejectionReporter
-from udpgame.server.replies import HighScores, Replies
+from udpgame.server.replies import HighScores, Replays, Replies
 from udpgame.server.room_requests import RoomRequests
 from udpgame.server.rooms import Rooms
 from udpgame.server.secret_check import SecretCheck
@@ -48,6 +48,7 @@ class Server:
         now: float,
         *,
         high_scores: HighScores = lambda game: (),
+        replays: Replays = lambda: (),
         stored_rooms: Iterable[RoomRecord] = (),
         find_game: Callable[[str], AnyGame] = find_game,
     ) -> None:
@@ -63,7 +64,7 @@ class Server:
         self._admission = Admission(settings, self.rooms, self._transmitter, self.counters)
         self.connections = self._admission.connections
         self.overload = self._admission.overload
-        self._replies = Replies(self.rooms, high_scores)
+        self._replies = Replies(self.rooms, high_scores, replays)
         self.chat = Chat(self.rooms)
         requests = RoomRequests(self.rooms)
         self.handlers: dict[int, MessageHandler] = {

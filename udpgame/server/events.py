@@ -64,7 +64,9 @@ class Ticked:
     snapshot: Snapshot
     names: Mapping[int, str]
     round: int = 0
-    """In a match: the number of the round, from its countdown to its end. Otherwise 0."""
+    """0 between rounds, and otherwise a number that changes with each round."""
+    public: bool = True
+    """Whether a stranger would be allowed to watch this tick."""
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,8 @@ from udpgame.server.tally import Tally
 
 HighScores = Callable[[str], Sequence[Row]]
 """A game's best scores, as rows of name and score. It is called on the tick's thread, and must not wait."""
+Replays = Callable[[], Sequence[Row]]
+"""The finished replays that anybody may watch. It must not wait either."""
 
 ROWS_PER_ANSWER = 32
 PEOPLE_LISTED = 8
@@ -28,9 +30,10 @@ ANSWERS_PER_HOST = 500
 
 
 class Replies:
-    def __init__(self, rooms: Rooms, high_scores: HighScores) -> None:
+    def __init__(self, rooms: Rooms, high_scores: HighScores, replays: Replays) -> None:
         self._rooms = rooms
         self._high_scores = high_scores
+        self._replays = replays
         self._limits: dict[int, HostBuckets] = {
             kind: HostBuckets(ANSWERS_PER_HOST, ANSWERS_PER_HOST) for kind in (Kind.QUERY, Kind.ASK_NAMES)
         }
@@ -79,6 +82,8 @@ class Replies:
         rows: Iterable[Row] = ()
         if name == "games":
             rows = self._games()
+        elif name == "replays":
+            rows = self._replays()
         elif name == "scores":
             rows = self._high_scores(of)
         elif name == "tally" and (room := self._rooms.get(of)):

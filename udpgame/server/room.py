@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
-from udpgame.games import Action, Ended, Outcome, Result, RoomFull, Tell
+from udpgame.games import Action, Ended, Outcome, Refusal, Result, RoomFull, Tell
 from udpgame.protocol.handshake import MAIN_ROOM, Request, Role
 from udpgame.protocol.messages import Goodbye, Reason, Row, Welcome
 from udpgame.server.broadcaster import Broadcaster
@@ -105,8 +105,9 @@ class Room:
             snapshot = self.simulation.snapshot(step)
             self.broadcaster.send_to_spectators(step, snapshot.private, self.spectators.values(), now)
             if self._settings.record:
-                names, round = self.simulation.roster.names, self.match.round if self.match else 0
-                self._events.append(Ticked(self.name, snapshot, names, round))
+                round = self.match.round if self.match else self.simulation.round_in_play()
+                names = self.simulation.roster.names
+                self._events.append(Ticked(self.name, snapshot, names, round, self._is_public()))
         # Last, so that a player gets the snapshot that shows their ending before the goodbye.
         self._apply_endings(step.outcomes, now)
         if self._updates.subscribers and now >= self._updates.due_at:
@@ -204,6 +205,13 @@ class Room:
         self._apply_results_and_tells(Result(player, score) for player, score in pending.items() if score)
         self.standings.clear_discounts()
         self.standings.clear_wins()
+
+    def _is_public(self) -> bool:
+        try:
+            self.simulation.admit_spectator()
+        except Refusal:
+            return False
+        return not (self.members.hosting and self.members.hosting.password)
 
     def _welcome(self, player: int, info: Mapping[str, object]) -> bytes:
         game, period, timeout = self.game, self.ticker.period, self._settings.timeout

@@ -7,6 +7,7 @@ import socket
 import sys
 from collections.abc import Callable, Coroutine, Sequence
 from contextlib import suppress
+from pathlib import Path
 
 from udpgame.client.forwarding import Forwarder
 from udpgame.tcp.server import ServiceConfig
@@ -18,10 +19,12 @@ def run_service(serve: Callable[[ServiceConfig], Coroutine[None, None, None]], a
     parser.add_argument("--server-port", type=int, required=True)
     parser.add_argument("--listen-fd", type=int, action="append", required=True)
     parser.add_argument("--pending-per-address", type=int, required=True)
+    parser.add_argument("--replays", type=Path)
     arguments = parser.parse_args(argv)
     listeners = [socket.socket(fileno=fd) for fd in arguments.listen_fd]
     forwarder = Forwarder(arguments.server_port, key=bytes.fromhex(sys.stdin.readline()))
-    asyncio.run(_until_stopped(serve(ServiceConfig(listeners, forwarder, arguments.pending_per_address))))
+    config = ServiceConfig(listeners, forwarder, arguments.pending_per_address, arguments.replays)
+    asyncio.run(_until_stopped(serve(config)))
 
 
 async def _until_stopped(service: Coroutine[None, None, None]) -> None:

@@ -5,6 +5,7 @@ import socket
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from pathlib import Path
 
 from udpgame.client.events import ConnectError
 from udpgame.client.forwarding import Forwarder
@@ -19,6 +20,8 @@ class ServiceConfig:
     listeners: Sequence[socket.socket]
     forwarder: Forwarder
     pending_per_address: int
+    replay_folder: Path | None = None
+    """Only if the server records."""
 
 
 class TcpServer:

@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 from typing import Any, NamedTuple
 
 from udpgame.app.flow import App
+from udpgame.app.replay_library import ReplayLibrary
 from udpgame.app.text import sentence
 from udpgame.client.connection import Connection
 from udpgame.displays.web.display import Browser
@@ -32,7 +33,14 @@ class Place(NamedTuple):
 
 
 class WebSession:
-    def __init__(self, peer: ForwardedPeer, hello: Hello, default_name: str, timeouts: Timeouts) -> None:
+    def __init__(
+        self,
+        peer: ForwardedPeer,
+        hello: Hello,
+        default_name: str,
+        timeouts: Timeouts,
+        replays: ReplayLibrary | None,
+    ) -> None:
         self.peer = peer
         self.browser = Browser()
         self.place: Place | None = None
@@ -44,12 +52,13 @@ class WebSession:
         self._hello = hello
         self._options = hello.join_options(default_name)
         self._timeouts = timeouts
+        self._replays = replays
         self._stop_reason: str | None = ""
         self._has_joined = False
 
     async def run(self) -> None:
         # The key has to reach this process before it can change a scene, so prediction would hide nothing.
-        app = App(self.browser, self._join, self._options, predict=False)
+        app = App(self.browser, self._join, self._options, predict=False, replays=self._replays)
         app.projector = self._hello.projector
         knows_name = self._hello.resume and self._options.name == self._hello.name
         last_lines: list[str] | None = ["Something went wrong on the server. Its log has the details."]

@@ -5,6 +5,7 @@ import math
 from contextlib import ExitStack
 from itertools import count
 
+from udpgame.app.replay_library import ReplayLibrary
 from udpgame.displays.web.hello import Hello
 from udpgame.displays.web.session import Timeouts, WebSession
 from udpgame.protocol.hosts import host_of
@@ -24,6 +25,7 @@ class Visitors:
     def __init__(self, config: ServiceConfig, timeouts: Timeouts) -> None:
         self._forwarder = config.forwarder
         self._timeouts = timeouts
+        self._replays = ReplayLibrary(config.replay_folder) if config.replay_folder else None
         self._sessions: dict[str, WebSession] = {}
         """By their tabs' tokens."""
         self._running: dict[asyncio.Task[None], WebSession] = {}
@@ -61,7 +63,7 @@ class Visitors:
         peer, admission = ForwardedPeer(ip, self._forwarder), ExitStack()
         admission.enter_context(self._pending.admit(peer))
         # Default names differ, because a game may refuse two players of the same name in one room.
-        session = WebSession(peer, hello, f"guest{next(self._guest_numbers)}", self._timeouts)
+        session = WebSession(peer, hello, f"guest{next(self._guest_numbers)}", self._timeouts, self._replays)
 
         async def run() -> None:
             try:
