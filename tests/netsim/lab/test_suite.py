@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 
 from netsim.cli import main
+from netsim.lab.datagram_log import DatagramLog
 from netsim.lab.experiment import Experiment
 from netsim.lab.timeline import send_rates
 from netsim.link.grammar import parse_two_way
@@ -43,7 +44,7 @@ def test_on_a_narrow_link_the_ideal_sender_fills_the_link_but_not_its_queue():
 
 
 def test_a_snapshot_that_the_ideal_sender_skips_leaves_no_gap_in_the_counters():
-    replace(NARROW, ideal=True, seconds=3).run(log := io.StringIO())
+    replace(NARROW, ideal=True, seconds=3).run([DatagramLog(log := io.StringIO()).add])
     rows = [row for row in csv.DictReader(log.getvalue().splitlines()) if row["client"] == "1"]
     rows = [row for row in rows if row["direction"] == "down"]
     ticks = [int(row["tick"]) for row in rows if row["tick"]]
