@@ -47,6 +47,11 @@ class ServerDelivery:
         self._changed = False
         self._receipt_at = -math.inf
 
+    @property
+    def copies(self) -> int:
+        """How many the built-in policy sends after each snapshot."""
+        return self._adaptive.copies if self._adaptive else 0
+
     def on_receive(self, heartbeat: Heartbeat | None, now: float) -> None:
         """Call this for each datagram that the channel has verified: its header holds a report."""
         channel = self._channel
@@ -74,8 +79,7 @@ class ServerDelivery:
         self._policy.on_receive(link)
         if self.unsent:
             self.due_at = self._policy.send_at(link, self._snapshot)
-        copies = self._adaptive and self._adaptive.copies
-        clear = self._built_in and pacer.rate == self.due_at == math.inf and not (copies or self.unsent)
+        clear = self._built_in and pacer.rate == self.due_at == math.inf and not (self.copies or self.unsent)
         self.clear_until, self.clear_bytes = outage.overdue_at(now) if clear else 0.0, outage.window
 
     def on_snapshot(self, size: int, ack: int, interval: float, changed: bool, now: float) -> None:
