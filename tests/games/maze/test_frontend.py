@@ -58,6 +58,7 @@ def test_a_spectator_sees_the_followed_player_and_its_gem():
     ada = room.join(at=(59, 29), gem=(57, 27))
     scene = GAME.frontend().scene(room.moment(ada, spectator=True), Viewport(78, 20, unicode=False), 0)
     assert drawn(scene, "gem") == {(-2, -2)}
+    assert [scene.focus] == [(each.x, each.y) for each in scene.entities if each.id == ada]
     assert all(row.isascii() for entity in scene.entities for row in entity.art)
 
 

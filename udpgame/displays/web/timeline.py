@@ -20,6 +20,8 @@ class Clip(NamedTuple):
     title: str
     """Empty unless the clip starts a round."""
     ticks: range
+    earliest: int = 0
+    """The frontend is given no tick before this, so that it remembers nothing of the previous round."""
 
 
 class Timeline:
@@ -35,30 +37,32 @@ class Timeline:
             + 1
         )
         rounds = [
-            Clip(f"Round {number}", ticks)
+            Clip(f"Round {number}", ticks, first_tick)
             for number, first_tick, last_tick in replay.rounds
             if (ticks := range(max(first_tick, first), min(last_tick + 1, stop)))
         ]
         self._clips = rounds if rounds and not keep_waiting else [Clip("", range(first, stop))]
-        self.rounds = [(title, self._seconds_at(ticks.start)) for title, ticks in rounds]
+        self.rounds = [(clip.title, self._seconds_at(clip.ticks.start)) for clip in rounds]
         self.seconds = self._seconds_at(stop)
         self.skipped_seconds = (stop - first) * period - self.seconds
 
     def __iter__(self) -> Iterator[tuple[float, GameContent]]:
-        for number, (_, ticks) in enumerate(self._clips):
+        for number, (_, ticks, earliest) in enumerate(self._clips):
             offset = self._seconds_at(ticks.start) - ticks.start * self._period
-            for now, content in self._play(ticks, number):
+            for now, content in self._play(ticks, earliest, number):
                 yield now + offset, content
 
     def _seconds_at(self, tick: int) -> float:
-        earlier = sum(len(range(ticks.start, min(ticks.stop, tick))) for _, ticks in self._clips)
+        earlier = sum(len(range(ticks.start, min(ticks.stop, tick))) for _, ticks, _ in self._clips)
         return round(earlier * self._period, 3)
 
-    def _play(self, ticks: range, seeks: int) -> Iterator[tuple[float, GameContent]]:
+    def _play(self, ticks: range, earliest: int, seeks: int) -> Iterator[tuple[float, GameContent]]:
         """Times are on the game's own clock, on which a tick's time is tick * period."""
         frontend = self._replay.game.frontend()
         drawn_at, last = -math.inf, None
-        for moment in self._replay.moments(ticks.start - round(LEAD_IN_SECONDS / self._period)):
+        for moment in self._replay.moments(
+            max(ticks.start - round(LEAD_IN_SECONDS / self._period), earliest)
+        ):
             if moment.tick >= ticks.stop:
                 return
             now = moment.tick * self._period

@@ -124,6 +124,7 @@ class MazeFrontend(Frontend[MazeView]):
             *size,
             visible,
             scale=(1, 0.5) if compact else (2, 1),
+            focus=(followed.cell[0] - left, followed.cell[1] - top) if followed else None,
             headline=headline,
             zoom_step=0 if compact else 1,
         )
