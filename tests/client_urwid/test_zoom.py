@@ -4,9 +4,9 @@ from client_urwid.draw.game import GameRenderer
 from client_urwid.draw.zoom import enlarge_art
 from client_urwid.screen.cells import cells_of
 from client_urwid.screen.diff import TerminalOptions
-from tests.games.test_contract import moments
 from udpgame.app.interface import GameContent
 from udpgame.games.registry import find_game, game_names
+from udpgame.simulation import Simulation
 
 
 def test_art_is_enlarged_by_half_cells_and_its_words_stay_whole():
@@ -26,6 +26,9 @@ def test_every_game_grows_in_a_large_terminal_without_scrolling(game):
         assert not renderer.camera.scrolls
         return renderer.camera.x.visible
 
-    moment = moments(game, every=50)[1][-1]
+    simulation = Simulation(game)
+    ada, _ = simulation.join("ada")
+    simulation.run(ticks=5)
+    moment = simulation.moment(ada)
     assert world((120, 40)) >= 1.45 * world((80, 24))
     assert world((200, 60)) >= 2.4 * world((80, 24))
