@@ -76,6 +76,26 @@ def test_a_host_sets_a_password_runs_a_match_and_removes_an_impostor(monkeypatch
         asyncio.run(play(server))
 
 
+def test_a_host_who_has_been_shot_can_still_choose_a_match():
+    async def play(server):
+        ada, playing = start(server, "ada")
+        await ada.until("('backspace', 'host')")
+        async with connect(*server.address, name="hunter", room="den", lockstep=True) as hunter:
+            for direction in ["up", "right", "down", "left"] * 2:
+                hunter.send(direction)
+                hunter.send("fire")
+            await hunter.acknowledged()
+            content = await ada.until("This game: +0")
+            assert list(map(words, content.scene.panels[0].lines)) == ["  1 hunter", "  0 ada"]
+            await choose(ada, Match="first to 2")
+            await ada.until("Match: first to 2 wins")
+        ada.interrupt()
+        await playing
+
+    with real_server(size=2, period=0.01) as server:
+        asyncio.run(play(server))
+
+
 def crowd(count):
     return tuple(Standing(f"guest{id}", id, 30 - id, 0, Status.WAITING) for id in range(1, count + 1))
 

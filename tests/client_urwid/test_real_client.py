@@ -20,9 +20,10 @@ DUEL = {"size": 4, "seed": 471}
 
 
 def glyphs(client, corners="┌┘"):
-    """(character, bold) by place. Empty while a frame is half drawn."""
+    """(character, bold) by place, without the label YOU. Empty while a frame is half drawn."""
     try:
-        return {place: (cell.data, cell.bold) for place, cell in client.board(corners).items()}
+        cells = client.board(corners).items()
+        return {place: (cell.data, cell.bold) for place, cell in cells if cell.data not in "YOU"}
     except StopIteration:
         return {}
 
@@ -201,7 +202,7 @@ def test_a_script_never_loads_urwid_and_can_trace_and_replay(tmp_path):
     (recording,) = eventually(lambda: list(tmp_path.rglob("*.replay")))
     events = [
         json.loads(line)["event"]
-        for line in headless("--replay", recording, "--display", "json").stdout.split()
+        for line in headless("--replay", recording, "--display", "json").stdout.splitlines()
     ]
     assert "snapshot" in events
     with pty_client("--replay", recording) as client:

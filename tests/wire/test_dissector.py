@@ -122,7 +122,8 @@ def test_it_reads_every_kind_and_survives_every_truncation(tmp_path):
     flags = ["-d", "udp.port==9001,udpgame", "-Y", " || ".join(["udp", *filters])]
     rows = tshark(tmp_path / "kinds.pcap", ["kind", "malformed"], *flags)
 
-    kinds = {name: kind for kind, name in re.findall(r"(\d+) \| ([A-Z_]+) \|", PAGE)}
+    datagrams = PAGE.partition("### MESSAGES")[0]  # The messages within that one have kinds of their own.
+    kinds = {name: kind for kind, name in re.findall(r"(\d+) \| ([A-Z_]+) \|", datagrams)}
     assert {info.split()[0] for _, info in samples} == kinds.keys()
     assert [(row["info"], row["kind"]) for row in rows[: len(whole)]] == [
         (info, kinds[info.split()[0]]) for _, info in samples

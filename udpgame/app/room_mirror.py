@@ -6,7 +6,15 @@ from dataclasses import replace
 
 from udpgame.client.connection import Connection
 from udpgame.protocol.messages import Row
-from udpgame.protocol.room_state import READY, HostRequest, Phase, RoomState, RoomStateDecoder, Status
+from udpgame.protocol.room_state import (
+    READY,
+    HostRequest,
+    Phase,
+    RoomState,
+    RoomStateDecoder,
+    Standing,
+    Status,
+)
 from udpgame.protocol.wire import Rejected
 
 
@@ -51,10 +59,11 @@ class RoomMirror:
 
     def take_final_scores(self, tally: Sequence[Row]) -> None:
         """The tally in a goodbye is newer than the last state."""
-        if self.state and not self.match:
-            scores = {row.get("name"): row.get("score") for row in tally if isinstance(row.get("name"), str)}
-            rows = [
-                row._replace(score=score) if isinstance(score := scores.get(row.label), int | float) else row
-                for row in self.state.standings
-            ]
-            self.state = replace(self.state, standings=tuple(sorted(rows, key=lambda row: -row.score)))
+        if not self.state or self.match:
+            return
+        rows = {row.label: row for row in self.state.standings}
+        for row in tally:
+            label, score = row.get("name"), row.get("score")
+            if isinstance(label, str) and isinstance(score, int | float):
+                rows[label] = rows.get(label, Standing(label, 0, 0, 0, Status.PLAYING))._replace(score=score)
+        self.state = replace(self.state, standings=tuple(sorted(rows.values(), key=lambda row: -row.score)))
