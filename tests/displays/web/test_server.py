@@ -57,10 +57,12 @@ def test_a_bad_visitor_or_a_slow_one_harms_nobody():
             await slow.until("shooter-1")
             for _ in range(4 * MAX_FRAMES):
                 await good.receive()
+                await slow.send("up", "no key")  # It stays in touch, but acknowledges nothing.
             queued = []
             await slow.websocket.ping()
-            while (message := await slow.websocket.receive()).type is not aiohttp.WSMsgType.PONG:
+            while (message := await slow.websocket.receive()).type is aiohttp.WSMsgType.TEXT:
                 queued.append(message)
+            assert message.type is aiohttp.WSMsgType.PONG
             assert 0 < len(queued) <= MAX_FRAMES
 
             too_long, too_many = [json.dumps(["up", "x" * MAX_MESSAGE_BYTES])], ["ack"] * 40 * MESSAGE_BURST
