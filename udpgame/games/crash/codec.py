@@ -18,6 +18,7 @@ how many tenths of its next cell each of five cars has covered, then the player'
 import math
 import struct
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple, get_args
 
 from udpgame.games import STEPS, Codec, Snapshot
@@ -171,6 +172,7 @@ def _motion(data: bytes) -> Motion:
     return Motion(tuple(tenths / 10 for tenths in digits[:CARS]), TURNS[digits[CARS]])
 
 
+@lru_cache(maxsize=256)  # The telnet and web servers decode the same car once for each player in its room.
 def _car(id: int, number: int, human: bool, x: int, y: int, heading_index: int, *counters: int) -> CarView:
     heading = HEADINGS[heading_index]
     car = CarView(id, number, human, car_box(x, y, heading), heading, *counters)
