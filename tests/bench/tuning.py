@@ -58,7 +58,7 @@ def check_heavy_loss(report, clean, games=1000):
     owed, evictions = report["final_scores"]["owed"], report["false_evictions"]
     lost = owed - report["final_scores"]["delivered"]
     return [
-        p99_within(report, 1.5, clean, "the clean link's"),
+        p99_within(report, 1.25, clean, "the clean link's"),
         Check("99.5% of commands run", f"{run:.2f}%", run >= 99.5),
         Check("95% of ticks shown", f"{shown:.2f}%", shown >= 95),
         Check(

@@ -62,7 +62,7 @@ def test_on_a_clean_link_it_is_repeated_once_the_answer_is_overdue():
     assert 0.1 < gaps(sent)[0] < 0.25
 
 
-def test_under_loss_it_is_repeated_every_20_ms_and_backs_off_after_a_second():
+def test_under_loss_it_is_repeated_quickly_then_every_20_ms_and_backs_off_after_a_second():
     net = network("delay 50ms loss 20%")
     player = join(net)
     net.run(10)
@@ -70,7 +70,7 @@ def test_under_loss_it_is_repeated_every_20_ms_and_backs_off_after_a_second():
     sent = record(net, "up", Kind.COMMAND)
     player.act("note 1")
     net.run(6)
-    assert gaps(sent)[:45] == pytest.approx([0.02] * 45, abs=0.001)
+    assert gaps(sent)[:45] == pytest.approx([0.015] * 5 + [0.02] * 40, abs=0.001)
     assert gaps(sent)[-1] == pytest.approx(0.5)
     player.relink(parse_two_way())
     net.run(1)

@@ -10,6 +10,8 @@ from udpgame.protocol.policy import DeliveryPolicy, LinkState, SnapshotState
 
 MOST_FAST_REPEATS = 8
 """Once one of a command's repeats has very likely arrived, the rest come five times a round trip."""
+FAST_REPEATS_SECONDS = 0.06
+"""The fast repeats all leave within this long, so the more a link needs, the closer together they are."""
 OUTAGE_SECONDS = 1.0
 """After this long without an answer the link is down, not lossy, and everything slows down."""
 SLOWEST_REPEAT_SECONDS = 0.5
@@ -45,8 +47,10 @@ class AdaptiveRepeats(FixedRepeats):
     def _interval(self, link: LinkState, waited: float) -> float:
         if not (loss := max(link.loss, link.return_loss)):
             return overdue_seconds(link.round_trip)
-        if waited < (0.5 + copies_for(loss, MOST_FAST_REPEATS)) * REPEAT_SECONDS:
-            return REPEAT_SECONDS
+        repeats = copies_for(loss, MOST_FAST_REPEATS)
+        fast = min(REPEAT_SECONDS, FAST_REPEATS_SECONDS / max(repeats, 1))
+        if waited < (0.5 + repeats) * fast:
+            return fast
         return min(max(REPEAT_SECONDS, link.round_trip / 5), SLOWEST_REPEAT_SECONDS)
 
 

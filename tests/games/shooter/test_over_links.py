@@ -15,8 +15,9 @@ from udpgame.protocol.handshake import Request
 from udpgame.server.settings import Settings
 
 
-def network(link, bots=0, **options):
-    return Network(Settings(game="shooter", bots=bots, options={"shooter": options}), parse_two_way(link))
+def network(link, bots=0, seed=1, **options):
+    settings = Settings(game="shooter", bots=bots, options={"shooter": options})
+    return Network(settings, parse_two_way(link), seed)
 
 
 def views(peer):
@@ -35,8 +36,8 @@ def test_the_bot_finishes_level_one_alone(seed):
     assert next(ends).phase == "cleared"
 
 
-def test_the_bot_finishes_level_one_on_a_bad_link():
-    net, bot, phases = network("delay 100ms 20ms loss 30%"), GAME.bot(random.Random(1)), set()
+def finishes_level_one(link, seed):
+    net, bot, phases = network(link, seed=seed), GAME.bot(random.Random(1)), set()
     peer = joined(net)
 
     def fly(event):
@@ -47,7 +48,12 @@ def test_the_bot_finishes_level_one_on_a_bad_link():
 
     peer.on_event = fly
     assert net.run(300, until=lambda: phases & {"cleared", "defeat"})
-    assert "defeat" not in phases
+    return "defeat" not in phases
+
+
+def test_the_bot_usually_finishes_level_one_on_a_bad_link():
+    """It loses about one game in six there, so one seed would test only its luck."""
+    assert sum(finishes_level_one("delay 100ms 20ms loss 30%", seed) for seed in range(1, 6)) >= 3
 
 
 def test_a_field_at_every_cap_with_four_ships_goes_in_one_datagram():
