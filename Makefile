@@ -34,6 +34,8 @@ lab: .venv/lab-installed
 
 bench: .venv/test-installed
 	$(BIN)/python -m tests.bench.capacity
+	$(BIN)/python -m tests.bench.cost
+	$(BIN)/python -m tests.bench.bots
 
 fuzz: .venv/test-installed
 	$(INSTALL) atheris
