@@ -7,6 +7,7 @@ from udpgame.server.events import (
     Event,
     Joined,
     LoadChanged,
+    PasswordGuessed,
     RoomFailed,
     RoomForgotten,
     RoomStarted,
@@ -48,6 +49,8 @@ def dispatch_event(scorekeeper: Scorekeeper | None, recorder: Recorder | None, e
             log.info("the server is no longer busy")
         case WrongSecret():
             log.warning("a wrong secret came from %s", event.ip)
+        case PasswordGuessed():
+            log.warning("a wrong password for %r came from %s", event.room, event.ip)
         case DatagramRejected(address=address, left_out=left_out):
             more = f"; {left_out} others since the last such line were not logged" if left_out else ""
             log.info("rejected from %s port %s: %s%s", address.ip, address.peer[1], event.text, more)

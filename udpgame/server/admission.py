@@ -17,10 +17,11 @@ from udpgame.server.acceptor import JoinRequest
 from udpgame.server.addresses import Host, HostBuckets, HostCounts
 from udpgame.server.bans import BANNED_TEXT, Bans
 from udpgame.server.connection import Connection, State, Transmitter
-from udpgame.server.events import Counters
+from udpgame.server.events import Counters, Event
 from udpgame.server.forwarding import client_ip
 from udpgame.server.hosting import WrongPassword
 from udpgame.server.overload import Busy, OverloadControl
+from udpgame.server.password_guesses import PasswordGuesses
 from udpgame.server.placement import Placement
 from udpgame.server.resumption import REPLACED, Resumptions, StillConnected
 from udpgame.server.rooms import Rooms
@@ -42,7 +43,12 @@ class _Result(NamedTuple):
 
 class Admission:
     def __init__(
-        self, settings: Settings, rooms: Rooms, transmitter: Transmitter, counters: Counters
+        self,
+        settings: Settings,
+        rooms: Rooms,
+        transmitter: Transmitter,
+        events: list[Event],
+        counters: Counters,
     ) -> None:
         self.connections: dict[int, Connection] = {}
         self.accepting = True
@@ -59,6 +65,7 @@ class Admission:
         self._expiries: deque[tuple[float, bytes, Host]] = deque()
         self._joins_by_host = HostCounts()
         self._resumptions = Resumptions()
+        self._passwords = PasswordGuesses(settings.limits.address_scale, events, counters)
         self._most_joins = JOINS_PER_HOST * settings.limits.address_scale
         # A malformed request is not remembered, but is as expensive to parse. Good ones stay under this.
         self._parses = HostBuckets(self._most_joins / MEMORY_SECONDS, self._most_joins)
@@ -101,13 +108,16 @@ class Admission:
         if self._joins_by_host[host := host_of(ip)] >= self._most_joins:
             return _too_many_joins(join)
         try:
-            result = _Result(connection=self._connect(join, _checked(request), ip, now).id)
+            checked = self._passwords.limit(_checked(request), ip, now)
+            result = _Result(connection=self._connect(join, checked, ip, now).id)
+        except WrongPassword as refusal:
+            message = self._passwords.on_refusal(request, refusal, ip, now)
+            result = _Result(refusal=Refused(join.nonce, WRONG_PASSWORD, message).encode())
         except StillConnected as refusal:
             result = _Result(refusal=Refused(join.nonce, STILL_CONNECTED, str(refusal)).encode())
         except (Refusal, ValueError) as refusal:
             self._counters.rejections["busy" if isinstance(refusal, Busy) else "refused"] += 1
-            code = WRONG_PASSWORD if isinstance(refusal, WrongPassword) else "refused"
-            result = _Result(refusal=Refused(join.nonce, code, str(refusal)).encode())
+            result = _Result(refusal=Refused(join.nonce, "refused", str(refusal)).encode())
         self._remember(join.nonce, result, host, now)
         return result
 

@@ -61,7 +61,7 @@ class Server:
         self.outbox = self._transmitter.outbox
         secret_check = SecretCheck(settings, self.outbox, self.events)
         self._acceptor = HandshakeAcceptor(secret_check, self.outbox, now, settings.limits.address_scale)
-        self._admission = Admission(settings, self.rooms, self._transmitter, self.counters)
+        self._admission = Admission(settings, self.rooms, self._transmitter, self.events, self.counters)
         self.connections = self._admission.connections
         self.overload = self._admission.overload
         self._replies = Replies(self.rooms, high_scores, replays)

@@ -36,6 +36,14 @@ class WrongSecret:
 
 
 @dataclass(frozen=True)
+class PasswordGuessed:
+    """Somebody gave a wrong password for a room."""
+
+    ip: str
+    room: str
+
+
+@dataclass(frozen=True)
 class Scored:
     """A result to store. The server's own bots never earn one."""
 
@@ -141,6 +149,7 @@ Event = (
     | Joined
     | Departed
     | WrongSecret
+    | PasswordGuessed
     | Scored
     | RoomStarted
     | Ticked

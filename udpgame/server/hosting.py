@@ -15,7 +15,10 @@ AWAY_SECONDS = 60
 
 
 class WrongPassword(Refusal):
-    pass
+    def __init__(self, room: str, was_given: bool) -> None:
+        problem = "that is not the password of the room {}" if was_given else "the room {} needs a password"
+        super().__init__(f"{problem.format(room)}; ask its host")
+        self.room = room
 
 
 class Hosting:
@@ -31,10 +34,7 @@ class Hosting:
         if not self.password or key in self.admitted:
             return
         if not secrets.compare_digest(fingerprint(password).encode(), self.password.encode(errors="replace")):
-            problem = (
-                "that is not the password of the room {}" if password else "the room {} needs a password"
-            )
-            raise WrongPassword(f"{problem.format(room)}; ask its host")
+            raise WrongPassword(room, was_given=bool(password))
 
     def set_password(self, password: str, present: Iterable[Key], now: float) -> None:
         self.password = fingerprint(password)

@@ -52,6 +52,12 @@ def test_each_new_life_is_labelled_until_the_player_has_had_a_look_and_acted():
     assert not labelled(80, spectator=True)
 
 
+def test_the_classic_board_has_no_label():
+    frontend = GAME.frontend()
+    frontend.observe(moment := moment_of(board(">..^")), 0)
+    assert [art for _, _, art, _ in drawn(frontend.scene(moment, Viewport(classic=True), 0))] == [">", "^"]
+
+
 def test_an_unconfirmed_move_is_a_dim_mark_and_an_unconfirmed_shot_is_nothing():
     def scene(action):
         return GAME.frontend().scene(moment_of(board("^..^"), pending=(Action(action),)), Viewport(), 0)

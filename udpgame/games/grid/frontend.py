@@ -93,7 +93,7 @@ class GridFrontend(Frontend[GridView]):
         zoom, spawn = zoom_for(view.size, viewport), self._spawn
         is_new = spawn and (now < spawn.at + YOU_SECONDS or moment.ack == spawn.ack)
         entities = [
-            *([_you(me, view.size, viewport)] if me and is_new else ()),
+            *([_you(me, view.size)] if me and is_new and not viewport.classic else ()),
             *(self._marks(moment, me, viewport) if me else ()),
             *(entity for id, shot, _ in shots for entity in self._shot(id, shot, moment.me, zoom, viewport)),
             *(self._player(player, moment.me, zoom, viewport) for player in view.players),
@@ -155,10 +155,9 @@ class GridFrontend(Frontend[GridView]):
         return Panel("Kills", tuple(lines))
 
 
-def _you(me: PlayerView, size: int, viewport: Viewport) -> Entity:
+def _you(me: PlayerView, size: int) -> Entity:
     """Under the player, or above them in the last row. Capitals, since an o would look like a shot."""
-    inset = 1 if viewport.classic else 0.5
-    x, y = min(max(me.x, inset), size - 1 - inset), me.y + (1 if me.y + 1 < size else -1)
+    x, y = min(max(me.x, 0.5), size - 1.5), me.y + (1 if me.y + 1 < size else -1)
     return Entity(YOU_ID, x, y, ("YOU",), player_style(me.id, me.id), width=1.5)
 
 
