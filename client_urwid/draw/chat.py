@@ -1,7 +1,7 @@
 """Drawing the chat, at the bottom of a game's screen or of a menu."""
 
 from client_urwid.screen.cells import BLANK, Cell, Cells, cells_of, line_cells, shorten, wrap
-from udpgame.app.interface import ChatContent
+from udpgame.app.content import ChatContent
 from udpgame.app.text import ACCENT, BOLD, DIM
 
 OPEN_ROWS, CLOSED_ROWS = 10, 4

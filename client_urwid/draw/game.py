@@ -18,7 +18,7 @@ from client_urwid.draw.chat import chat_cells
 from client_urwid.draw.zoom import enlarged
 from client_urwid.screen.cells import BLANK, PLAIN, Cell, Cells, cells_of, line_cells, shorten, wrap
 from client_urwid.screen.diff import TerminalOptions
-from udpgame.app.interface import ChatContent, GameContent, Hud, fit_panels
+from udpgame.app.content import ChatContent, GameContent, Hud, fit_panels
 from udpgame.app.text import ACCENT, BOLD, DIM
 from udpgame.games import Panel, Scene, Style, Viewport
 

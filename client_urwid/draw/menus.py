@@ -7,7 +7,7 @@ import urwid
 
 from client_urwid.draw.chat import chat_cells
 from client_urwid.screen.cells import SELECTED, Cells, without_controls
-from udpgame.app.interface import ChatContent, Field, Form, Help, Hint, Menu
+from udpgame.app.content import ChatContent, Field, Form, Help, Hint, Menu
 from udpgame.app.text import ACCENT, ALARM, BOLD, DIM, align
 from udpgame.games import Line, Panel, Span
 

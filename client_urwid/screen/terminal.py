@@ -13,7 +13,8 @@ from client_urwid.screen.cells import Cells
 from client_urwid.screen.diff import SHOW_CURSOR, FrameEncoder, TerminalOptions
 from client_urwid.screen.keys import Click, KeyboardFlags, KeyDecoder, Report
 from client_urwid.screen.kitty import EventType, KeyboardMode, KeyEvent
-from udpgame.app.interface import Display, Form, GameContent, Menu, Page
+from udpgame.app.content import Form, GameContent, Menu
+from udpgame.app.interface import Display, Page
 from udpgame.app.keyboard import Keyboard
 from udpgame.games import Viewport
 

@@ -5,7 +5,7 @@ import pyte
 from client_urwid.draw.game import GameRenderer
 from client_urwid.screen.cells import Cells
 from client_urwid.screen.diff import FrameEncoder, TerminalOptions
-from udpgame.app.interface import GameContent, Hud
+from udpgame.app.content import GameContent, Hud
 
 
 class Screen:

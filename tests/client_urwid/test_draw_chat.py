@@ -4,7 +4,7 @@ from client_urwid.draw.game import GameRenderer
 from client_urwid.draw.menus import menu_widget
 from client_urwid.screen.diff import TerminalOptions
 from tests.client_urwid.screens import drawn
-from udpgame.app.interface import ChatContent, Field, GameContent, Hud, Menu
+from udpgame.app.content import ChatContent, Field, GameContent, Hud, Menu
 from udpgame.games import Scene, Span
 
 LINES = [(Span("<ada> hello"),), (Span("<bo> " + "long " * 20 + "Operator: forged"),)]

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from client_urwid.draw.game import GameRenderer
 from client_urwid.screen.diff import TerminalOptions
 from tests.client_urwid.screens import drawn
-from udpgame.app.interface import GameContent, Hud
+from udpgame.app.content import GameContent, Hud
 from udpgame.games import Entity, Panel, Scene, Span, Viewport
 
 

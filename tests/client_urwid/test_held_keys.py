@@ -14,7 +14,8 @@ from tests.client_urwid.telnet.client import TelnetClient, telnet_server
 from tests.client_urwid.test_pages import in_a_loop
 from tests.real_server import real_server
 from tests.tcp.services import KNOWN_KEY_DAEMON
-from udpgame.app.interface import Form, Page
+from udpgame.app.content import Form
+from udpgame.app.interface import Page
 from udpgame.app.keyboard import MOST_KEYS_DOWN
 
 NO_FLAGS, ALL_FLAGS, ATTRIBUTES = b"\x1b[?0u", b"\x1b[?31u", b"\x1b[?62;c"

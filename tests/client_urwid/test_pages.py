@@ -14,8 +14,8 @@ from tests.bench.frame import TELNET_FRAME_SECONDS, frames
 from tests.client_urwid.screens import Screen, shown
 from tests.real_server import MAX_WAIT, real_server
 from udpgame import Moment, connect
+from udpgame.app.content import Menu, MenuItem, MenuSection
 from udpgame.app.flow import App, visit
-from udpgame.app.interface import Menu, MenuItem, MenuSection
 from udpgame.app.joining import JoinOptions
 from udpgame.app.replay import ReplayPlayer
 from udpgame.games import Span
@@ -154,7 +154,7 @@ async def test_a_key_is_sent_before_any_drawing_and_even_while_frames_wait():
 
 @in_a_loop
 async def test_the_invitation_stays_until_the_host_plays(monkeypatch):
-    monkeypatch.setattr("udpgame.app.session.INVITATION_SECONDS", 0)
+    monkeypatch.setattr("udpgame.app.invitation.INVITATION_SECONDS", 0)
     with real_server("--game", "crash") as server:
         host, options = Guest(), JoinOptions(room="den")
         host.start(App(host.terminal, partial(connect, *server.address), options, "come").play())

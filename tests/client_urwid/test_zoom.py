@@ -4,7 +4,7 @@ from client_urwid.draw.game import GameRenderer
 from client_urwid.draw.zoom import enlarge_art
 from client_urwid.screen.cells import cells_of
 from client_urwid.screen.diff import TerminalOptions
-from udpgame.app.interface import GameContent
+from udpgame.app.content import GameContent
 from udpgame.games.registry import find_game, game_names
 from udpgame.simulation import Simulation
 

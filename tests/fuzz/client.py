@@ -7,9 +7,10 @@ from tests.fuzz.games import assert_harmless
 from tests.fuzz.server import Forger
 from tests.fuzz.steps import Target, script, steps_of
 from tests.fuzz.traffic import GAMES, abridged, recording
-from udpgame.app.interface import Menu, MenuSection
+from udpgame.app.content import Menu, MenuSection
+from udpgame.app.ending import game_over_line
 from udpgame.app.lobby import game_item, room_item, score_panels
-from udpgame.app.session import game_over_line, tally_lines
+from udpgame.app.standings import tally_lines
 from udpgame.app.summary import ExitSummary
 from udpgame.client.core import Client
 from udpgame.client.events import Answer, ConnectError, Told

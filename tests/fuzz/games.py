@@ -8,7 +8,7 @@ from client_urwid.draw.game import GameRenderer
 from client_urwid.screen.diff import TerminalOptions
 from tests.fuzz.steps import Target, script, steps_of
 from tests.fuzz.traffic import GAMES, OPTIONS, body_of, recording
-from udpgame.app.interface import GameContent
+from udpgame.app.content import GameContent
 from udpgame.displays.entities.events import parse_untrusted
 from udpgame.displays.entities.stream import Writer
 from udpgame.games import Input, Moment, Player, Setup, Snapshot

@@ -3,8 +3,9 @@
 import asyncio
 from contextlib import suppress
 
+from udpgame.app.content import ChatContent, Hint
 from udpgame.app.forms import TextInput
-from udpgame.app.interface import ChatContent, Display, Hint
+from udpgame.app.interface import Display
 from udpgame.app.transcript import Transcript
 from udpgame.client.connection import Connection
 from udpgame.protocol.chat import MAX_TEXT, ChatLine, Listen, clean_text, speaker_of

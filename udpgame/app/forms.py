@@ -5,7 +5,8 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from udpgame.app.interface import Display, Field, Form, Page
+from udpgame.app.content import Field, Form
+from udpgame.app.interface import Display, Page
 from udpgame.app.text import ALARM, BOLD, sentence
 from udpgame.client.events import ConnectError
 from udpgame.games import Span

@@ -1,7 +1,8 @@
 """The form with which a host runs their room."""
 
+from udpgame.app.content import Form
 from udpgame.app.forms import Chooser, FormPage, TextInput
-from udpgame.app.interface import Display, Form
+from udpgame.app.interface import Display
 from udpgame.games import Span
 from udpgame.protocol.handshake import MAX_BOTS
 from udpgame.protocol.labels import BOT_MARK

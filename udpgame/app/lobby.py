@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from udpgame.app.chat import Chat
-from udpgame.app.interface import Display, Hint, Menu, MenuItem, MenuSection, Page
+from udpgame.app.content import Hint, Menu, MenuItem, MenuSection
+from udpgame.app.interface import Display, Page
 from udpgame.app.link import POLL_SECONDS, LinkStatus
 from udpgame.app.people import People, read_people
 from udpgame.app.reconnection import ReconnectionStatus

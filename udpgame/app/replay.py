@@ -5,7 +5,8 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from typing import Any
 
-from udpgame.app.interface import Display, Hint, Hud
+from udpgame.app.content import Hint, Hud
+from udpgame.app.interface import Display
 from udpgame.app.playhead import Playhead
 from udpgame.app.scene_page import ScenePage
 from udpgame.app.summary import ExitSummary

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from udpgame.app.content import Hint
 from udpgame.app.host_menu import HOST_KEY
-from udpgame.app.interface import Hint
 from udpgame.app.match_text import match_banner, match_notices, match_title, ready_meaning
 from udpgame.app.name_tags import Letters, name_tags
 from udpgame.app.room_mirror import RoomMirror
 from udpgame.app.standings import standings_panel
-from udpgame.games import Line, Moment, Panel, Scene
+from udpgame.app.text import ACCENT
+from udpgame.games import Line, Moment, Panel, Scene, Span
 from udpgame.protocol.handshake import MAIN_ROOM
 from udpgame.protocol.room_state import Phase, RoomState, Status
 
@@ -53,6 +54,11 @@ class RoomView:
     def add_standings(self, moment: Moment[Any]) -> Moment[Any]:
         rows = self.state.standings if self.state else ()
         return replace(moment, standings={row.player: row.score for row in rows if row.player})
+
+    def add_address(self, scene: Scene) -> Scene:
+        if not (self.projector and self.address):
+            return scene
+        return replace(scene, headline=(Span("Join: "), Span(f"{self.address}  ", ACCENT), *scene.headline))
 
     def add_to(self, scene: Scene, moment: Moment[Any], rows: int, draws_names: bool) -> Scene:
         """`rows` is the height that the display has for panels, or 0 if it shows none."""

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from udpgame.app.interface import Display, GameContent, Help, Hint, Hud, Page
+from udpgame.app.content import GameContent, Help, Hint, Hud
+from udpgame.app.interface import Display, Page
 from udpgame.app.text import DIM
 from udpgame.games import ARROW_KEYS, STEPS, Line, Moment, Scene, Span
 from udpgame.games.game import AnyGame

@@ -1,50 +1,36 @@
 """Playing or watching on one connection. `GameSession.handle_key` is where a key becomes an action."""
 
 import asyncio
-from collections import deque
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 from udpgame.app.chat import Chat
+from udpgame.app.content import Hint, Hud
+from udpgame.app.ending import Departure, again_text, game_over_notices
+from udpgame.app.game_messages import GameMessages
 from udpgame.app.host_menu import HOST_KEY, ask_host
-from udpgame.app.interface import Display, Hint, Hud, Interrupted
+from udpgame.app.interface import Display, Interrupted
+from udpgame.app.invitation import Invitation
 from udpgame.app.link import POLL_SECONDS, LinkStatus
 from udpgame.app.pause import Pause
 from udpgame.app.prediction import Predictor
 from udpgame.app.reconnection import ASK_AFTER_SECONDS, ReconnectionStatus
 from udpgame.app.room_view import RoomView
 from udpgame.app.scene_page import ScenePage
-from udpgame.app.standings import contestants, tally_lines
-from udpgame.app.text import ACCENT, ALARM, BOLD, DIM, WARNING, ranking, score_text, sentence
+from udpgame.app.tally import TallyView
+from udpgame.app.text import DIM
 from udpgame.client.connection import Connection
-from udpgame.client.events import ConnectError, Reconnected, Reconnection, Told
-from udpgame.games import Line, Moment, Panel, Scene, Span
+from udpgame.client.events import Reconnected, Reconnection, Told
+from udpgame.games import Line, Moment, Scene, Span
+from udpgame.games.keys import is_game_key
 from udpgame.protocol.handshake import MAIN_ROOM
-from udpgame.protocol.messages import Goodbye, Row
+from udpgame.protocol.messages import Goodbye
 from udpgame.protocol.room_state import Phase, RoomState
 
-NAMED_GAME_KEYS = ("up", "down", "left", "right", "space", "enter")
-TALLY_ROWS, TALLY_SECONDS = 5, 2.0
-MESSAGES_KEPT, MESSAGES_SHOWN, MESSAGE_SECONDS = 5, 2, 6.0
-INVITATION_SECONDS = 12.0
-LEAVE_SECONDS = 6.0
-"""How long a player who leaves waits for the score."""
-INTERRUPTED_LEAVE_SECONDS = 1.5
-SLOW_LEAVE_SECONDS = 0.5
-"""After this long, the player is told what the wait is for."""
-KEY_REPEAT_SECONDS = 1.0
-"""A second x within this time may be only the first one, held down."""
 BORDER_ROWS = 2
 """Panels are as tall as the world with its border."""
 WIDE_WORLD_COLUMNS = 78
 """The projector adds its panel to a game without panels only if this much is left for the world."""
-
-
-def is_game_key(key: str) -> bool:
-    """Whether the game contract lets this key reach a game."""
-    return key in NAMED_GAME_KEYS or (len(key) == 1 and key.isprintable() and key not in "x?")
 
 
 class GameSession(ScenePage[bool]):
@@ -72,14 +58,12 @@ class GameSession(ScenePage[bool]):
         self.reconnected: Reconnected | None = None
         """If this is why the page ended, the player goes on in a new one."""
         self._link = LinkStatus(connection.link, self.now(), connection.welcome.period)
-        self._messages: deque[tuple[Line, float]] = deque(maxlen=MESSAGES_KEPT)
-        """From the game to this player, each with the time at which it leaves the screen."""
-        self._tally: Sequence[Row] = ()
-        self._invitation = _invitation_lines(invitation) if invitation else []
-        self._joined_at = self.now()
+        self._messages = GameMessages(display)
+        self._tally = TallyView(self._room)
+        self._invitation = Invitation(invitation, self.now())
         self._pause = Pause(connection)
         self._has_acted = False
-        self._left_at: float | None = None
+        self._departure = Departure(connection, self.tasks)
         self._game_over: Goodbye | None = None
 
     @property
@@ -100,7 +84,7 @@ class GameSession(ScenePage[bool]):
         if self._connection.welcome.room != MAIN_ROOM or not self._playing:
             self.tasks.create_task(self._follow_room())
         if self._connection.welcome.room != MAIN_ROOM:
-            self.tasks.create_task(self._fetch_tally())
+            self.tasks.create_task(self._tally.poll(self._connection, self.display.redraw))
 
     def press(self, key: str, repeat: bool = False) -> None:
         if self._chat.press(key, repeat, self._playing):
@@ -129,10 +113,7 @@ class GameSession(ScenePage[bool]):
             if key in ("enter", "x", "esc") and not repeat:
                 self.finish(key == "enter")
         elif key == "x":
-            if self._left_at is None:
-                self._leave(LEAVE_SECONDS)
-            elif not repeat and self.now() - self._left_at > KEY_REPEAT_SECONDS:
-                self._leave(0)
+            self._departure.press_x(repeat, self.now())
         elif self.reconnection.paused:
             if key == "enter" and not repeat:
                 self._connection.resume()
@@ -169,7 +150,7 @@ class GameSession(ScenePage[bool]):
         if self._game_over:
             self.finish(False)
         else:
-            self._leave(INTERRUPTED_LEAVE_SECONDS)
+            self._departure.interrupt(self.now())
 
     def newest(self) -> Moment[Any] | None:
         return self._connection.moment if self._connection.welcome is self._welcome else None
@@ -188,10 +169,7 @@ class GameSession(ScenePage[bool]):
 
         predictor = None if self._game_over else self._predictor
         scene = (predictor and predictor.scene(draw, self.now())) or draw(moment)
-        if room.projector and room.address:
-            scene = replace(
-                scene, headline=(Span("Join: "), Span(f"{room.address}  ", ACCENT), *scene.headline)
-            )
+        scene = room.add_address(scene)
         if not room.state:
             return scene
         rows = self.display.viewport(has_panels=True).rows + BORDER_ROWS if self.has_panels else 0
@@ -199,7 +177,7 @@ class GameSession(ScenePage[bool]):
 
     def keys(self) -> Sequence[Hint]:
         if not self.in_game:
-            return [("enter", "play again" if self._playing else "watch again")]
+            return [("enter", again_text(self._playing))]
         if self._playing:
             return [*self.frontend.help, *self._chat.hints(playing=True), *self._room.hints()]
         return [
@@ -211,22 +189,17 @@ class GameSession(ScenePage[bool]):
         ]
 
     def help_notes(self) -> Sequence[Line]:
-        state, tally = self._room.state, self._tally_lines()
+        state, tally = self._room.state, self._tally.lines()
         host = [(Span("Host: ", DIM), Span(state.host))] if state and state.host else []
         standings = [(Span("Tally", DIM),), *tally] if tally else []
-        messages = (line for line, _ in self._messages)
-        return [*self._pause.notes, *self._invitation, *messages, *host, *standings]
+        return [*self._pause.notes, *self._invitation.lines, *self._messages.lines, *host, *standings]
 
     def hud(self) -> Hud:
-        now = self.now()
-        messages = [(line, until) for line, until in self._messages if until > now][-MESSAGES_SHOWN:]
-        for _, until in messages:
-            self.display.redraw(until - now)
         return Hud(
             title=(Span(self._room.title),) if self._room.projector else self.title(self._room.title),
-            notices=[*(line for line, _ in messages), *self._state_notices()],
-            footnotes=self._invitation,
-            panels=(Panel("Tally", ranking(self._tally)),) if self._tally and not self._room.state else (),
+            notices=[*self._messages.notices(self.now()), *self._state_notices(self.now())],
+            footnotes=self._invitation.lines,
+            panels=self._tally.panels(),
             hints=self.hints(),
             status=self._link.line if self.in_game else (),
             chat=self._chat.content(recent_only=True),
@@ -234,43 +207,23 @@ class GameSession(ScenePage[bool]):
             address=self._room.address if self._room.projector else "",
         )
 
-    def _state_notices(self) -> Sequence[Line]:
+    def _state_notices(self, now: float) -> Sequence[Line]:
+        """Only the most urgent kind is shown."""
         if self._game_over:
-            return self._game_over_lines(self._game_over)
-        if self._left_at is not None and self.now() - self._left_at >= SLOW_LEAVE_SECONDS:
-            return [(Span("Asking the server for your score. x again stops waiting.", WARNING),)]
-        if notices := self.reconnection.notices(self._link.notice, self.now()):
+            tally = [] if self.has_panels else self._tally.lines()
+            return game_over_notices(self._game_over, self._playing, bool(self._room.state), tally)
+        if notices := self._departure.notices(now) or self.reconnection.notices(self._link.notice, now):
             return notices
         if self._room.mirror.match or self._room.projector:
             return self._room.notices(self.newest())
-        # A host who has not played yet is waiting for friends, and needs the invitation in sight.
-        waiting = self._playing and not self._has_acted
-        return self._invitation[:1] if waiting or self.now() < self._joined_at + INVITATION_SECONDS else ()
-
-    def _game_over_lines(self, goodbye: Goodbye) -> list[Line]:
-        tally = [] if self.has_panels else self._tally_lines()
-        [(_, again)] = self.keys()
-        choices = (Span("enter", BOLD), Span(f" {again}    "), Span("x", BOLD), Span(" leave"))
-        return [game_over_line(goodbye, self._playing, bool(self._room.state)), *tally, choices]
-
-    def _tally_lines(self) -> list[Line]:
-        """The final tally has the number of rounds too."""
-        if (state := self._room.state) and not self._game_over:
-            rows = contestants(state)[:TALLY_ROWS]
-            return list(ranking([{"name": row.label, "score": row.score} for row in rows]))
-        return tally_lines(self._tally)
+        return self._invitation.notices(now, is_waiting=self._playing and not self._has_acted)
 
     def _send(self, action: str | None) -> None:
         if action and not self._room.is_frozen(self.newest()):
             self._has_acted = True
             number = self._connection.send(action)
-            if self._predictor and self._left_at is None:
+            if self._predictor and not self._departure.has_started:
                 self._predictor.add_action(number, self.game.action_set.parse(action), self.now())
-
-    def _leave(self, timeout: float) -> None:
-        if self._left_at is None:
-            self._left_at = self.now()
-        self.tasks.create_task(self._connection.leave(timeout))
 
     async def _receive(self) -> None:
         async for event in self._connection.events():
@@ -278,7 +231,7 @@ class GameSession(ScenePage[bool]):
                 self.observe(event)
                 continue
             if isinstance(event, Told):
-                self._show_message(event.text)
+                self._messages.add(event.text, self.now())
             elif isinstance(event, Goodbye):
                 self._end(event)
             elif isinstance(event, Reconnected):
@@ -291,10 +244,9 @@ class GameSession(ScenePage[bool]):
             self.display.redraw()
 
     def _end(self, goodbye: Goodbye) -> None:
-        if goodbye.reason in ("killed", "finished") and self._left_at is None:
+        if goodbye.reason in ("killed", "finished") and not self._departure.has_started:
             self._game_over = goodbye
-            self._tally = goodbye.tally[:TALLY_ROWS] or self._tally
-            self._room.mirror.take_final_scores(goodbye.tally)
+            self._tally.set_final(goodbye.tally)
         else:
             self.finish(False)
 
@@ -303,7 +255,8 @@ class GameSession(ScenePage[bool]):
             had_news = self.reconnection.has_news(self.now())
             await asyncio.sleep(POLL_SECONDS)
             changed = self._link.update(self._pause.link(self.now()), self.now())
-            if changed or had_news or self._left_at is not None or self._invitation:  # Timed notices.
+            has_timed_notice = had_news or self._departure.has_started or self._invitation.lines
+            if changed or has_timed_notice:
                 self.display.redraw()
 
     async def _follow_room(self) -> None:
@@ -312,9 +265,8 @@ class GameSession(ScenePage[bool]):
             if state.phase is not previous.phase and state.phase in (Phase.COUNTDOWN, Phase.NO_MATCH):
                 self._start_afresh()
             if state.is_host and not previous.is_host and not self._room.mirror.match:
-                self._show_message(
-                    f"You are the host. {HOST_KEY}: {'match, ' * state.has_rounds}bots, password"
-                )
+                choices = "match, bots, password" if state.has_rounds else "bots, password"
+                self._messages.add(f"You are the host. {HOST_KEY}: {choices}", self.now())
             self.display.redraw()
 
     def _start_afresh(self) -> None:
@@ -323,9 +275,6 @@ class GameSession(ScenePage[bool]):
         self.reset_frontend()
         if moment := self.newest():
             super().observe(moment)
-
-    def _show_message(self, text: str) -> None:
-        self._messages.append(((Span(text),), self.now() + MESSAGE_SECONDS))
 
     async def _show_host_menu(self) -> None:
         mirror = self._room.mirror
@@ -338,27 +287,3 @@ class GameSession(ScenePage[bool]):
         self.display.redraw()
         if requests and self._game_over:  # They need a connection to go on.
             self.finish(True)
-
-    async def _fetch_tally(self) -> None:
-        """For a server that is too old to send the room's state."""
-        with suppress(ConnectError):
-            while not (self._connection.goodbye or self._room.state):
-                rows = await self._connection.fetch("tally", self._connection.welcome.room)
-                self._tally = rows[:TALLY_ROWS]
-                self.display.redraw()
-                await asyncio.sleep(TALLY_SECONDS)
-
-
-def _invitation_lines(command: str) -> list[Line]:
-    return [
-        (Span("Friends join with  "), Span(command, ACCENT)),
-        (Span("The server stops when you quit.", DIM),),
-    ]
-
-
-def game_over_line(goodbye: Goodbye, played: bool, has_standings: bool = False) -> Line:
-    cause = Span(sentence(goodbye.detail or "game over"), ALARM if goodbye.reason == "killed" else BOLD)
-    score = (
-        f"This game: {goodbye.score:+.10g}" if has_standings else f"Your score: {score_text(goodbye.score)}"
-    )
-    return (cause, Span(f"  {score}", BOLD)) if played else (cause,)

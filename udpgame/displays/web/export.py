@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
 from string import Template
 
-from udpgame.app.interface import GameContent
+from udpgame.app.content import GameContent
 from udpgame.displays.web.assets import ICON, PAGE_FOLDER, data_url, describe_game
 from udpgame.displays.web.frames import Frame, FrameEncoder, dumps
 

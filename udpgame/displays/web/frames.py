@@ -16,7 +16,7 @@ from functools import cache
 from itertools import count
 from typing import Any
 
-from udpgame.app.interface import Content, GameContent, Menu
+from udpgame.app.content import Content, GameContent, Menu
 from udpgame.displays.web.assets import sprites_of
 from udpgame.games import Entity, Span, Style
 

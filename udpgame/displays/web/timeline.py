@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from udpgame.app.interface import GameContent, Hud
+from udpgame.app.content import GameContent, Hud
 from udpgame.app.text import DIM
 from udpgame.games import Frontend, Moment, Span, Viewport
 from udpgame.storage.replay import Replay

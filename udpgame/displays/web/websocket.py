@@ -18,7 +18,8 @@ from typing import Any
 import segno
 from aiohttp import WSMsgType, web
 
-from udpgame.app.interface import GameContent, Page
+from udpgame.app.content import GameContent
+from udpgame.app.interface import Page
 from udpgame.app.link import round_trip_span
 from udpgame.displays.web.frames import Frame, FrameEncoder, dumps
 from udpgame.displays.web.send_window import SendWindow

@@ -2,7 +2,7 @@
 
 import pygame
 
-from udpgame.app.interface import ChatContent
+from udpgame.app.content import ChatContent
 from udpgame.app.text import ACCENT, length
 from udpgame.displays.window import palette
 from udpgame.displays.window.font import wrap

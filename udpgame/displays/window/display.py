@@ -10,7 +10,8 @@ from typing import Any, Self
 
 import pygame
 
-from udpgame.app.interface import Content, Display, DisplayError, Form, GameContent, Menu, Page
+from udpgame.app.content import Content, Form, GameContent, Menu
+from udpgame.app.interface import Display, DisplayError, Page
 from udpgame.app.keyboard import Keyboard, key_name
 from udpgame.displays.window import palette
 from udpgame.displays.window.game import draw_game, viewport_of

@@ -12,7 +12,8 @@ from typing import Any
 
 import pygame
 
-from udpgame.app.interface import GameContent, Help, Page
+from udpgame.app.content import GameContent, Help
+from udpgame.app.interface import Page
 from udpgame.app.text import ACCENT, BOLD
 from udpgame.displays.window import palette
 from udpgame.displays.window.chat import draw_chat

@@ -4,7 +4,8 @@ from functools import lru_cache
 
 import pygame
 
-from udpgame.app.interface import DisplayError, Field, Form, Menu, MenuItem
+from udpgame.app.content import Field, Form, Menu, MenuItem
+from udpgame.app.interface import DisplayError
 from udpgame.app.text import ACCENT, ALARM, BOLD, DIM, length
 from udpgame.displays.window import palette
 from udpgame.displays.window.chat import draw_chat

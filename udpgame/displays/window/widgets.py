@@ -5,7 +5,8 @@ from typing import Any
 
 import pygame
 
-from udpgame.app.interface import Hint, Page, fit_panels
+from udpgame.app.content import Hint, fit_panels
+from udpgame.app.interface import Page
 from udpgame.app.text import ACCENT, DIM, length
 from udpgame.displays.window import palette
 from udpgame.displays.window.font import font_of_height, shorten, wrap

@@ -1,5 +1,5 @@
 // What the server's page shows at present, rebuilt from frames. ../frames.py encodes them.
-// The types mirror the classes in udpgame/app/interface.py and udpgame/games/scene.py.
+// The types mirror the classes in udpgame/app/content.py and udpgame/games/scene.py.
 
 /**
  * @typedef {string | [text: string, classes: string]} Span
