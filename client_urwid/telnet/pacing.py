@@ -27,7 +27,7 @@ class FrameQueue:
             await asyncio.sleep(0)
 
 
-class Pacer:
+class FrameLimiter:
     """Limits one session's frame rate. `redraw` is called when its turn comes."""
 
     def __init__(self, queue: FrameQueue, redraw: Callable[[], None]) -> None:

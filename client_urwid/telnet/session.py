@@ -9,7 +9,7 @@ from typing import NamedTuple
 from client_urwid.screen.diff import TerminalOptions
 from client_urwid.screen.terminal import Terminal
 from client_urwid.telnet.negotiation import Negotiation
-from client_urwid.telnet.pacing import FRAME_SECONDS, FrameQueue, Pacer
+from client_urwid.telnet.pacing import FRAME_SECONDS, FrameLimiter, FrameQueue
 from udpgame.protocol.token_bucket import TokenBucket
 from udpgame.tcp.connection import TcpConnection
 
@@ -49,7 +49,7 @@ class TelnetSession:
         self._size = DEFAULT_SIZE
         self._terminal: Terminal | None = None
         self._negotiation = Negotiation(self._transport, self._resize)
-        self._pacer = Pacer(frames, lambda: self._terminal.redraw() if self._terminal else None)
+        self._limiter = FrameLimiter(frames, lambda: self._terminal.redraw() if self._terminal else None)
         self._key_limit = TokenBucket(KEYS_PER_SECOND, KEY_BURST)
         self._active_at = self._drained_at = self._loop.time()
         self._stop_reason: str | None = None
@@ -157,7 +157,7 @@ class TelnetSession:
 
     def _pace(self) -> float:
         self._has_page.set()
-        return FRAME_SECONDS if self._is_backed_up() else self._pacer.seconds_to_wait(self._loop.time())
+        return FRAME_SECONDS if self._is_backed_up() else self._limiter.seconds_to_wait(self._loop.time())
 
     def _is_backed_up(self) -> bool:
         if self._transport.get_write_buffer_size():

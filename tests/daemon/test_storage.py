@@ -12,12 +12,13 @@ from tests.daemon.players import Player, status_of
 from tests.daemon.test_services import scrape
 from tests.real_server import eventually, real_server
 from tests.storage.faults import between_batches, damage, locked, results
+from tests.storage.stored_rooms import read_rooms
 from udpgame.cli.main import main as udpgame
 from udpgame.daemon.output_commit import MAX_WAIT_SECONDS, OutputCommit
 from udpgame.protocol.wire import Kind
 from udpgame.server.events import Scored
 from udpgame.storage.folders import data_folder
-from udpgame.storage.scores import FILE_NAME, read_rooms
+from udpgame.storage.scores import FILE_NAME
 
 
 def datagram(kind, connection):

@@ -6,7 +6,8 @@ import pytest
 
 from tests.daemon.players import Player
 from tests.releases.versions import TODAY
-from udpgame.storage.scores import FILE_NAME, read_rooms, read_standings
+from tests.storage.stored_rooms import read_rooms
+from udpgame.storage.scores import FILE_NAME, read_standings
 
 
 @pytest.mark.skipif(sys.version_info >= (3, 15), reason="the server of 0.1.0 cannot use this sqlite3")

@@ -13,12 +13,13 @@ import pytest
 
 from tests.real_server import MAX_WAIT, eventually
 from tests.storage.faults import SAMPLES, between_batches, damage, locked, results
+from tests.storage.stored_rooms import read_rooms
 from tests.storage.test_rooms import DEN, sql
 from udpgame.storage import scorekeeper
 from udpgame.storage.batch import Batch, Entry
 from udpgame.storage.database import Database
 from udpgame.storage.pending import PendingFile
-from udpgame.storage.scores import ScoreTable, check_file, read_rooms, read_standings
+from udpgame.storage.scores import ScoreTable, check_file, read_standings
 from udpgame.storage.trouble import Cause, ScoresError, diagnose
 
 

@@ -8,10 +8,11 @@ from pathlib import Path
 import pytest
 
 from tests.real_server import MAX_WAIT, eventually
+from tests.storage.stored_rooms import read_rooms
 from udpgame.server.events import RoomRecord
 from udpgame.server.tally import Total
 from udpgame.storage.scorekeeper import Scorekeeper
-from udpgame.storage.scores import read_rooms, read_standings
+from udpgame.storage.scores import read_standings
 from udpgame.storage.trouble import ScoresError
 
 SAMPLES = Path(__file__).parent / "samples"

@@ -1,9 +1,8 @@
 """What `udpgame status` and `udpgame stop` say about storage."""
 
 import json
-import sys
 
-from udpgame.cli.command import CommandError
+from udpgame.cli.command import CommandError, print_error
 from udpgame.daemon.status import Status
 
 _COUNTS = {
@@ -32,9 +31,9 @@ def report_unstored(report: str) -> None:
     except ValueError:  # It was killed, or is of an older release.
         return
     trouble = storage["trouble"].get("scores")
-    why = f" {trouble['problem']}; {trouble['cure']}" if trouble else ""
+    why = f"{trouble['problem']}; {trouble['cure']}" if trouble else ""
     if pending := storage["results_pending"]:
         where = storage["pending_folder"]
-        print(f"{pending:,} results wait in {where} for the next start, because{why}.", file=sys.stderr)
+        print_error(f"{pending:,} results wait in {where} for the next start{why and ', because '}{why}.")
     if lost := storage["results_lost"] + storage["results_unsaved"]:
-        raise CommandError(f"{lost:,} results were not stored (see the log){why and ':'}{why}")
+        raise CommandError(f"{lost:,} results were not stored (see the log){why and ': '}{why}")

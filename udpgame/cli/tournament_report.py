@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from udpgame.cli.table import csv_text, print_table
 from udpgame.protocol.text import printable
 from udpgame.tournament.heat import Forfeit
-from udpgame.tournament.ranking import CONFIDENCE, Standing, rank
+from udpgame.tournament.ranking import CONFIDENCE, RankedBot, rank
 from udpgame.tournament.tournament import Entry
 
 FAILURES_SHOWN = 3
@@ -18,30 +18,30 @@ LINES_SHOWN = 40
 LINE_COLUMNS = 300
 
 
-def standings_of(names: Sequence[str], results: Sequence[Entry]) -> list[Standing]:
+def standings_of(names: Sequence[str], results: Sequence[Entry]) -> list[RankedBot]:
     scores: dict[str, list[float]] = {name: [] for name in names}
     for entry in results:
         scores[names[entry.bot]].append(entry.score)
     return rank(scores, Counter(names[entry.bot] for entry in results if entry.forfeit))
 
 
-def print_ranking(standings: Sequence[Standing]) -> None:
+def print_ranking(standings: Sequence[RankedBot]) -> None:
     rows = [
         (each.rank, each.bot, f"{each.mean:.2f}", f"{each.low:.2f}", f"{each.high:.2f}", each.forfeits)
         for each in standings
     ]
-    print_table(Standing._fields, rows, [field for field in Standing._fields if field != "bot"])
+    print_table(RankedBot._fields, rows, [field for field in RankedBot._fields if field != "bot"])
     print(f"\nWith {CONFIDENCE:.0%} confidence, every bot's true mean score is between its low and high.")
     if len({each.rank for each in standings}) < len(standings):
         print("Bots of equal rank are too close to tell apart. More --rounds may separate them.")
 
 
-def print_json(standings: Sequence[Standing]) -> None:
+def print_json(standings: Sequence[RankedBot]) -> None:
     print(json.dumps([each._asdict() for each in standings], indent=2))
 
 
-def ranking_csv(standings: Sequence[Standing]) -> str:
-    return csv_text(Standing._fields, standings)
+def ranking_csv(standings: Sequence[RankedBot]) -> str:
+    return csv_text(RankedBot._fields, standings)
 
 
 def rounds_csv(names: Sequence[str], results: Sequence[Entry]) -> str:

@@ -1,9 +1,8 @@
 """The `--bot` flag, which `udpgame bots` and `udpgame tournament` share."""
 
 import argparse
-import sys
 
-from udpgame.cli.command import CommandError, Parser, checked
+from udpgame.cli.command import CommandError, Parser, checked, print_error
 from udpgame.user_bots import BotError, Reference, check_exists, parse_references, users_traceback
 
 
@@ -34,5 +33,5 @@ def references_in(arguments: argparse.Namespace) -> list[Reference]:
 def report_bot_error(what: str, error: BaseException | None) -> CommandError:
     if error is None:
         return CommandError(what)
-    print(users_traceback(error), end="", file=sys.stderr)
+    print_error(users_traceback(error))
     return CommandError(f"{what}; see above")

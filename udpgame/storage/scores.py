@@ -7,7 +7,6 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import NamedTuple
 
-from udpgame.server.events import RoomRecord
 from udpgame.storage import rooms
 from udpgame.storage.batch import Batch, Entry, RoomRow
 from udpgame.storage.trouble import Cause, ScoresError, Trouble, describe, diagnose
@@ -157,10 +156,6 @@ def read_room_rows(path: Path, port: int) -> list[RoomRow]:
     """It takes no write lock, so another program's transaction does not hide the rooms."""
     with closing(_connect_to_read(path)) as db:
         return rooms.read(db, port) if _has_schema(db, path) else []
-
-
-def read_rooms(path: Path, port: int) -> list[RoomRecord]:
-    return rooms.to_records(read_room_rows(path, port))
 
 
 def _connect_to_read(path: Path) -> sqlite3.Connection:

@@ -10,7 +10,7 @@ CONFIDENCE = 0.95
 DECIMALS = 4
 
 
-class Standing(NamedTuple):
+class RankedBot(NamedTuple):
     rank: int
     bot: str
     mean: float
@@ -19,13 +19,13 @@ class Standing(NamedTuple):
     forfeits: int
 
 
-def rank(scores: Mapping[str, Sequence[float]], forfeits: Mapping[str, int]) -> list[Standing]:
+def rank(scores: Mapping[str, Sequence[float]], forfeits: Mapping[str, int]) -> list[RankedBot]:
     """Best first. A bot's rank is 1 plus the number of bots whose whole interval is above its own."""
     extremes = min(map(min, scores.values())), max(map(max, scores.values()))
     # The Bonferroni correction. Without it, two of thirty identical bots would usually seem to differ.
     error_rate = (1 - CONFIDENCE) / len(scores)
     standings = [
-        Standing(0, bot, *_interval(own, extremes, error_rate), forfeits.get(bot, 0))
+        RankedBot(0, bot, *_interval(own, extremes, error_rate), forfeits.get(bot, 0))
         for bot, own in scores.items()
     ]
     standings.sort(key=lambda each: (-each.mean, each.forfeits, each.bot))

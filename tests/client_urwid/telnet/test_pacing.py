@@ -3,7 +3,7 @@ from collections import Counter
 
 import pytest
 
-from client_urwid.telnet.pacing import FrameQueue, Pacer
+from client_urwid.telnet.pacing import FrameLimiter, FrameQueue
 from client_urwid.telnet.session import KEY_BURST, KEYS_PER_SECOND
 from udpgame.protocol.token_bucket import TokenBucket
 
@@ -13,16 +13,16 @@ def frames_in_10_seconds(peers, frame_seconds):
 
     async def run():
         queue, frames, now = FrameQueue(), Counter(), 0.0
-        pacers = [Pacer(queue, lambda: None) for _ in range(peers)]
+        limiters = [FrameLimiter(queue, lambda: None) for _ in range(peers)]
         serving = asyncio.create_task(queue.serve())
         while now < 10:
-            drawn = [pacer for pacer in pacers if not pacer.seconds_to_wait(now)]
+            drawn = [limiter for limiter in limiters if not limiter.seconds_to_wait(now)]
             assert len(drawn) <= 1, "sockets are read between any two frames"
             frames.update(drawn)
             now += frame_seconds if drawn else 0.001
             await asyncio.sleep(0)
         serving.cancel()
-        return [frames[pacer] for pacer in pacers]
+        return [frames[limiter] for limiter in limiters]
 
     return asyncio.run(run())
 
