@@ -33,7 +33,7 @@ NOT_CONSTRUCTED = (
     "Round",
 )
 """Users get these from a function, so their constructors are free to change."""
-OPAQUE = {"udpgame.Connection.messages"} | {
+OPAQUE = {"udpgame.Connection.messages", "netsim.Link.change"} | {
     f"netsim.LinkSpec.{name}"
     for name in (
         *(
@@ -53,12 +53,14 @@ OPAQUE = {"udpgame.Connection.messages"} | {
 }
 ONLY = {"Simulation": {"join", "leave", "moment", "rules", "run", "score", "tick"}}
 """The rest of such a class is for the engine."""
+INTERNAL_PARAMETERS = {"connect": {"room_state"}, "Link": {"memory", "schedule_start"}}
+"""Keyword-only parameters that only this project passes."""
 
 
 def signature(function):
     """Without annotations, which each version of Python prints in its own way."""
-    found = inspect.signature(function)
-    parameters = [each.replace(annotation=each.empty) for each in found.parameters.values()]
+    found, internal = inspect.signature(function).parameters, INTERNAL_PARAMETERS.get(function.__name__, ())
+    parameters = [each.replace(annotation=each.empty) for name, each in found.items() if name not in internal]
     return str(inspect.Signature(parameters))
 
 
