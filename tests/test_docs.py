@@ -59,6 +59,18 @@ def test_the_files_and_names_in_the_design_exist():
     assert cited and [name for name in cited if not exists(name)] == []
 
 
+def test_the_design_has_a_row_for_every_package():
+    rows = "".join(re.findall(r"^\| (`.*?) \|", DESIGN, re.MULTILINE))
+    folders = [file.parent for top in ("udpgame", "netsim") for file in (ROOT / top).glob("*/__init__.py")]
+    assert folders and [each for each in folders if f"`{each.parent.name}.{each.name}`" not in rows] == []
+
+
+def test_the_readme_links_to_every_page():
+    readme = ROOT / "README.md"
+    links = set(re.findall(r"\]\(([^)#]+)", readme.read_text()))
+    assert {str(page.relative_to(ROOT)) for page in PAGES if page != readme} <= links
+
+
 def test_each_step_of_the_keystroke_is_in_the_file_beside_it():
     steps = re.findall(r"^\| \d+ \| `(\S+)` \| (.*)", DESIGN, re.MULTILINE)
     assert steps
