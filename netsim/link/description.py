@@ -50,6 +50,8 @@ def _notes(spec: LinkSpec) -> Iterator[str]:
             yield _correlation_note(word, verb, chance, correlation)
     if spec.jitter and 0 < spec.delay_correlation < 0.9 and spec.jitter <= 0.1:
         yield "as in netem, the correlation after the jitter has almost no effect"
+    if spec.jitter and spec.slot and not (spec.rate or spec.trace):
+        yield "unlike netem's, 'slot' keeps datagrams in order, so jitter adds delay and does not reorder"
     if spec.ecn:
         yield "'ecn' marks nothing: netsim drops, as netem does when a packet is not ECN-capable"
     if not spec.limit:

@@ -73,7 +73,7 @@ def delays(
     deviations: Iterator[float]
     if correlation and jitter:
         # netem takes the remainder of a correlated 32-bit number, which undoes most of the correlation.
-        modulus = 2 * jitter * 1e9 if distribution == "uniform" else _TABLE_SIZE
+        modulus = min(2 * jitter * 1e9, 2**32) if distribution == "uniform" else _TABLE_SIZE
         numbers = iter(correlated(generator.random, correlation), None)
         deviations = (DISTRIBUTIONS[distribution](number * 2**32 % modulus / modulus) for number in numbers)
     elif distribution == "normal":

@@ -85,6 +85,7 @@ def test_a_link_is_described_with_its_surprises():
     assert "under 0.001%" in describe(parse_two_way("loss 0.3% 25%"))
     assert "'limit' does nothing" in describe(parse_two_way("delay 1s limit 10"))
     assert "'ecn' marks nothing" in describe(parse_two_way("loss 1% ecn"))
+    assert "keeps datagrams in order" in describe(parse_two_way("delay 50ms 20ms slot 1ms"))
     assert "note" not in describe(parse_two_way("train"))
 
 
@@ -92,6 +93,10 @@ def test_the_correlation_of_a_delay_has_almost_no_effect():
     delays = arrivals("delay 100ms 10ms 25%", [(0, 1)] * 5000)
     assert statistics.quantiles(delays) == approx([0.095, 0.1, 0.105], abs=0.0005)
     assert statistics.correlation(delays[1:], delays[:-1]) == approx(0, abs=0.05)
+
+
+def test_a_correlated_jitter_of_many_seconds_is_centred_on_the_delay():
+    assert statistics.mean(arrivals("delay 20s 10s 25%", [(0, 1)] * 2000)) == approx(20, abs=0.5)
 
 
 @pytest.mark.parametrize(
