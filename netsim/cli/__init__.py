@@ -21,7 +21,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     prepare_streams()
     command = "netsim"
     try:
-        args = _parser().parse_args(arguments)
+        args = _parser().parse_command(arguments)
         command = f"netsim {args.subcommand}"
         if sys.stdout is None and args.subcommand not in _WORK_WITHOUT_OUTPUT:
             raise CommandError("standard output is closed; to discard it, use >/dev/null")

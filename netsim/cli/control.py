@@ -23,6 +23,7 @@ def add_control_commands(subparsers: Subparsers) -> None:
     parser.add_argument(
         "link", metavar="LINK", nargs="+", help="the whole new link, after `up` or `down` for one direction"
     )
+    parser.set_defaults(unknown_option_advice="type the link itself, after `up` or `down` for one direction")
     parser = add_command(
         subparsers,
         "stats",

@@ -28,6 +28,7 @@ def add_exec_command(subparsers: Subparsers) -> None:
         f"netsim exec --link 3g -- sh -c 'curl http://${HOST_VARIABLE}:8000/'",
     )
     parser.add_argument("--pcap", metavar="FILE", help="record what the program sends and receives")
+    parser.set_defaults(unknown_option_advice="if that is for the program, put -- before the program's name")
     add_link_arguments(parser)
     add_script_arguments(parser)
     parser.add_argument(
@@ -52,7 +53,13 @@ def _run(args: argparse.Namespace) -> int:
         with suppress(KeyboardInterrupt):
             if not namespace.drain(_DRAIN_SECONDS):
                 tell(f"netsim exec: gave up on what was unsent after {_DRAIN_SECONDS} s")
+        if status > 0 and not args.json and not _was_used(namespace):
+            tell(f"netsim exec: nothing was sent over the link; the host is ${HOST_VARIABLE}, not localhost")
     return status if status >= 0 else 128 - status  # a shell's way to say "ended by that signal"
+
+
+def _was_used(namespace: Namespace) -> bool:
+    return bool(namespace.up.sent or namespace.summarize().earlier_links)
 
 
 def _run_program(namespace: Namespace, command: list[str]) -> int:

@@ -70,6 +70,8 @@ def _run(args: argparse.Namespace) -> int:
     # SIGINT too: a shell starts its background jobs with that one ignored.
     for stop in signal.SIGINT, signal.SIGTERM:
         signal.signal(stop, _stop)
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup ignores it on purpose
+        signal.signal(signal.SIGHUP, _stop)
     options = {name: getattr(args, name) for name in ("listen", "pcap", "idle", "max_clients", "shared")}
     proxy = ProxyFront(args.to, link, seed, **options)
     gap = "" if args.json else "\n"

@@ -42,6 +42,8 @@ def parse_link(text: str, direction: Direction = "down") -> LinkSpec:
 
     Only presets differ by direction. Raises LinkError.
     """
+    if not isinstance(text, str):
+        raise TypeError(f"a link is text, such as 'delay 50ms', not a {type(text).__name__}")
     words = Words(text)
     spec = _read_link(words, direction)
     changes: list[Change] = []
@@ -230,6 +232,8 @@ def _explain_unknown(word: str) -> str:
     lowered = word.lower()
     if lowered in PRESETS:
         return f"{word!r} is a preset; put one preset first, and the words that amend it after"
+    if lowered in ("up", "down"):
+        return f"{word!r} is a direction; give each direction's link separately"
     if is_unit(lowered):
         return f"{word!r} is a unit; type it straight after its number, with no space"
     if guesses := difflib.get_close_matches(lowered, [*_CLAUSES, *PRESETS], n=1):

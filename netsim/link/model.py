@@ -67,6 +67,8 @@ class Link:
         memory: MemoryLimit | None = None,
         schedule_start: float | None = None,
     ) -> None:
+        if isinstance(spec, str):
+            raise TypeError(f"Link needs a LinkSpec; call Link(parse_link({spec!r}))")
         self.spec = spec
         self.counters = counters or Counters()
         self._seed, self._stream = seed, stream

@@ -1,13 +1,20 @@
 """Link text as a sequence of words, without the part of a pasted tc command that comes before them."""
 
+import re
 import shlex
 
 from netsim.link.units import LinkError, parse_count, parse_percent, parse_time
 
+# A shell's prompt, and a command that runs tc, such as `sudo -E` or `ip netns exec NAME`.
+_BEFORE_TC = re.compile(r"\s*([#$]\s+)?((sudo|ip|nsenter|docker|kubectl)\s+(\S+\s+)*?)?(?=(\S*/)?tc\s)")
+
 
 class Words:
     def __init__(self, text: str) -> None:
-        self._lexer = shlex.shlex(text.replace("\\\r\n", " ").replace("\\\n", " "), posix=True)
+        line = text.replace("\\\r\n", " ").replace("\\\n", " ")
+        if before_tc := _BEFORE_TC.match(line):
+            line = line[before_tc.end() :]
+        self._lexer = shlex.shlex(line, posix=True)
         self._lexer.whitespace_split, self._lexer.commenters = True, ""
         self._lexer.whitespace += "\N{NO-BREAK SPACE}"  # as copied from a web page
         self._text = text
@@ -57,8 +64,6 @@ class Words:
 
     def skip_tc_command(self) -> None:
         """Skip `sudo tc qdisc add dev eth0 root netem`, or the start of a line from `tc qdisc show`."""
-        if self._text.split()[:2] in (["#", "tc"], ["$", "tc"], ["$", "sudo"]):
-            self.take("a prompt")
         self.accept("sudo")
         first = (self.peek() or "").lower()
         if first.rpartition("/")[2] not in ("tc", "qdisc", "netem"):

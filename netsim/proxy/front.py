@@ -8,7 +8,7 @@ from typing import Self
 from netsim.link.model import DEFAULT_SEED
 from netsim.link.spec import TwoWaySpec
 from netsim.proxy.relay import DEFAULT_IDLE_SECONDS, Relay, RelayOptions
-from netsim.proxy.udp import Address, format_address, listen_at, resolve
+from netsim.proxy.udp import Address, check_server_address, format_address, listen_at, resolve
 from netsim.realtime.front import Front
 from netsim.realtime.pcap import FLUSH_SECONDS, Capture
 from netsim.realtime.summary import Summary
@@ -35,6 +35,7 @@ class ProxyFront(Front):
         max_clients: int | None = None,
         shared: bool = False,
     ) -> None:
+        check_server_address(to)
         super().__init__(link, seed)
         self._to, self._listen, self._pcap = to, listen, pcap
         self._options = RelayOptions(idle, max_clients, shared)

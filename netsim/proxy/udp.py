@@ -13,6 +13,14 @@ def format_address(address: Address) -> str:
     return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
 
 
+def check_server_address(address: Address) -> None:
+    """The resolver would take the text "127.0.0.1:9000" for the host "1", and port 65,537 for port 1."""
+    if not isinstance(address, tuple | list) or len(address) < 2:
+        raise TypeError(f"the server's address is a pair, such as ('127.0.0.1', 9000), not {address!r}")
+    if isinstance(port := address[1], int) and not 0 < port <= 65_535:
+        raise ValueError(f"no server has port {port}; give the port that yours listens on")
+
+
 def resolve(address: Address) -> tuple[socket.AddressFamily, Any]:
     try:
         found = socket.getaddrinfo(*address[:2], type=socket.SOCK_DGRAM)

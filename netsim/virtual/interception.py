@@ -4,6 +4,7 @@ Only the thread that runs the simulation is affected.
 """
 
 import random
+import select
 import socket
 import sys
 import threading
@@ -20,6 +21,7 @@ from netsim.virtual.udp_socket import NOT_UDP, UdpSocket, socket_address
 
 _REAL_SOCKET = "a real socket cannot be used in a simulation; create the socket inside the coroutine"
 _REAL_LOOKUP = "the real DNS is not used; socket.getaddrinfo() and loop.getaddrinfo() find simulated hosts"
+_NO_SELECT = "select and poll would stop every simulated host; use loop.add_reader() or loop.sock_recvfrom()"
 _NO_PROCESSES = "another process would use real time and the real network, so none can be started"
 _REFUSED_AUDIT_EVENTS = {
     **{f"socket.{name}": _REAL_SOCKET for name in ("__new__", "bind", "connect", "sendto", "sendmsg")},
@@ -54,6 +56,8 @@ def intercept(router: Router, readable: dict[int, None], seed: int) -> Iterator[
         for name in "send", "sendall":  # These raise no audit event.
             stack.enter_context(_replaced(socket.socket, name, partial(_send_unless_real, router, name)))
         stack.enter_context(_replaced(threading.Thread, "start", lambda _: router.refuse(NO_THREADS)))
+        for name in "select", "poll":
+            stack.enter_context(_replaced(select, name, lambda *_: router.refuse(_NO_SELECT)))
         stack.callback(random.setstate, random.getstate())
         random.seed(seed)
         stack.callback(setattr, this_thread, "router", None)

@@ -29,6 +29,10 @@ class VirtualLoop(asyncio.SelectorEventLoop):
         """With no thread. During a simulation, the socket module looks up the simulated hosts."""
         return socket.getaddrinfo(host, port, **options)
 
+    async def getnameinfo(self, sockaddr: Any, flags: int = 0) -> tuple[str, str]:
+        """With no thread, so that the refusal is about the lookup."""
+        return socket.getnameinfo(sockaddr, flags)
+
     def run_in_executor(
         self, executor: Any, func: Callable[[*_Arguments], Any], *args: *_Arguments
     ) -> NoReturn:

@@ -43,10 +43,12 @@ class VirtualNetwork:
     ) -> None:
         """Change every link, or only the one `between` a client and a server, in one direction or both."""
         specs = parse_changes(link, up, down)
-        if between:
-            self._router.set_link(specs, *self._find(between))
-        else:
+        if between is None:
             self._router.set_every_link(specs)
+        elif len(hosts := self._find(between)) == 2:
+            self._router.set_link(specs, *hosts)
+        else:
+            raise ValueError(f"between takes the names of two hosts, (client, server), not {between!r}")
 
     def partition(self, side: str | Iterable[str], other_side: str | Iterable[str]) -> None:
         """Drop whatever is sent from either side to the other. A side is a host's name, or several."""

@@ -14,11 +14,13 @@ from netsim.link.presets import PRESETS
 from tests.netsim.sockets import MAX_WAIT, NETSIM, round_trip, udp
 from tests.real_server import eventually
 
+STOPS = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
+
 
 @pytest.fixture
 def netsim(capsys):
     def run(*arguments):
-        handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+        handlers = {number: signal.getsignal(number) for number in STOPS}
         try:
             status = main(arguments)
         except SystemExit as exit:
@@ -58,6 +60,8 @@ def test_presets_are_listed_with_their_source(netsim):
         (["proxy", "--listen", "0", "--to", "9", "--link", "delay 50"], "--link: delay: '50' has no unit"),
         (["proxy", "--listen", "0", "--to", "9", "--link", "delay", "50ms"], "in quotes"),
         (["exec", "--link", "3g"], "COMMAND"),
+        (["exec", "ls", "-l"], "put -- before"),
+        (["set", "link.sock", "--up", "3g"], "after `up` or `down`"),
     ],
 )
 def test_a_usage_error_is_one_line_and_status_2(netsim, arguments, said):
@@ -87,12 +91,14 @@ def test_the_proxy_and_exec_import_nothing_of_the_game():
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("stop", STOPS)
 def test_the_proxy_prints_its_link_and_at_the_end_a_summary(stop):
     with udp() as client, udp() as server:
         to = f"localhost:{server.getsockname()[1]}"
         command = [*NETSIM, "proxy", "--listen", "0", "--to", to, "--up", "DELAY 0.001s", "--seed", "4"]
+        ignored = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # as it is under nohup
         with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True) as proxy:
+            signal.signal(signal.SIGHUP, ignored)
             try:
                 port = re.fullmatch(r"listening on 127.0.0.1:(\d+) .* seed 4\n", proxy.stdout.readline())[1]
                 assert proxy.stdout.readline() == "up   (client to server): delay 1ms\n"

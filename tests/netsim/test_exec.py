@@ -51,9 +51,10 @@ def test_tcp_arrives_whole_over_a_bad_link_though_its_sender_has_ended(host):
 def test_the_program_keeps_its_input_output_and_status_and_nothing_is_left_behind(host):
     before = network_of(host)
     netsim = start(host, "", "sh", "-c", "sleep 600 >&- 2>&- & echo $!; cat; exit 7")
-    out, _ = netsim.communicate("typed", timeout=MAX_WAIT)
+    out, err = netsim.communicate("typed", timeout=MAX_WAIT)
     straggler, echoed = out.split()
     assert (netsim.returncode, echoed) == (7, "typed")
+    assert "nothing was sent over the link" in err
     assert has_ended(straggler)
     assert network_of(host) == before
 

@@ -62,6 +62,10 @@ UNDERSTOOD = {
     "$ sudo /sbin/tc qdisc replace dev lo parent 1:1 handle 2: netem \\\nloss\N{NO-BREAK SPACE}1%": "loss 1%",
     "qdisc netem 8001: dev eth0 root refcnt 2 limit 1000 delay 10ms  2ms loss gemodel p 1% r 9% "
     "1-h 70% 1-k 0% rate 1Mbit packetoverhead 20": "delay 10ms 2ms loss gemodel 1% 9% 70% 0% rate 1mbit 20",
+    "# sudo tc qdisc add dev eth0 root netem delay 1ms at 5s loss 1%": "delay 1ms at 5s loss 1%",
+    "sudo -E ip netns exec left tc qdisc add dev veth0 root netem delay 1ms": "delay 1ms",
+    "docker exec web tc qdisc add dev eth0 root netem loss 1%": "loss 1%",
+    "loss 1% # was: sudo tc qdisc add dev eth0 root netem loss 2%": "loss 1%",
     "at 5s loss 1 AT 9s dsl": "clean at 5s loss 1% at 9s delay 5ms rate 2mbit headers",
 }
 

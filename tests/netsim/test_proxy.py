@@ -321,3 +321,20 @@ def test_the_manuals_examples_pass_in_a_suite_of_their_own(tmp_path, page):
     environment = {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
     result = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
     assert result.returncode == 0 and f"{examples.count('def test_')} passed" in result.stdout, result.stdout
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "said"),
+    [
+        (lambda: lossy_link("127.0.0.1:9000"), TypeError, "is a pair"),
+        (lambda: lossy_link(9000), TypeError, "is a pair"),
+        (lambda: lossy_link(("127.0.0.1", 0)), ValueError, "port 0"),
+        (lambda: lossy_link(("127.0.0.1", 65_537)), ValueError, "port 65537"),
+        (lambda: lossy_link(("127.0.0.1", 9000), parse_link("3g")), TypeError, "a link is text"),
+        (lambda: lossy_link(("127.0.0.1", 9000), "3g down 4g"), LinkError, "is a direction"),
+        (lambda: Link("3g"), TypeError, "parse_link"),
+    ],
+)
+def test_a_wrong_argument_is_explained_before_anything_starts(call, error, said):
+    with pytest.raises(error, match=said):
+        call()

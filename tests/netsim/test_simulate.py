@@ -5,6 +5,7 @@ import errno
 import os
 import random
 import re
+import select
 import socket
 import subprocess
 import sys
@@ -278,6 +279,9 @@ REFUSED = {
     "receive": (lambda real: asyncio.get_running_loop().sock_recv(real, 1), "a real socket"),
     "lookup": (lambda real: imported_getaddrinfo("127.0.0.1", 0), "real DNS"),
     "blocking": (lambda real: socket.socket(type=socket.SOCK_DGRAM).recv(1), "blocking receive"),
+    "reverse lookup": (lambda real: asyncio.get_running_loop().getnameinfo(real.getsockname()), "real DNS"),
+    "select": (lambda real: select.select([udp()], [], [], 1), "select and poll"),
+    "poll": (lambda real: select.poll(), "select and poll"),
     "recvmsg": (lambda real: udp().recvmsg(1), "recvmsg"),
     "executor": (lambda real: asyncio.to_thread(print), "threads"),
     "thread": (lambda real: threading.Thread(target=print).start(), "threads"),
@@ -321,5 +325,7 @@ def test_misuse_is_explained():
         current_network()
     with pytest.raises(ValueError, match="named 'bob'; the hosts are: main"):
         simulate(call(lambda: current_network().partition("main", "bob")))
+    with pytest.raises(ValueError, match="two hosts"):
+        simulate(call(lambda: current_network().set_link("3g", between="main")))
     with pytest.raises(ValueError, match="already the address of 'main'"):
         simulate(call(lambda: current_network().host("bob", "10.0.0.1")))
