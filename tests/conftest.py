@@ -17,6 +17,13 @@ def private_home(tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture(autouse=True)
+def child_processes_start_quickly(tmp_path_factory, monkeypatch):
+    """Otherwise each could compile its modules again, and matplotlib would search for fonts again."""
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+    monkeypatch.setenv("MPLCONFIGDIR", str(tmp_path_factory.getbasetemp() / "matplotlib"))
+
+
+@pytest.fixture(autouse=True)
 def deprecations_fail_child_processes(monkeypatch):
     """The `filterwarnings` setting in pyproject.toml covers only pytest's own process."""
     monkeypatch.setenv("PYTHONWARNINGS", "error::DeprecationWarning,error::PendingDeprecationWarning")

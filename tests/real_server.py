@@ -13,6 +13,14 @@ from udpgame.storage.folders import state_folder
 MAX_WAIT = 30
 """Seconds after which a test stops waiting and fails. One that passes never waits this long."""
 DAEMON = "udpgame.cli.gameserver"
+NEVER_BUSY = "from udpgame.server.core import Server; Server.report_load = lambda *_: None"
+"""A prelude for a server with much to do, which would refuse players whenever the machine is loaded."""
+SHORT_BREAKS = """
+from udpgame.server import match
+match.COUNTDOWN_SECONDS = match.BREAK_SECONDS[match.Phase.WAITING] = 0.05
+match.WAIT_SECONDS[match.Phase.WAITING] = 1000
+"""
+"""A prelude: a round starts as soon as everyone is ready, and no sooner, however slow they are."""
 
 
 @dataclass
@@ -34,14 +42,17 @@ class RealServer:
 
 
 @contextmanager
-def real_server(*flags, size=16, period=0.05, port=0, seed=1, bind="localhost", module=DAEMON):
+def real_server(*flags, size=16, period=0.05, port=0, seed=1, bind="localhost", module=DAEMON, prelude=""):
     """Give 0 as a service's port, as in `"--telnet", 0`. The server cannot outlive this process.
 
     Its files go to the XDG folders, which conftest.py makes private to each test.
+    `prelude` is Python that it runs first, since `monkeypatch` cannot reach into another process.
     """
     log = state_folder() / f"test-{time.monotonic_ns()}.log"
     arguments = [size, period, port, seed, "--attached", "--log", log, *(["--bind", bind] if bind else [])]
-    command = [sys.executable, "-m", module, *map(str, [*arguments, *flags])]
+    run_module = f"import runpy; runpy.run_module({module!r}, run_name='__main__')"
+    program = ["-c", f"{prelude}\n{run_module}"] if prelude else ["-m", module]
+    command = [sys.executable, *program, *map(str, [*arguments, *flags])]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         try:
             announcement = process.stdout.readline()

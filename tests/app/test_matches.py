@@ -7,7 +7,7 @@ import pytest
 
 from client_urwid.draw.game import Camera
 from tests.app.fake_display import FakeDisplay, words
-from tests.real_server import real_server
+from tests.real_server import SHORT_BREAKS, real_server
 from udpgame import Moment, connect
 from udpgame.app.flow import App
 from udpgame.app.joining import JoinOptions
@@ -19,7 +19,6 @@ from udpgame.games import Viewport
 from udpgame.games.grid.codec import GridView, PlayerView
 from udpgame.games.grid.frontend import GridFrontend
 from udpgame.protocol.room_state import Phase, RoomState, Standing, Status
-from udpgame.server import match
 
 
 def start(server, name, role="play", projector=False):
@@ -37,11 +36,7 @@ async def choose(host, **choices):
     host.press("enter")
 
 
-def test_a_host_sets_a_password_runs_a_match_and_removes_an_impostor(monkeypatch):
-    monkeypatch.setattr(match, "COUNTDOWN_SECONDS", 0.05)
-    monkeypatch.setitem(match.BREAK_SECONDS, Phase.WAITING, 0.05)
-    monkeypatch.setitem(match.WAIT_SECONDS, Phase.WAITING, 1000)
-
+def test_a_host_sets_a_password_runs_a_match_and_removes_an_impostor():
     async def play(server):
         ada, playing = start(server, "ada")
         await ada.until("('backspace', 'host')")
@@ -72,7 +67,7 @@ def test_a_host_sets_a_password_runs_a_match_and_removes_an_impostor(monkeypatch
             display.interrupt()
         assert not any(summary.failure for summary in await asyncio.gather(playing, watching, leaving))
 
-    with real_server(period=0.05) as server:
+    with real_server(prelude=SHORT_BREAKS) as server:
         asyncio.run(play(server))
 
 

@@ -4,7 +4,7 @@ import zlib
 
 import pytest
 
-from tests.real_server import eventually
+from tests.real_server import NEVER_BUSY, eventually
 from tests.wire import layers as wire
 
 STEPS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
@@ -87,7 +87,7 @@ def test_a_long_list_comes_in_pages(serve, open_client):
 
 
 def test_a_crowded_board_comes_in_parts(serve, open_client):
-    server = serve("--bots", 120, size=200, period=0.2)
+    server = serve("--bots", 120, size=200, period=0.2, prelude=NEVER_BUSY)
     watcher = open_client(server)
     assert watcher.join(role="watch")["id"] == 0
     tick = watcher.tick(lambda tick: len(tick.grid.players) > 115)

@@ -18,9 +18,14 @@ from udpgame.daemon.agones import reporter
 from udpgame.daemon.config import AgonesConfig
 from udpgame.daemon.control import control_server
 
+SHORT_WAITS = """
+from udpgame.daemon.agones import lifecycle, reporter
+reporter.INTERVAL_SECONDS, lifecycle.WITHDRAW_SECONDS = 0.1, 0.3
+"""
+
 
 def test_from_ready_to_shutdown(sidecar):
-    with real_server("--agones", "--agones-idle", 1, "--timeout", MAX_WAIT) as server:
+    with real_server("--agones", "--agones-idle", 1, "--timeout", MAX_WAIT, prelude=SHORT_WAITS) as server:
         eventually(lambda: sidecar.state == "Ready" and "/health" in sidecar.calls)
         players = [Player(server.port, room="Den"), Player(server.port)]
         sidecar.allocate()

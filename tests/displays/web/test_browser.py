@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from tests.client_urwid.pty_client import pty_client
 from tests.displays.web.chromium import PHONE, PHONE_SIDEWAYS, enter_name, link, sees
 from tests.displays.web.recordings import record
-from tests.real_server import eventually, real_server
+from tests.real_server import SHORT_BREAKS, eventually, real_server
 from udpgame.cli.main import main
 
 HOSTILE_NAME = "<img src=x>"
@@ -74,7 +74,7 @@ def test_a_browser_player_and_a_terminal_player_finish_a_match(new_page):
         ada.keyboard.press("Space", delay=120)
         return "ada wins the match" in bo.text
 
-    with real_server("--web", 0, size=2, period=0.1) as server:
+    with real_server("--web", 0, size=2, period=0.1, prelude=SHORT_BREAKS) as server:
         ada.goto(link(server, "?room=den&game=grid"))
         enter_name(ada, "ada")
         ada.get_by_role("button", name="Host").click()
