@@ -25,6 +25,7 @@ from udpgame.games import Panel, Scene, Style, Viewport
 USUAL_COLUMNS, USUAL_ROWS = 80, 24
 PANEL_COLUMNS = 24
 NARROWEST_PANEL = 16
+NARROWEST_BANNER = 30
 FEWEST_ROWS_WITH_TEXT = 7
 SMALLEST = (8, 5)
 PROGRESS_COLUMNS = 10
@@ -89,14 +90,18 @@ class GameRenderer:
             screen.put(left + indent, top, _spread(headline, title, min(span, width - indent)))
             screen.put(left, top + height - 1, _footer(hud, width))
         if scene.banner:
-            lines = [part for line in scene.banner for part in wrap(line_cells(line), columns - 4)]
-            y = frame_top + (frame_height - len(lines) - 2) // 2
-            self._draw_box(screen, frame_left + frame_width // 2, max(y, 0), lines)
+            # Over a small world it spreads to the left and down, so as not to hide the panels or the title.
+            right = frame_left + frame_width + 1 if panel_width else columns
+            right = max(right, min(NARROWEST_BANNER, columns))
+            lines = [part for line in scene.banner for part in wrap(line_cells(line), right - 4)]
+            y = frame_top + max(frame_height - len(lines) - 2, 0) // 2
+            y = max(min(y, rows - len(lines) - 2), 0)
+            self._draw_box(screen, frame_left + frame_width // 2, y, lines, right)
         free_rows = body_rows - used_rows
         if hud.notices:
             lines = [part for line in hud.notices for part in wrap(line_cells(line), width - 4)]
             y = frame_top + self._row_for_notices(scene, len(lines) + 2, used_rows, body_rows)
-            self._draw_box(screen, columns // 2, max(y, 0), lines)
+            self._draw_box(screen, columns // 2, max(y, 0), lines, columns)
             free_rows -= len(lines) + 2
         elif len(hud.footnotes) < body_rows - used_rows:
             for y, line in enumerate(map(line_cells, hud.footnotes), frame_top + used_rows + 1):
@@ -130,12 +135,14 @@ class GameRenderer:
             screen.put(left, y, [west, *line, east])
         screen.put(left, top + world.rows() + 1, [corners[2], *[south] * world.cols(), corners[3]])
 
-    def _draw_box(self, screen: Cells, middle: int, top: int, lines: Sequence[Sequence[Cell]]) -> None:
-        """Centred lines in a box, as near to the column `middle` as the screen allows."""
+    def _draw_box(
+        self, screen: Cells, middle: int, top: int, lines: Sequence[Sequence[Cell]], right: int
+    ) -> None:
+        """Centred lines in a box, as near to the column `middle` as it can be and end before `right`."""
         strokes = "++++-|" if self._options.classic else "╭╮╰╯─│"
         *corners, across, down = [(stroke, PLAIN) for stroke in strokes]
         width = max(map(len, lines)) + 2
-        left = max(min(middle - width // 2 - 1, screen.cols() - width - 2), 0)
+        left = max(min(middle - width // 2 - 1, right - width - 2), 0)
         screen.put(left, top, [corners[0], *[across] * width, corners[1]])
         for y, line in enumerate(lines, top + 1):
             before = (width - len(line)) // 2

@@ -4,12 +4,14 @@ import asyncio
 import math
 from dataclasses import replace
 from functools import partial
+from ipaddress import ip_address
 from itertools import count
 
 from client_urwid.telnet.pacing import FrameQueue
 from client_urwid.telnet.session import TelnetSession, Timeouts
 from udpgame.app.flow import visit
 from udpgame.app.replay_library import ReplayLibrary
+from udpgame.protocol.handshake import MAIN_ROOM
 from udpgame.tcp.connection import Disconnect, TcpConnection
 from udpgame.tcp.server import ServiceConfig, TcpServer
 
@@ -19,8 +21,8 @@ CLOSING_SECONDS = 0.25
 """Leaving a game takes one round trip on loopback, and the daemon does not wait long for this process."""
 
 
-async def serve(config: ServiceConfig, timeouts: Timeouts | None = None) -> None:
-    """Runs until it is cancelled."""
+async def serve(config: ServiceConfig, timeouts: Timeouts | None = None, own_address: str = "") -> None:
+    """Runs until it is cancelled. `own_address` is where others reach this machine, if that is known."""
     frames, guest_numbers = FrameQueue(), count(1)
     sessions: set[TelnetSession] = set()
     replays = ReplayLibrary(config.replay_folder) if config.replay_folder else None
@@ -33,7 +35,12 @@ async def serve(config: ServiceConfig, timeouts: Timeouts | None = None) -> None
         sessions.add(session := TelnetSession(peer, frames, timeouts or Timeouts()))
         try:
             client = partial(
-                visit, connector=peer.join, name=name, remind=session.set_reminder, replays=replays
+                visit,
+                connector=peer.join,
+                name=name,
+                remind=session.set_reminder,
+                replays=replays,
+                address_of=partial(join_address, peer.transport.get_extra_info("sockname"), own_address),
             )
             last_lines = await session.run(client)
             peer.transport.write(_as_lines(last_lines))
@@ -50,6 +57,14 @@ async def serve(config: ServiceConfig, timeouts: Timeouts | None = None) -> None
             await asyncio.Future()
         finally:
             await _stop_all(sessions)
+
+
+def join_address(reached: tuple[str, int], own_address: str, room: str) -> str:
+    """What the projector shows. `reached` is the socket address to which its own telnet connected."""
+    host, port = reached[:2]
+    if own_address and ip_address(host).is_loopback:
+        host = own_address
+    return f"telnet {host} {port}" + ("" if room == MAIN_ROOM else f", room {room}")
 
 
 async def _stop_all(sessions: set[TelnetSession]) -> None:

@@ -1,8 +1,10 @@
 import asyncio
 from functools import partial
 
+import pytest
+
 from tests.app.fake_display import FakeDisplay, words
-from tests.real_server import real_server
+from tests.real_server import MAX_WAIT, real_server
 from udpgame import connect
 from udpgame.app.flow import App
 from udpgame.app.joining import JoinOptions
@@ -98,3 +100,18 @@ def test_an_own_line_shows_once_whatever_becomes_of_it():
     assert [words(entry.shown) for entry in transcript.entries((), 1)] == shown
     transcript.drop_stale(STALE_SECONDS + 1)
     assert words(transcript.entries((), 1)[-1].shown) == "This may not have been sent: c."
+
+
+@pytest.mark.parametrize("keys", [[], ["enter"]], ids=["from the lobby", "from a game"])
+def test_a_kick_ends_the_whole_visit(keys):
+    async def visit(server):
+        eve, app = start(server, "eve", lobby=True)
+        await eve.until("Rooms (1)")
+        write(eve, *keys)
+        await eve.until("Score 0" if keys else "Rooms (1)")
+        kick = ["kick", str(server.port), "eve", "--room", "main" if keys else "-"]
+        assert await asyncio.to_thread(main, kick) == 0
+        return await asyncio.wait_for(app, MAX_WAIT)
+
+    with real_server() as server:
+        assert "operator has removed you" in repr(asyncio.run(visit(server)))

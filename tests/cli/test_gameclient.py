@@ -31,6 +31,7 @@ from udpgame.storage.folders import state_folder
         ("--json", "--json (see"),
         ("--game chess", "the games are: grid"),
         ("--name " + "n" * 26, "1 to 25"),
+        ("--name #1", "cannot start with #"),
         ("--replay a --watch", "cannot go with --watch"),
         ("--projector --display json", "use --watch"),
         ("--projector --lobby", "cannot go with --lobby"),

@@ -92,3 +92,12 @@ def test_any_size_of_terminal_is_filled_exactly(columns, rows, size):
 def test_a_tiny_terminal_still_shows_the_player():
     assert "@" in drawn(lone_player(9, 9), size=(10, 5)).text
     assert "small" in drawn(lone_player(9, 9), size=(6, 3)).text
+
+
+@pytest.mark.parametrize("size", [4, 8, 12, 16])
+def test_a_banner_hides_no_panel_however_small_the_world(size):
+    banner = (line("Not ready: Bartholomew, Christabel, Maximilian +12"), *[line("more")] * 7)
+    panel = Panel("Wins", tuple(line(f"{row} player") for row in range(10)))
+    text = drawn(lone_player(0, 0, size, banner=banner, panels=(panel,), headline=line("Score 7"))).text
+    for wanted in ("Score 7", "Wins", *(f"{row} player" for row in range(10)), "Bartholomew", "+12"):
+        assert wanted in text

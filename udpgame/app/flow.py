@@ -10,19 +10,20 @@ from udpgame.app.chat import Chat
 from udpgame.app.forms import ask_name, ask_password, ask_room, ask_secret, ask_to_retry, wait_for
 from udpgame.app.interface import Display, Interrupted
 from udpgame.app.joining import Connector, JoinOptions
+from udpgame.app.listed_replay import ListedReplay
 from udpgame.app.lobby import Choice, Destination, Lobby, LobbyState
 from udpgame.app.replay_library import ReplayLibrary
 from udpgame.app.room_view import RoomView
 from udpgame.app.session import GameSession
 from udpgame.app.summary import ExitSummary
-from udpgame.app.text import ALARM, BOLD
+from udpgame.app.text import ALARM, BOLD, WARNING
 from udpgame.client.connection import Connection
 from udpgame.client.events import ConnectError
 from udpgame.client.identity import derive_identity
-from udpgame.games import Span
+from udpgame.games import Line, Span
 from udpgame.games.registry import DEFAULT_GAME, find_game
 from udpgame.protocol.handshake import MAIN_ROOM
-from udpgame.protocol.messages import Goodbye
+from udpgame.protocol.messages import KICKED_TEXT, Goodbye
 from udpgame.protocol.room_state import WRONG_PASSWORD
 
 SECRET_ATTEMPTS = 3
@@ -57,6 +58,8 @@ class App:
         """Called each time that the player enters a game."""
         self.address_of: Callable[[str], str] = lambda room: ""
         """What a newcomer must type or open to join a room. The projector shows it."""
+        self.server_host = ""
+        """Empty if the application runs in one of the server's own processes."""
         self.projector = False
         """Whether a spectator starts in the projector's view."""
 
@@ -134,7 +137,7 @@ class App:
         first = Destination(
             self._options.game or DEFAULT_GAME, "" if solo else self._options.room or MAIN_ROOM
         )
-        lobby = LobbyState(server, first, solo, lists_replays=bool(self._replays))
+        lobby = LobbyState(server, first, solo)
         if solo:
             self._chat.key = ""
         while not self._display.interrupted:
@@ -146,7 +149,7 @@ class App:
                 except ConnectError as error:
                     lobby.message = (Span(str(error), ALARM),)
                     continue
-                if goodbye and (self._summary.failure or _is_server_shutdown(goodbye)):
+                if goodbye and (self._summary.failure or _ends_visit(goodbye)):
                     return
                 lobby.message = (Span("  ".join(self._summary.lines), BOLD),) if goodbye else ()
 
@@ -157,11 +160,17 @@ class App:
         if choice == "name":
             await self._ask_name()
             return None
-        if choice != "create" and self._replays and lobby.selected.replay:
-            problem = await self._replays.watch(self._display, lobby.selected.replay)
-            lobby.message = (Span(problem, ALARM),) if problem else ()
+        if choice != "create" and lobby.selected.replay:
+            lobby.message = await self._watch_replay(lobby.replays[lobby.selected.replay])
             return None
         return await self._options_for(choice, lobby)
+
+    async def _watch_replay(self, replay: ListedReplay) -> Line:
+        """Returns the message for the lobby."""
+        if not self._replays or (self.server_host and not self._replays.holds(replay.file)):
+            return (Span(replay.where_to_watch(self.server_host), WARNING),)
+        problem = await self._replays.watch(self._display, replay.file)
+        return (Span(problem, ALARM),) if problem else ()
 
     async def _choose(self, lobby: LobbyState) -> Choice:
         """Show the lobby. If a server that has answered before refuses, offer to try again."""
@@ -170,7 +179,9 @@ class App:
                 async with self._connect(replace(self._options, role="browse", game="", room="")) as browsing:
                     return await Lobby(self._display, browsing, lobby, self._options.name, self._chat).run()
             except ConnectError as error:
-                if not (lobby.games and await ask_to_retry(self._display, error)):
+                if str(error) == KICKED_TEXT or not (
+                    lobby.games and await ask_to_retry(self._display, error)
+                ):
                     raise
 
     async def _options_for(self, choice: Choice, lobby: LobbyState) -> JoinOptions | None:
@@ -232,6 +243,7 @@ async def visit(
     title: str = "",
     remind: Callable[[str], object] = lambda text: None,
     replays: ReplayLibrary | None = None,
+    address_of: Callable[[str], str] = lambda room: "",
 ) -> str:
     """Run the application for a guest, who is offered `name`. Returns the text to print afterwards.
 
@@ -246,7 +258,7 @@ async def visit(
             remind(f"To keep your standing, come back with the name {shown.strip()}#{secret}")
 
     app = App(display, connector, JoinOptions(name, identity=secret.encode()), replays=replays)
-    app.on_join = on_join
+    app.on_join, app.address_of = on_join, address_of
     summary = await app.welcome_guest(title)
     return "".join(f"{line}\n" for line in [summary.failure, *summary.lines] if line)
 
@@ -256,6 +268,6 @@ def _chat_key(options: JoinOptions) -> str:
     return derive_identity(options.name.partition("#")[0], options.identity)
 
 
-def _is_server_shutdown(goodbye: Goodbye) -> bool:
-    """A shutdown with a detail closed only one room."""
-    return goodbye.reason == "shutdown" and not goodbye.detail
+def _ends_visit(goodbye: Goodbye) -> bool:
+    """The server has stopped, or kicked this player. A shutdown with another detail concerns one room."""
+    return goodbye.reason == "shutdown" and goodbye.detail in ("", KICKED_TEXT)

@@ -11,7 +11,7 @@ from udpgame.app.text import ALARM, BOLD, sentence
 from udpgame.client.events import ConnectError
 from udpgame.games import Span
 from udpgame.protocol.handshake import MAX_BOTS
-from udpgame.protocol.text import clean_name, printable
+from udpgame.protocol.text import check_typed_name, clean_name, printable
 
 T = TypeVar("T")
 
@@ -152,7 +152,7 @@ async def ask_name(display: Display, suggestion: str) -> str:
         return name + mark + "*" * len(secret)
 
     def read(text: str) -> str:
-        clean_name(text.partition("#")[0])
+        check_typed_name(text)
         return text
 
     form = _form("udpgame", Span("What should the other players call you?"))

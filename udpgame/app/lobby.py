@@ -1,15 +1,16 @@
 """The lobby: the games, the live list of rooms, and the scores of whichever is selected."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from udpgame.app.chat import Chat
 from udpgame.app.content import Hint, Menu, MenuItem, MenuSection
 from udpgame.app.interface import Display, Page
 from udpgame.app.link import POLL_SECONDS, LinkStatus
+from udpgame.app.listed_replay import ListedReplay, read_replays
 from udpgame.app.people import People, read_people
 from udpgame.app.reconnection import ReconnectionStatus
 from udpgame.app.text import BOLD, DIM, align, duration_text, plural, ranking
@@ -52,9 +53,10 @@ class LobbyState:
     selected: Destination
     solo: bool = False
     """Nobody else can reach the server, so the lobby offers only games against bots."""
-    lists_replays: bool = False
     message: Line = ()
     games: Sequence[Row] = ()
+    replays: Mapping[str, ListedReplay] = field(default_factory=dict)
+    """By the name of the file."""
 
 
 class Lobby(Page[Choice]):
@@ -176,7 +178,8 @@ class Lobby(Page[Choice]):
                 if not state.solo:
                     rooms = await fetch("rooms")
                     self._people = read_people(rooms, await fetch("people"))
-                self._list(rooms, await fetch("replays") if state.lists_replays else ())
+                    state.replays = read_replays(await fetch("replays"))
+                self._list(rooms)
                 self._selection_changed.clear()
                 game, room, _ = state.selected
                 scores, tally = await fetch("scores", game), await fetch("tally", room) if room else ()
@@ -190,7 +193,7 @@ class Lobby(Page[Choice]):
             self.fail(ConnectError(goodbye.detail))
         self.fail(ConnectError("the connection to the server has ended; try again later", "silence"))
 
-    def _list(self, rooms: Sequence[Row], replays: Sequence[Row]) -> None:
+    def _list(self, rooms: Sequence[Row]) -> None:
         state = self._state
         games = [game_item(row, number) for number, row in enumerate(state.games)]
         self._sections = [MenuSection("Play against bots" if state.solo else "Games", games)]
@@ -202,10 +205,12 @@ class Lobby(Page[Choice]):
             self._sections.append(MenuSection(f"Rooms ({len(rooms)})", items))
         self._destinations = [Destination(item.game) for item in games]
         self._destinations += [Destination(str(row.get("game")), str(row.get("name"))) for row in rooms]
-        if replays:
-            items = [replay_item(row, number) for number, row in enumerate(replays, len(self._destinations))]
+        if replays := state.replays.values():
+            items = [
+                replay_item(each, number) for number, each in enumerate(replays, len(self._destinations))
+            ]
             self._sections.append(MenuSection("Replays", items))
-            self._destinations += [Destination(str(row["game"]), replay=str(row["file"])) for row in replays]
+            self._destinations += [Destination(each.game, replay=each.file) for each in replays]
         self._move_to(self._selected_number())
         self.display.redraw()
 
@@ -228,11 +233,10 @@ def room_item(room: Row, number: int, people: People | None = None) -> MenuItem:
     return MenuItem(cells, str(game), number)
 
 
-def replay_item(replay: Row, number: int) -> MenuItem:
-    game, room, started = (str(replay[key]) for key in ("game", "room", "started"))
-    when = f"{started[:16].replace('T', ' ')} UTC"
-    cells = Span(room, BOLD), Span(game), Span(duration_text(replay["seconds"])), Span(when, DIM)
-    return MenuItem(cells, game, number)
+def replay_item(replay: ListedReplay, number: int) -> MenuItem:
+    when = f"{replay.started[:16].replace('T', ' ')} UTC"
+    cells = Span(replay.room, BOLD), Span(replay.game), Span(duration_text(replay.seconds)), Span(when, DIM)
+    return MenuItem(cells, replay.game, number)
 
 
 def score_panels(game: str, scores: Sequence[Row], tally: Sequence[Row]) -> list[Panel]:

@@ -14,7 +14,7 @@ FASTEST = 4
 """Together these bound what replays cost a process that also draws other people's games."""
 
 
-class _ListedReplay(Replay):
+class _PathlessReplay(Replay):
     def _name_for(self, path: str | Path) -> str:
         return Path(path).name  # A visitor is not told the server's folders.
 
@@ -25,6 +25,11 @@ class ReplayLibrary:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._viewers = 0
+
+    def holds(self, name: str) -> bool:
+        path = self._folder / name
+        end = read_end(path) if name == path.name and name.isprintable() else None
+        return bool(end and end.flags & Flag.PUBLIC)
 
     async def watch(self, display: Display, name: str) -> str:
         """Returns why it could not be watched, if so."""
@@ -41,10 +46,8 @@ class ReplayLibrary:
 
     def _open(self, name: str) -> Replay:
         """It reads the head of every block, which in a long replay would delay the other visitors."""
-        path = self._folder / name
-        end = read_end(path) if name == path.name and name.isprintable() else None
-        if not (end and end.flags & Flag.PUBLIC):
+        if not self.holds(name):
             raise ReplayError("that replay is no longer there")
-        replay = _ListedReplay(path)
+        replay = _PathlessReplay(self._folder / name)
         _ = replay.rounds
         return replay

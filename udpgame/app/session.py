@@ -264,7 +264,8 @@ class GameSession(ScenePage[bool]):
             self.reconnection.in_match = state.phase is not Phase.NO_MATCH
             if state.phase is not previous.phase and state.phase in (Phase.COUNTDOWN, Phase.NO_MATCH):
                 self._start_afresh()
-            if state.is_host and not previous.is_host and not self._room.mirror.match:
+            # A host who comes back to a match has its key in the banner. A successor needs to be told.
+            if state.is_host and not previous.is_host and (previous.host or not self._room.mirror.match):
                 choices = "match, bots, password" if state.has_rounds else "bots, password"
                 self._messages.add(f"You are the host. {HOST_KEY}: {choices}", self.now())
             self.display.redraw()

@@ -9,7 +9,7 @@ from udpgame.cli.command import Parser, checked, path, port
 from udpgame.cli.web_flags import add_web_flags, check_web_flags
 from udpgame.games.registry import find_game, game_names
 from udpgame.protocol.delivery import Delivery
-from udpgame.protocol.text import clean_name
+from udpgame.protocol.text import check_typed_name, clean_name
 
 PROGRAM = "gameclient379"
 APP_DISPLAYS = {"urwid": "client_urwid.screen.local", "window": "udpgame.displays.window"}
@@ -123,5 +123,5 @@ def _room(text: str) -> str:
 
 
 def _name(text: str) -> str:
-    clean_name(text.partition("#")[0])
+    check_typed_name(text)
     return text

@@ -16,6 +16,7 @@ from udpgame.app.flow import App
 from udpgame.app.interface import Display, DisplayError
 from udpgame.app.joining import Connector, JoinOptions
 from udpgame.app.replay import ReplayPlayer
+from udpgame.app.replay_library import ReplayLibrary
 from udpgame.app.summary import ExitSummary
 from udpgame.cli.client_flags import APP_DISPLAYS, build_parser, parse_arguments
 from udpgame.cli.command import CommandError, secret_in
@@ -27,6 +28,7 @@ from udpgame.client.connection import connect
 from udpgame.client.events import ConnectError
 from udpgame.displays import json
 from udpgame.displays.entities import stream
+from udpgame.storage.folders import data_folder
 from udpgame.storage.replay import Replay, ReplayError
 
 
@@ -75,7 +77,8 @@ def _play(arguments: argparse.Namespace) -> ExitSummary:
         def run_app(display: Display) -> Awaitable[ExitSummary]:
             # In lockstep an action may wait at the client, so nobody knows in which tick it will run.
             predict = not (arguments.no_predict or arguments.lockstep)
-            app = App(display, connector, options, server.invitation, save_name, predict)
+            app = App(display, connector, options, server.invitation, save_name, predict, _local_replays())
+            app.server_host = server.host
             app.projector, app.address_of = arguments.projector, partial(address_of, arguments, server)
             if server.solo and (arguments.lobby or not (arguments.game or arguments.room or arguments.watch)):
                 return app.browse(solo=True)
@@ -84,6 +87,14 @@ def _play(arguments: argparse.Namespace) -> ExitSummary:
             return app.play()
 
         return asyncio.run(_with_display(arguments, run_app))
+
+
+def _local_replays() -> ReplayLibrary | None:
+    """Those that a server of this user's, on this machine, has recorded."""
+    try:
+        return ReplayLibrary(data_folder() / "replays")
+    except OSError:
+        return None
 
 
 async def _play_in_lines(connector: Connector, options: JoinOptions, display: str) -> ExitSummary:

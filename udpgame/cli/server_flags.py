@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from udpgame.cli.address import USUAL_PORT
 from udpgame.cli.agones_flags import add_agones_flags, agones_config
 from udpgame.cli.command import CommandError, Parser, checked, path, secret_in
-from udpgame.cli.web_flags import add_web_flags, check_web_flags, web_service
+from udpgame.cli.web_flags import add_web_flags, check_web_flags, own_address_flag, web_service
 from udpgame.daemon.config import Config, Service
 from udpgame.daemon.sockets import EVERYWHERE, LOOPBACK
 from udpgame.games import real, whole
@@ -165,7 +165,8 @@ def _services(arguments: argparse.Namespace) -> tuple[Service, ...]:
         services.append(web_service(arguments))
     if arguments.telnet is not None:
         _require("telnetlib3", "--telnet", extra="telnet")
-        services.append(Service("telnet", "--telnet", arguments.telnet, bind, ("client_urwid.telnet",)))
+        telnet = ("client_urwid.telnet", *own_address_flag(bind))
+        services.append(Service("telnet", "--telnet", arguments.telnet, bind, telnet))
     for name, port in (("maze", arguments.maze_port), ("universe", arguments.universe_port)):
         if port is not None:
             services.append(Service(name, f"--{name}-port", port, bind, ("udpgame.gateways", name)))

@@ -36,8 +36,14 @@ def web_flags(arguments: argparse.Namespace) -> list[str]:
 
 def web_service(arguments: argparse.Namespace) -> Service:
     flags = [f"--url={arguments.web_url or ''}", *(f"--proxy={network}" for network in arguments.web_proxy)]
-    flags += [f"--own-address={own_address()}"] if arguments.bind in (EVERYWHERE, "0.0.0.0") else []
-    return Service("web", "--web", arguments.web, arguments.bind, ("udpgame.displays.web", *flags))
+    flags += own_address_flag(arguments.bind)
+    command = ("udpgame.displays.web", *flags)
+    return Service("web", "--web", arguments.web, arguments.bind, command, url=arguments.web_url or "")
+
+
+def own_address_flag(bind: str) -> list[str]:
+    """For a service that shows its address to a visitor who may have come through loopback."""
+    return [f"--own-address={own_address()}"] if bind in (EVERYWHERE, "0.0.0.0") else []
 
 
 def web_link(arguments: argparse.Namespace, host: str, web_port: int) -> str:

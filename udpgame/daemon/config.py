@@ -36,6 +36,8 @@ class Service:
     """A module for `python -m`, and its arguments. The daemon adds more."""
     forwards: bool = True
     """Whether it joins the server on behalf of its peers. If not, it reads the server's status."""
+    url: str = ""
+    """Its public address, if the operator gave one."""
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from udpgame.daemon.control import Command, ControlError, ControlServer
 from udpgame.daemon.log import log
 from udpgame.daemon.strike import strike
 from udpgame.protocol.labels import skeleton
+from udpgame.protocol.messages import KICKED_TEXT
 from udpgame.protocol.wire import field
 from udpgame.server.bans import BANNED_TEXT, Bans, Network, network_text, parse_address, parse_network
 from udpgame.server.connection import Connection, State
@@ -23,7 +24,6 @@ Request = Mapping[str, Any]
 CONNECTIONS_PER_TURN = 50
 """The loop works on this many at a time, so that a command on a full server delays no tick."""
 NAMES_KEPT = 5
-KICKED_TEXT = "the operator has removed you from the server"
 
 
 class Person(NamedTuple):

@@ -27,6 +27,7 @@ from udpgame.daemon.sockets import bind_udp, listen_tcp
 from udpgame.daemon.storage import Storage, replay_folder, storage_folder
 from udpgame.daemon.unix_socket import listening
 from udpgame.games.registry import find_game, game_names
+from udpgame.protocol.messages import Row
 from udpgame.server.bans import Bans
 from udpgame.server.core import Server
 from udpgame.storage.bans import BanFile, BansError
@@ -191,12 +192,20 @@ class Daemon:
                 log.warning("%s", error, exc_info=error.__cause__)
         settings = replace(self._config.settings, forwarding_key=self._forwarding_key)
         try:
-            server = partial(Server, settings, monotonic(), replays=self._storage.listed_replays)
+            server = partial(Server, settings, monotonic(), replays=self._listed_replays)
             if not scorekeeper:
                 return server()
             return server(high_scores=scorekeeper.best, stored_rooms=scorekeeper.rooms)
         except Exception as error:  # A game can fail in any way.
             raise StartError(f"{settings.game} cannot start: {error!r}; check its options") from error
+
+    def _listed_replays(self) -> list[Row]:
+        """Each says where it can be watched, for a client that cannot read the file."""
+        where = {
+            f"{child.name}_port": child.port for child in self._children if child.name in ("web", "telnet")
+        }
+        urls = {f"{service.name}_url": service.url for service in self._config.services if service.url}
+        return [{**row, **where, **urls} for row in self._storage.listed_replays()]
 
     def _add_operator(self) -> None:
         try:

@@ -165,6 +165,10 @@ class GoodbyeMessage(NamedTuple):
         return cls(goodbye, *(field(message, key, 0) for key in ("tick", "tell", "message")))
 
 
+KICKED_TEXT = "the operator has removed you from the server"
+"""The detail of a shutdown after which a client does not return to the lobby either."""
+
+
 def forbids_rejoining(goodbye: Goodbye) -> bool:
     """A shutdown with a detail is for this client alone: it was removed, or its room's game failed."""
     return goodbye.reason == "shutdown" and bool(goodbye.detail)

@@ -23,6 +23,13 @@ def clean_name(text: str, what: str = "name") -> str:
     return name
 
 
+def check_typed_name(text: str) -> None:
+    """A player may type `name#secret`. ValueError says what is wrong with the name."""
+    if text.lstrip().startswith("#"):
+        raise ValueError("a name cannot start with #, which marks the server's bots")
+    clean_name(text.partition("#")[0])
+
+
 def clean_stored_name(text: str, what: str = "name") -> str:
     """As `clean_name`, but it may be invisible, because earlier versions accepted such names."""
     name = unicodedata.normalize("NFC", text.strip())

@@ -7,6 +7,7 @@ from contextlib import ExitStack
 
 import pytest
 
+from client_urwid.telnet.server import join_address
 from tests.client_urwid.telnet.client import DOWN, TelnetClient
 from tests.real_server import eventually, real_server
 from udpgame.daemon.status import read_status, status_socket_path
@@ -93,3 +94,20 @@ def test_a_telnet_server_that_dies_is_restarted(private_home):
         with TelnetClient(server.services["telnet"]) as peer:
             peer.enter_lobby()
             assert re.search(r"playing as guest\d", peer.text)
+
+
+def test_the_projector_shows_how_to_join():
+    with real_server("--telnet", 0) as server, TelnetClient(port := server.services["telnet"]) as peer:
+        peer.enter_lobby()
+        peer.send(b"w")
+        peer.sees("p projector")
+        peer.send(b"p")
+        peer.sees(rf"Join: telnet \S+ {port}")
+
+
+@pytest.mark.parametrize(
+    ("reached", "own", "shown"),
+    [("127.0.0.1", "192.0.2.1", "192.0.2.1"), ("10.0.0.1", "192.0.2.1", "10.0.0.1"), ("::1", "", "::1")],
+)
+def test_the_address_to_join_is_one_that_others_can_reach(reached, own, shown):
+    assert join_address((reached, 23), own, "den") == f"telnet {shown} 23, room den"

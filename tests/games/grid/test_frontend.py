@@ -85,6 +85,18 @@ def test_the_feed_shows_no_number_for_one_who_was_shot_before_their_name_came():
     assert "".join(span.text for span in line) == "Bo shot somebody"
 
 
+@pytest.mark.parametrize(
+    ("killer", "victim", "shown"),
+    [("#Rivet-bot", "bob", "#Rivet-bot shot bob"), ("#Rivet-bot", "Cog-bot (2)", "#Rivet-b shot Cog-b(2)")],
+)
+def test_a_line_of_the_feed_fits_a_terminals_panel_with_a_namesakes_number(killer, victim, shown):
+    rules, frontend = board("^.<."), GAME.frontend()
+    play(rules, ".f")
+    frontend.observe(moment := moment_of(rules, names={1: victim, 2: killer}), 0)
+    (line,) = frontend.scene(moment, Viewport(), 0).panels[1].lines
+    assert "".join(span.text for span in line) == shown
+
+
 def duel(seed, person):
     """Whether the person outlives the bot."""
     rules, bot = GAME.rules(Setup(str(seed), 0.2, {"size": 8})), GAME.bot(random.Random(seed))

@@ -29,6 +29,8 @@ YOU_SECONDS = 2.0
 """A new player is labelled for at least this long, and until they have done something."""
 SCOREBOARD_LINES = 10
 FEED_LINES = 6
+FEED_NAME_COLUMNS = 16
+"""For both names of a kill: what a terminal's panel has left."""
 
 FIRST_MARK_ID = 1 << 32
 FIRST_SHOT_ID = 2 << 32
@@ -148,11 +150,14 @@ class GridFrontend(Frontend[GridView]):
         return Panel(f"Players ({len(ranking)})", lines)
 
     def _kill_feed(self, moment: Moment[GridView]) -> Panel:
-        lines: list[Line] = [
-            (_name(moment, killer, 9), Span(" shot "), _name(moment, victim, 9))
-            for killer, victim in self._kills
-        ]
-        return Panel("Kills", tuple(lines))
+        return Panel("Kills", tuple(_kill_line(moment, killer, victim) for killer, victim in self._kills))
+
+
+def _kill_line(moment: Moment[GridView], killer: int, victim: int) -> Line:
+    """A short name leaves more room for the other."""
+    longest = max(FEED_NAME_COLUMNS // 2, FEED_NAME_COLUMNS - len(_name(moment, victim).text))
+    first = _name(moment, killer, longest)
+    return first, Span(" shot "), _name(moment, victim, FEED_NAME_COLUMNS - len(first.text))
 
 
 def _you(me: PlayerView, size: int) -> Entity:
