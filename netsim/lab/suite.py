@@ -12,6 +12,7 @@ from netsim.lab.policies import is_built_in
 from netsim.lab.report import Report, format_number
 from netsim.link.grammar import parse_two_way
 from netsim.link.spec import TwoWaySpec
+from udpgame.cli.progress import ProgressBar
 from udpgame.protocol.delivery import Delivery
 
 VERSION = 1
@@ -86,7 +87,11 @@ def run_suite(base: Experiment, links: Sequence[SuiteLink], seeds: int) -> Repor
         for ideal in (False, True)
         for offset in range(seeds)
     ]
-    reports = list(parallel_map(Experiment.run, experiments))
+    reports = []
+    with ProgressBar(len(experiments), "runs") as bar:
+        for report in parallel_map(Experiment.run, experiments):
+            reports.append(report)
+            bar.update(len(reports))
     summaries = (_summarize(reports[first : first + seeds]) for first in range(0, len(reports), seeds))
     return {
         "version": VERSION,

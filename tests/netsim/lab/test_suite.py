@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import os
 import shlex
 from dataclasses import replace
 
@@ -22,6 +23,14 @@ def netsim(capsys):
         return capsys.readouterr().out
 
     return run
+
+
+def test_on_a_terminal_the_suite_shows_its_progress_apart_from_its_json(monkeypatch, capsys):
+    monkeypatch.setattr(os, "isatty", lambda descriptor: descriptor == 2)
+    monkeypatch.setattr(os, "get_terminal_size", lambda _: os.terminal_size((80, 24)))
+    assert main(shlex.split("suite --only clean --seeds 1 --seconds 1 --players 1 --json")) == 0
+    output, error = capsys.readouterr()
+    assert json.loads(output)["links"] and "0 of 2 runs" in error
 
 
 def test_on_a_wide_link_the_ideal_sender_sends_every_tick():
