@@ -25,6 +25,10 @@ BLANK: Cell = (" ", PLAIN)
 EMOJI_MODIFIERS = frozenset(map(chr, [*range(0xFE00, 0xFE10), *range(0x1F3FB, 0x1F400)]))
 UNPRINTABLE_CATEGORIES = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp"})
 WIDE_IN_GLIBC = frozenset(map(chr, [*range(0x3248, 0x3250), *range(0x4DC0, 0x4E00)]))
+CHANGED_IN_UNICODE_16 = frozenset(
+    map(chr, [*range(0x2630, 0x2638), *range(0x268A, 0x2690), 0x1171E, *range(0x1D300, 0x1D377)])
+)
+"""Their width in a terminal depends on its age."""
 
 
 def without_controls(text: str) -> str:
@@ -42,7 +46,9 @@ def without_controls(text: str) -> str:
 @lru_cache(maxsize=4096)
 def _has_agreed_width(character: str) -> bool:
     category = unicodedata.category(character)
-    if category == "Cn" or character in WIDE_IN_GLIBC:  # Cn is unassigned, or newer than this Python.
+    if category == "Cn":  # Unassigned, or newer than this Python.
+        return False
+    if character in WIDE_IN_GLIBC or character in CHANGED_IN_UNICODE_16:
         return False
     # urwid gives no column to a spacing mark, such as a Hindi vowel sign. Most terminals give it one.
     return columns(character) == (1 if category == "Mc" else urwid.calc_width(character, 0, 1))
