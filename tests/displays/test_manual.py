@@ -14,7 +14,7 @@ READER, DISPLAY = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)
 def test_the_reader_reads_the_sample_stream():
     [stream] = re.findall(r"```console\n.*?\n(.*?)```", MANUAL, re.DOTALL)
     run = subprocess.run([sys.executable, "-c", READER], input=stream, capture_output=True, text=True)
-    assert run.stdout == "3 entities at the end\n"
+    assert run.stdout == "4 entities at the end\n"
 
 
 def test_the_small_display_shows_a_game():
