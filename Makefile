@@ -11,7 +11,7 @@ play: all
 	@./gameclient379
 
 test: lint
-	$(BIN)/pytest --quiet --numprocesses auto
+	$(BIN)/pytest --quiet --numprocesses auto --maxprocesses 8 --dist worksteal
 
 lint: .venv/test-installed
 	$(BIN)/ruff check .
