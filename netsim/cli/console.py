@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from netsim.cli.output import write_output
 from netsim.link.grammar import LinkError
 from netsim.realtime.changes import parse_change_line
-from netsim.realtime.front import Front
+from netsim.realtime.emulator import Emulator
 
 _HINT = 'Type a new link: "loss 30%", "up delay 200ms", "3g", "clean". Ctrl-C stops.'
 _PROMPT_ROWS = 4  # the title, the hint, the prompt, and a row for long input to wrap onto
@@ -37,7 +37,7 @@ def owns_terminal() -> bool:
         return False
 
 
-def run_console(proxy: Front, title: str) -> None:
+def run_console(proxy: Emulator, title: str) -> None:
     """Returns if the proxy fails, or after a suspension. Every way to quit raises KeyboardInterrupt."""
     try:
         with _alternate_screen():
@@ -65,7 +65,7 @@ def _alternate_screen() -> Iterator[None]:
         write_output(_LEAVE_SCREEN, end="")
 
 
-def _await_line(proxy: Front, title: str, error_text: str) -> bool:
+def _await_line(proxy: Emulator, title: str, error_text: str) -> bool:
     drawn_for = None
     while proxy.running and owns_terminal():
         if (size := shutil.get_terminal_size()) != drawn_for:
@@ -82,7 +82,7 @@ def _await_line(proxy: Front, title: str, error_text: str) -> bool:
     return False
 
 
-def _apply_line(proxy: Front, typed: str) -> str:
+def _apply_line(proxy: Emulator, typed: str) -> str:
     """Returns what was wrong with the line, if anything."""
     try:
         for line in typed.splitlines():

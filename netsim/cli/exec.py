@@ -8,8 +8,9 @@ from contextlib import suppress
 from typing import Any
 
 from netsim.cli.command import Subparsers, add_command
-from netsim.cli.front import OverloadAlarm, add_script_arguments, running, tell
 from netsim.cli.link_arguments import add_link_arguments, read_link_arguments
+from netsim.cli.output import write_diagnostic
+from netsim.cli.scripting import OverloadAlarm, add_script_arguments, running
 from netsim.errors import CommandError
 from netsim.exec.kernel import gain_capabilities
 from netsim.exec.namespace import HOST_VARIABLE, Namespace, require_linux
@@ -46,15 +47,17 @@ def _run(args: argparse.Namespace) -> int:
     gain_capabilities()
     namespace = Namespace(link, seed, pcap=args.pcap)
     # The summary starts on a new line, because the program may have left one unfinished.
-    with running(namespace, args, lambda summary: tell(f"\n{summary}")):
+    with running(namespace, args, lambda summary: write_diagnostic(f"\n{summary}")):
         if not args.json:
-            tell(f"{HOST_VARIABLE}={namespace.host_address}, seed {seed}\n{describe(link)}")
+            write_diagnostic(f"{HOST_VARIABLE}={namespace.host_address}, seed {seed}\n{describe(link)}")
         status = _run_program(namespace, args.command)
         with suppress(KeyboardInterrupt):
             if not namespace.drain(_DRAIN_SECONDS):
-                tell(f"netsim exec: gave up on what was unsent after {_DRAIN_SECONDS} s")
+                write_diagnostic(f"netsim exec: gave up on what was unsent after {_DRAIN_SECONDS} s")
         if status > 0 and not args.json and not _was_used(namespace):
-            tell(f"netsim exec: nothing was sent over the link; the host is ${HOST_VARIABLE}, not localhost")
+            write_diagnostic(
+                f"netsim exec: nothing was sent over the link; the host is ${HOST_VARIABLE}, not localhost"
+            )
     return status if status >= 0 else 128 - status  # a shell's way to say "ended by that signal"
 
 

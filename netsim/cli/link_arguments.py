@@ -39,11 +39,10 @@ def add_link_arguments(parser: argparse.ArgumentParser) -> None:
 def read_link_arguments(args: argparse.Namespace) -> tuple[TwoWaySpec, int]:
     """The link and the run's seed. A `seed` word means --seed, so it moves out of the specs."""
     up, down = _read_direction(args, "up"), _read_direction(args, "down")
-    if args.schedule is not None:
-        try:
-            up, down = add_schedule(TwoWaySpec(up, down), args.schedule)
-        except LinkError as error:
-            raise LinkError(f"--schedule: {error}") from None
+    try:
+        up, down = add_schedule(TwoWaySpec(up, down), args.schedule)
+    except LinkError as error:
+        raise LinkError(f"--schedule: {error}") from None
     seeds = sorted({seed for seed in (args.seed, up.seed, down.seed) if seed is not None})
     if len(seeds) > 1:
         raise LinkError(f"'seed' is given as both {seeds[0]} and {seeds[1]}; keep one")

@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from contextlib import suppress
 
 from netsim.files import WriteError
 
@@ -24,3 +25,9 @@ def write_output(text: str, end: str = "\n") -> None:
         if isinstance(error, BrokenPipeError):
             raise
         raise WriteError(f"cannot write standard output: {error.strerror}") from None
+
+
+def write_diagnostic(text: str) -> None:
+    """Print to standard error. A reader that has left is no reason to take the link down."""
+    with suppress(OSError):
+        print(text, file=sys.stderr, flush=True)

@@ -4,17 +4,18 @@ import os
 import select
 import time
 
-from netsim.cli.front import tell
+from netsim.cli.output import write_diagnostic
+from netsim.link.description import describe_directions
 from netsim.link.grammar import LinkError
-from netsim.realtime.changes import describe_changes, parse_change_line
-from netsim.realtime.front import Front
+from netsim.realtime.changes import parse_change_line
+from netsim.realtime.emulator import Emulator
 
 _LONGEST_LINE = 65_536
 
 
 class PipedLinks:
-    def __init__(self, front: Front, *, is_open: bool) -> None:
-        self._front = front
+    def __init__(self, emulator: Emulator, *, is_open: bool) -> None:
+        self._emulator = emulator
         self._is_open = is_open
         self._unfinished = b""
 
@@ -42,15 +43,17 @@ class PipedLinks:
         *lines, self._unfinished = (self._unfinished + (data or b"\n")).replace(b"\r", b"\n").split(b"\n")
         if len(self._unfinished) > _LONGEST_LINE:
             self._is_open = False
-            tell(f"netsim proxy: input has a line of over {_LONGEST_LINE:,} bytes; ignoring the rest")
+            write_diagnostic(
+                f"netsim proxy: input has a line of over {_LONGEST_LINE:,} bytes; ignoring the rest"
+            )
         return lines
 
     def _apply(self, line: str) -> None:
         try:
             changes = parse_change_line(line)
         except LinkError as error:
-            tell(f"netsim proxy: link not changed: {error}")
+            write_diagnostic(f"netsim proxy: link not changed: {error}")
             return
         if changes:
-            self._front.change(changes)
-            tell(describe_changes(changes))
+            self._emulator.change(changes)
+            write_diagnostic(describe_directions(changes))

@@ -8,12 +8,12 @@ from contextlib import suppress
 
 from netsim.cli.command import Subparsers, add_command
 from netsim.cli.console import owns_terminal, run_console
-from netsim.cli.front import OverloadAlarm, add_script_arguments, running, tell
 from netsim.cli.link_arguments import add_link_arguments, read_link_arguments
-from netsim.cli.output import write_output
+from netsim.cli.output import write_diagnostic, write_output
 from netsim.cli.piped_links import PipedLinks
+from netsim.cli.scripting import OverloadAlarm, add_script_arguments, running
 from netsim.link.description import describe
-from netsim.proxy.front import LOOPBACK, ProxyFront
+from netsim.proxy.emulator import LOOPBACK, ProxyEmulator
 from netsim.proxy.relay import DEFAULT_IDLE_SECONDS, MOST_CLIENTS
 from netsim.proxy.udp import Address, format_address
 
@@ -73,11 +73,11 @@ def _run(args: argparse.Namespace) -> int:
     if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup ignores it on purpose
         signal.signal(signal.SIGHUP, _stop)
     options = {name: getattr(args, name) for name in ("listen", "pcap", "idle", "max_clients", "shared")}
-    proxy = ProxyFront(args.to, link, seed, **options)
+    proxy = ProxyEmulator(args.to, link, seed, **options)
     gap = "" if args.json else "\n"
     with running(proxy, args, lambda summary: write_output(gap + summary)), suppress(KeyboardInterrupt):
         title = f"listening on {format_address(proxy.address)} for {format_address(args.to)}, seed {seed}"
-        (tell if args.json else write_output)(f"{title}\n{describe(link)}")
+        (write_diagnostic if args.json else write_output)(f"{title}\n{describe(link)}")
         piped_links, alarm = PipedLinks(proxy, is_open=sys.stdin is not None), OverloadAlarm(proxy)
         while proxy.running:
             if owns_terminal():

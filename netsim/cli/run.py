@@ -2,21 +2,16 @@
 
 import argparse
 import json
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
-from pathlib import Path
-from typing import TextIO, cast
 
-from netsim.cli.link_arguments import read_link_arguments
+from netsim.cli.experiment_arguments import open_trace, read_experiment
 from netsim.cli.output import write_output
 from netsim.errors import UsageError
 from netsim.files import create_text
 from netsim.lab.datagram_log import DatagramLog
 from netsim.lab.events import Listener
 from netsim.lab.excerpts import Keystroke, SpanOfTime
-from netsim.lab.experiment import Experiment
-from netsim.lab.games import choose_game
-from netsim.lab.report import as_text, heading
+from netsim.lab.report_text import as_text, heading
 from netsim.lab.sequence_diagram import draw_diagram
 from netsim.link.description import describe
 
@@ -56,23 +51,3 @@ def _excerpt_chooser(args: argparse.Namespace) -> Keystroke | SpanOfTime | None:
     if (client := args.client or 1) > args.players:
         raise UsageError(f"--client: there are only {args.players} players")
     return SpanOfTime(client, *args.span)
-
-
-def read_experiment(args: argparse.Namespace) -> Experiment:
-    link, seed = read_link_arguments(args)
-    game, options = choose_game(args.game, args.set)
-    period = args.period or cast(float | None, options.get("period"))
-    return Experiment(
-        link,
-        game,
-        args.players,
-        period,
-        args.seconds,
-        seed,
-        back_off=not args.no_back_off,
-        options=options,
-    )
-
-
-def open_trace(path: Path | None) -> AbstractContextManager[TextIO | None]:
-    return create_text(path, "the trace") if path else nullcontext()

@@ -5,8 +5,8 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
+from netsim.cli.experiment_arguments import read_experiment
 from netsim.cli.output import write_output
-from netsim.cli.run import read_experiment
 from netsim.errors import UsageError
 from netsim.lab.experiment import Experiment
 from netsim.lab.suite import SuiteLink, as_table, recorded_link, run_suite, standard_links

@@ -4,8 +4,8 @@ import argparse
 import sys
 from collections import Counter
 
+from netsim.cli.experiment_arguments import open_trace
 from netsim.cli.output import write_output
-from netsim.cli.run import open_trace
 from netsim.errors import UsageError
 from netsim.lab.games import choose_games
 from netsim.lab.parallel import parallel_map

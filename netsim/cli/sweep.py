@@ -7,9 +7,9 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from netsim.cli.experiment_arguments import read_experiment
 from netsim.cli.link_arguments import read_link_arguments
 from netsim.cli.output import write_output
-from netsim.cli.run import read_experiment
 from netsim.errors import CommandError, UsageError
 from netsim.files import create_text
 from netsim.lab.chart import check_chart_path, draw_chart

@@ -3,8 +3,8 @@
 import argparse
 from dataclasses import replace
 
+from netsim.cli.experiment_arguments import read_experiment
 from netsim.cli.output import write_output
-from netsim.cli.run import read_experiment
 from netsim.lab.chart import check_chart_path
 from netsim.lab.timeline import draw_timeline
 from netsim.link.description import describe

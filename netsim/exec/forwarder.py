@@ -21,7 +21,7 @@ from netsim.exec.tcp_relay import TcpRelay
 from netsim.link.model import DEFAULT_SEED
 from netsim.link.spec import LinkSpec, TwoWaySpec
 from netsim.proxy.relay import MOST_CLIENTS, Relay, RelayOptions
-from netsim.realtime.emulator import Emulator
+from netsim.realtime.link_set import LinkSet
 from netsim.realtime.scheduler import Scheduler
 from netsim.realtime.sockets import allow_sockets, udp_socket
 from netsim.realtime.summary import Summary
@@ -49,7 +49,7 @@ class Forwarder:
 
     def __init__(self, scheduler: Scheduler, far_end: FarEnd) -> None:
         self._scheduler, self._far_end = scheduler, far_end
-        self._emulator = Emulator(scheduler, TwoWaySpec(LinkSpec(), LinkSpec()), DEFAULT_SEED)
+        self._links = LinkSet(scheduler, TwoWaySpec(LinkSpec(), LinkSpec()), DEFAULT_SEED)
         self._servers: dict[_Port, _Server] = {}
         self._udp_relays: dict[int, Relay] = {}
         self._tcp_listeners: dict[int, socket.socket] = {}
@@ -75,7 +75,7 @@ class Forwarder:
         return self._tcp.is_closing()
 
     def add_to(self, summary: Summary) -> None:
-        own = self._emulator.summary()
+        own = self._links.summary()
         summary.errors += own.errors
         summary.overload["up"].dropped_after_link += own.overload["up"].dropped
         summary.overload["down"].dropped_before_link += own.overload["down"].dropped
@@ -105,7 +105,7 @@ class Forwarder:
         listener = self._far_end.call(partial(self._listen, protocol, port))
         self._servers[protocol, port] = server
         if protocol == _UDP:
-            self._udp_relays[port] = Relay(self._emulator, listener, server, RelayOptions(shared=True))
+            self._udp_relays[port] = Relay(self._links, listener, server, RelayOptions(shared=True))
         else:
             allow_sockets(MOST_CLIENTS)
             self._tcp_listeners[port] = listener
@@ -144,7 +144,7 @@ class Forwarder:
             self._stop_forwarding(_TCP, port)
 
     def _count_error(self, error: OSError) -> None:
-        self._emulator.errors[f"could not forward to the host's loopback: {error.strerror}"] += 1
+        self._links.errors[f"could not forward to the host's loopback: {error.strerror}"] += 1
 
     def _forget_idle_clients(self) -> None:
         for relay in self._udp_relays.values():

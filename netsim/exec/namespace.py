@@ -23,9 +23,8 @@ from netsim.exec.device import PacketSocket, create_device
 from netsim.exec.forwarder import FarEnd, Forwarder
 from netsim.exec.kernel import NamespaceUnavailable, NetworkNamespace, tcp_is_closing, unavailable
 from netsim.link.model import DEFAULT_SEED
-from netsim.link.spec import Direction, TwoWaySpec, for_ip_packets
-from netsim.realtime.changes import Changes
-from netsim.realtime.front import Front
+from netsim.link.spec import Direction, LinksByDirection, TwoWaySpec, for_ip_packets
+from netsim.realtime.emulator import Emulator
 from netsim.realtime.pcap import FLUSH_SECONDS, Capture
 from netsim.realtime.scheduler import Flow
 from netsim.realtime.sockets import NO_ROOM
@@ -44,7 +43,7 @@ def require_linux() -> None:
         raise NamespaceUnavailable("network namespaces need Linux; for UDP, `netsim proxy` works anywhere")
 
 
-class Namespace(Front):
+class Namespace(Emulator):
     """Exists while its `with` block runs. Whatever still runs inside at the end is stopped.
 
     An ordinary user's process calls `kernel.gain_capabilities` first.
@@ -107,7 +106,7 @@ class Namespace(Front):
                 return True
         return not self.running
 
-    def change(self, changes: Changes) -> None:
+    def change(self, changes: LinksByDirection) -> None:
         super().change({direction: for_ip_packets(spec) for direction, spec in changes.items()})
 
     def _summarize(self) -> Summary:
@@ -137,13 +136,13 @@ class Namespace(Front):
         return stack.enter_context(closing(peers.call(partial(PacketSocket, peer))))
 
     def _start(self, stack: ExitStack, far_end: FarEnd, near: PacketSocket, far: PacketSocket) -> None:
-        scheduler, emulator = self._scheduler, self._emulator
+        scheduler, links = self._scheduler, self._links
         after_scheduler = stack.enter_context(ExitStack())
         with stack.enter_context(scheduler).lock:
             self._forwarder = after_scheduler.enter_context(closing(Forwarder(scheduler, far_end)))
-            emulator.start()
-            up = self._up_flow = Flow(emulator.new_link("up", "up"), partial(self._deliver_up, far))
-            down = Flow(emulator.new_link("down", "down"), partial(self._deliver_down, near))
+            links.start()
+            up = self._up_flow = Flow(links.new_link("up", "up"), partial(self._deliver_up, far))
+            down = Flow(links.new_link("down", "down"), partial(self._deliver_down, near))
             scheduler.watch_source(near, partial(self._read_up, near), up.link.overload)
             scheduler.watch_source(far, lambda: scheduler.send(far.read(), down), down.link.overload)
             if self._capture:
@@ -172,9 +171,9 @@ class Namespace(Front):
     def _write(self, direction: Direction, sink: PacketSocket, packets: list[bytes]) -> None:
         for error in sink.write(packets).values():
             if error.errno in NO_ROOM:
-                self._emulator.overload[direction].dropped_after_link += 1
+                self._links.overload[direction].dropped_after_link += 1
             else:
-                self._emulator.errors[f"could not be written to the device: {error.strerror}"] += 1
+                self._links.errors[f"could not be written to the device: {error.strerror}"] += 1
 
     def _stop_processes(self) -> None:
         if self._watchdog:

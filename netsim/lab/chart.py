@@ -6,7 +6,7 @@ from pathlib import Path
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
+from matplotlib.ticker import LogLocator, NullFormatter
 
 from netsim.errors import UsageError
 from netsim.files import create_binary
@@ -21,6 +21,7 @@ STYLES = {
     "adaptive": (BLUE, "o", "adaptive: copy snapshots too, as loss demands"),
 }
 OTHER_STYLES = (("#009E73", "D"), ("#CC79A7", "v"), ("#56B4E9", "P"), ("#000000", "X"))
+_WHOLE_NUMBER = "{x:,.0f}"
 
 
 def draw_chart(rows: Sequence[Row], link: str, axis: str, path: Path) -> None:
@@ -35,13 +36,11 @@ def draw_chart(rows: Sequence[Row], link: str, axis: str, path: Path) -> None:
     latency, ticks, traffic = panels
     times = [time for row in rows if (time := row[MEASURES[0].column])]
     if times and max(times) > 10 * min(times):
-        latency.set_yscale("log")
+        use_log_scale(latency)
         latency.set_ylabel("logarithmic scale")
-        latency.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-        latency.yaxis.set_minor_formatter(NullFormatter())
     else:
         latency.set_ylim(bottom=0)
-    latency.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+        latency.yaxis.set_major_formatter(_WHOLE_NUMBER)
     ticks.set_ylim(0, 103)
     traffic.set_ylim(bottom=0)
 
@@ -67,6 +66,18 @@ def save_chart(figure: Figure, title: str, path: Path) -> None:
         figure.savefig(file, format=path.suffix[1:].lower())
 
 
+def use_log_scale(panel: Axes) -> None:
+    panel.set_yscale("log")
+    panel.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    panel.yaxis.set_major_formatter(_WHOLE_NUMBER)
+    panel.yaxis.set_minor_formatter(NullFormatter())
+
+
+def draw_grid(panel: Axes) -> None:
+    panel.grid(alpha=0.25)
+    panel.spines[["top", "right"]].set_visible(False)
+
+
 def _draw_panel(panel: Axes, rows: Sequence[Row], column: str) -> None:
     others = cycle(OTHER_STYLES)
     for delivery, found in spreads(rows, column).items():
@@ -76,5 +87,4 @@ def _draw_panel(panel: Axes, rows: Sequence[Row], column: str) -> None:
         # Where two strategies coincide, the one beneath must still show.
         size = 8 if delivery == "once" else 5
         panel.plot(list(found), median, color=colour, marker=marker, markersize=size, label=label)
-    panel.grid(alpha=0.25)
-    panel.spines[["top", "right"]].set_visible(False)
+    draw_grid(panel)

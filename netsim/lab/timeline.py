@@ -7,9 +7,8 @@ from pathlib import Path
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
-from netsim.lab.chart import BLUE, ORANGE, save_chart
+from netsim.lab.chart import BLUE, ORANGE, draw_grid, save_chart, use_log_scale
 from netsim.lab.experiment import Experiment
 from netsim.lab.meter import Samples
 from netsim.link.description import brief
@@ -29,15 +28,11 @@ def draw_timeline(experiment: Experiment, path: Path) -> None:
     _draw_capacity(rate, experiment)
 
     latency.set_title("Keystroke to confirmation (ms, logarithmic scale)", loc="left", fontweight="bold")
-    latency.set_yscale("log")
-    latency.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-    latency.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-    latency.yaxis.set_minor_formatter(NullFormatter())
+    use_log_scale(latency)
     rate.set_title("Sent by the server to each player (kbit/s)", loc="left", fontweight="bold")
     rate.set(xlabel="time (s)", xlim=(0, experiment.seconds), ylim=(0, None))
     for panel in latency, rate:
-        panel.grid(alpha=0.25)
-        panel.spines[["top", "right"]].set_visible(False)
+        draw_grid(panel)
     figure.legend(*rate.get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False)
     up, down = experiment.link
     link = f"{brief(down)}, each way" if up == down else f"up: {brief(up)}; down: {brief(down)}"

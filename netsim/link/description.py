@@ -5,7 +5,15 @@ from dataclasses import replace
 
 from netsim.link.distributions import real_chance
 from netsim.link.loss import RandomLoss
-from netsim.link.spec import DEFAULT_LIMIT, DIRECTION_TITLES, LinkSpec, TwoWaySpec, has_queue, links_of
+from netsim.link.spec import (
+    DEFAULT_LIMIT,
+    DIRECTION_TITLES,
+    LinksByDirection,
+    LinkSpec,
+    TwoWaySpec,
+    has_queue,
+    links_of,
+)
 from netsim.link.units import format_percent, format_time
 
 _CHANGES_SHOWN = 4
@@ -13,8 +21,12 @@ _NOTES_SHOWN = 5
 
 
 def describe(link: TwoWaySpec) -> str:
-    lines = [f"{DIRECTION_TITLES[way]}: {brief(spec)}" for way, spec in link._asdict().items()]
-    return "\n".join([*lines, *(f"note: {note}" for note in notes(*link))])
+    return describe_directions({"up": link.up, "down": link.down})
+
+
+def describe_directions(links: LinksByDirection) -> str:
+    lines = [f"{DIRECTION_TITLES[direction]}: {brief(spec)}" for direction, spec in links.items()]
+    return "\n".join([*lines, *(f"note: {note}" for note in notes(*links.values()))])
 
 
 def brief(spec: LinkSpec) -> str:

@@ -9,7 +9,18 @@ from netsim.link.capacity_trace import read_trace
 from netsim.link.distributions import DISTRIBUTIONS
 from netsim.link.loss import FourStateLoss, GilbertElliottLoss, RandomLoss
 from netsim.link.presets import PRESETS
-from netsim.link.spec import HEADER_BYTES, Change, Direction, LinkSpec, Outage, RateStep, Slot, TwoWaySpec
+from netsim.link.spec import (
+    DIRECTIONS,
+    HEADER_BYTES,
+    Change,
+    Direction,
+    LinksByDirection,
+    LinkSpec,
+    Outage,
+    RateStep,
+    Slot,
+    TwoWaySpec,
+)
 from netsim.link.units import LinkError, format_time, is_unit, parse_rate, parse_size
 from netsim.link.words import Words
 
@@ -64,7 +75,7 @@ def parse_two_way(link: str = "", *, up: str | None = None, down: str | None = N
     )
 
 
-def parse_changes(link: str | None, up: str | None, down: str | None) -> dict[Direction, LinkSpec]:
+def parse_changes(link: str | None, up: str | None, down: str | None) -> LinksByDirection:
     """`link` applies to each direction that has no text of its own. A direction with neither is left out."""
     texts: dict[Direction, str | None] = {
         "up": link if up is None else up,
@@ -232,7 +243,7 @@ def _explain_unknown(word: str) -> str:
     lowered = word.lower()
     if lowered in PRESETS:
         return f"{word!r} is a preset; put one preset first, and the words that amend it after"
-    if lowered in ("up", "down"):
+    if lowered in DIRECTIONS:
         return f"{word!r} is a direction; give each direction's link separately"
     if is_unit(lowered):
         return f"{word!r} is a unit; type it straight after its number, with no space"

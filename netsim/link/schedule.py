@@ -1,20 +1,23 @@
 """Reads a schedule: a file of changes to a link, with lines such as `10s loss 5%` or `20s up 3g`."""
 
+import os
 import re
 from dataclasses import replace
 
 from netsim.link.grammar import parse_link
-from netsim.link.spec import Change, Direction, LinkSpec, TwoWaySpec
+from netsim.link.spec import DIRECTIONS, Change, Direction, LinkSpec, TwoWaySpec
 from netsim.link.text_file import read_text
 from netsim.link.units import LinkError, format_time, parse_time
 
 _MAX_CHARACTERS = 1_000_000
 _LINE = re.compile(r"(\S+)\s*(?:(up|down)(?:\s+|$))?(.*)", re.IGNORECASE)
-_DIRECTIONS: tuple[Direction, ...] = ("up", "down")
 
 
-def add_schedule(link: TwoWaySpec, path: str) -> TwoWaySpec:
-    """`link` applies until the first line's time."""
+def add_schedule(link: TwoWaySpec, path: str | os.PathLike[str] | None) -> TwoWaySpec:
+    """`link` applies until the first line's time, or throughout if there is no file."""
+    if path is None:
+        return link
+    path = os.fspath(path)
     if link.up.changes or link.down.changes:
         raise LinkError("the link has a schedule of its own, after 'at'; keep one")
     changes: dict[Direction, list[Change]] = {"up": [], "down": []}
@@ -41,7 +44,7 @@ def _read_line(line: str, changes: dict[Direction, list[Change]]) -> None:
     time = parse_time(word)
     if not text or text.startswith("#"):
         raise LinkError("a link must follow the time; for one that does nothing, type 'clean'")
-    for direction in _DIRECTIONS:
+    for direction in DIRECTIONS:
         if only and only.lower() != direction:
             continue
         earlier, spec = changes[direction], parse_link(text, direction)

@@ -12,6 +12,7 @@ from netsim.link.loss import Loss
 from netsim.link.units import format_chance, format_percent, format_rate, format_time
 
 Direction = Literal["up", "down"]
+DIRECTIONS: tuple[Direction, ...] = ("up", "down")
 DIRECTION_TITLES = {"up": "up   (client to server)", "down": "down (server to client)"}
 DEFAULT_LIMIT = 1000
 HEADER_BYTES = 28  # IPv4 and UDP
@@ -153,6 +154,10 @@ class LinkSpec:
         yield from map(str, self.outages)
         if self.seed is not None:
             yield f"seed {self.seed}"
+
+
+LinksByDirection = dict[Direction, LinkSpec]
+"""New links for one direction or both."""
 
 
 def links_of(spec: LinkSpec) -> list[LinkSpec]:

@@ -8,7 +8,7 @@ from netsim.link.grammar import parse_changes, parse_two_way
 from netsim.link.model import DEFAULT_SEED, Counters
 from netsim.link.schedule import add_schedule
 from netsim.link.spec import TwoWaySpec
-from netsim.proxy.front import ProxyFront
+from netsim.proxy.emulator import ProxyEmulator
 from netsim.proxy.udp import Address
 from netsim.realtime.overload import OverloadWarning
 
@@ -20,41 +20,41 @@ class Proxy:
     """Where clients should send, in place of the server's address."""
 
     def __init__(self, to: Address, link: TwoWaySpec, seed: int = DEFAULT_SEED, **options: Any) -> None:
-        self._front = ProxyFront(to, link, seed, **options)
+        self._emulator = ProxyEmulator(to, link, seed, **options)
 
     def __enter__(self) -> Self:
-        self.address = self._front.__enter__().address
+        self.address = self._emulator.__enter__().address
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._front.__exit__()
-        if warning := self._front.summarize().warning:
+        self._emulator.__exit__()
+        if warning := self._emulator.summarize().warning:
             warnings.warn(warning, OverloadWarning, stacklevel=2)
 
     @property
     def up(self) -> Counters:
         """All clients' datagrams to the server, since that direction was last set."""
-        return self._front.up
+        return self._emulator.up
 
     @property
     def down(self) -> Counters:
-        return self._front.down
+        return self._emulator.down
 
     @property
     def running(self) -> bool:
         """False once something has gone wrong; leaving the `with` block then raises it."""
-        return self._front.running
+        return self._emulator.running
 
     def set_link(self, link: str | None = None, *, up: str | None = None, down: str | None = None) -> None:
         """Change one direction or both. What waits in a queue stays there, and leaves at the new rate."""
-        self._front.change(parse_changes(link, up, down))
+        self._emulator.change(parse_changes(link, up, down))
 
     def summary(self, *, earlier_links: bool = True) -> str:
-        return self._front.summarize().as_text(earlier_links=earlier_links)
+        return self._emulator.summarize().as_text(earlier_links=earlier_links)
 
     def stats(self) -> dict[str, Any]:
         """The summary, as `netsim proxy --json` prints it."""
-        return self._front.summarize().as_json()
+        return self._emulator.summarize().as_json()
 
 
 def lossy_link(
@@ -69,7 +69,5 @@ def lossy_link(
     shared: bool = False,
 ) -> Proxy:
     """A proxy on a free loopback port, in front of the UDP server at `to`. Use it in a `with` statement."""
-    specs = parse_two_way(link, up=up, down=down)
-    if schedule is not None:
-        specs = add_schedule(specs, os.fspath(schedule))
+    specs = add_schedule(parse_two_way(link, up=up, down=down), schedule)
     return Proxy(to, specs, seed, pcap=pcap, shared=shared)

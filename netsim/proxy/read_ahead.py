@@ -7,12 +7,12 @@ socket hold only about 500 small ones. So before each new client, the relay move
 from collections import deque
 from collections.abc import Iterator
 
+from netsim.link.memory import BOOKKEEPING_BYTES
 from netsim.realtime.scheduler import Received
 from netsim.realtime.sockets import UdpSource
 
 # Nothing is delivered until the burst has been handled, so one that never ends must be cut off.
-_MOST_BYTES = 1 << 20
-_BYTES_FOR_EACH = 200  # charged besides its data, which allows about 4,000 DNS queries
+_MOST_BYTES = 1 << 20  # about 4,000 DNS queries
 
 
 class ReadAhead:
@@ -30,5 +30,5 @@ class ReadAhead:
 
     def read_ahead(self) -> None:
         while self._room > 0 and (batch := self._source.read()):
-            self._room -= sum(len(data) + _BYTES_FOR_EACH for data, _, _ in batch)
+            self._room -= sum(len(data) + BOOKKEEPING_BYTES for data, _, _ in batch)
             self._waiting.append(batch)

@@ -12,10 +12,10 @@ from functools import partial
 from operator import attrgetter
 from typing import Any
 
-from netsim.link.spec import Direction
+from netsim.link.spec import DIRECTIONS, Direction
 from netsim.proxy.read_ahead import ReadAhead
 from netsim.proxy.udp import Address, format_address
-from netsim.realtime.emulator import DIRECTIONS, Emulator
+from netsim.realtime.link_set import LinkSet
 from netsim.realtime.mmsg import MessageBuffers
 from netsim.realtime.pcap import Capture
 from netsim.realtime.scheduler import Flow, RealTimeLink
@@ -52,7 +52,7 @@ class Relay:
 
     def __init__(
         self,
-        emulator: Emulator,
+        links: LinkSet,
         listener: socket.socket,
         server: tuple[socket.AddressFamily, Any],
         options: RelayOptions,
@@ -60,17 +60,17 @@ class Relay:
     ) -> None:
         self.clients: dict[Address, _Client] = {}
         self.clients_seen = 0
-        self._emulator, self._scheduler = emulator, emulator.scheduler
+        self._links, self._scheduler = links, links.scheduler
         self._listener, self._address = listener, listener.getsockname()
         self._server_family, self._server = server
         self._options, self._capture = options, capture
         self._capacity = allow_sockets(options.max_clients or MOST_CLIENTS)
         self._next_eviction = 0.0
-        self._shared_links = {way: emulator.new_link(way, way) for way in DIRECTIONS if options.shared}
+        self._shared_links = {way: links.new_link(way, way) for way in DIRECTIONS if options.shared}
         self._buffers = MessageBuffers()
         source = UdpSource(listener, self._buffers)
         self._reader = ReadAhead(source)
-        self._scheduler.watch_source(source, self._read_clients, emulator.overload["up"])
+        self._scheduler.watch_source(source, self._read_clients, links.overload["up"])
 
     def forget_idle_clients(self) -> None:
         idle_since = self._scheduler.delivered_until - self._options.idle
@@ -99,7 +99,7 @@ class Relay:
         try:
             datagrams = source.read()
         except OSError as error:
-            self._emulator.errors[self._describe("up", error)] += 1
+            self._links.errors[self._describe("up", error)] += 1
             return
         if self._capture:
             for data, _, _ in datagrams:
@@ -110,9 +110,9 @@ class Relay:
         errors = send_batch(sock, self._buffers, datagrams, to)
         for error in errors.values():
             if error.errno in NO_ROOM:
-                self._emulator.overload[direction].dropped_after_link += 1
+                self._links.overload[direction].dropped_after_link += 1
             else:
-                self._emulator.errors[self._describe(direction, error)] += 1
+                self._links.errors[self._describe(direction, error)] += 1
         if self._capture:
             for position, data in enumerate(datagrams):
                 if position not in errors:
@@ -131,7 +131,7 @@ class Relay:
         if len(self.clients) >= self._capacity:
             wanted = self._options.max_clients or MOST_CLIENTS
             limit = "--max-clients" if self._capacity == wanted else "`ulimit -n`"
-            self._emulator.errors[f"turned away, past {self._capacity:,} clients; raise {limit}"] += 1
+            self._links.errors[f"turned away, past {self._capacity:,} clients; raise {limit}"] += 1
             return None
         try:
             with ExitStack() as unless_connected:
@@ -139,7 +139,7 @@ class Relay:
                 upstream.connect(self._server)
                 unless_connected.pop_all()
         except OSError as error:
-            self._emulator.errors[self._describe("up", error)] += 1
+            self._links.errors[self._describe("up", error)] += 1
             return None
         self.clients_seen += 1
         client = self.clients[address] = _Client(address, upstream)
@@ -153,7 +153,7 @@ class Relay:
     def _link_for_new_client(self, direction: Direction, start: float) -> RealTimeLink:
         # Named by order of arrival, because a client's port differs from one run to the next.
         stream = f"client {self.clients_seen} {direction}"
-        return self._shared_links.get(direction) or self._emulator.new_link(direction, stream, start)
+        return self._shared_links.get(direction) or self._links.new_link(direction, stream, start)
 
     def _evict_quietest(self) -> None:
         """Forget the tenth of clients that have been silent longest, unless a datagram is in flight."""

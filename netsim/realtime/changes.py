@@ -1,13 +1,10 @@
 """A change of link, as it is given to a running proxy or namespace."""
 
-from netsim.link.description import brief, notes
 from netsim.link.grammar import LinkError, parse_changes
-from netsim.link.spec import DIRECTION_TITLES, Direction, LinkSpec
-
-Changes = dict[Direction, LinkSpec]
+from netsim.link.spec import DIRECTIONS, LinksByDirection
 
 
-def parse_change_line(line: str) -> Changes:
+def parse_change_line(line: str) -> LinksByDirection:
     """A link, after `up` or `down` if it is for one direction. A blank line or a comment changes nothing."""
     line = line.lstrip("\ufeff").strip()
     if line[:1] == line[-1:] == '"':  # as a command line has it
@@ -15,13 +12,8 @@ def parse_change_line(line: str) -> Changes:
     if not line or line.startswith("#"):
         return {}
     first, *rest = line.split(maxsplit=1)
-    if first.lower() not in ("up", "down"):
+    if first.lower() not in DIRECTIONS:
         return parse_changes(line, None, None)
     if not rest:
         raise LinkError(f"a link must follow {first!r}")
     return parse_changes(None, rest[0], None) if first.lower() == "up" else parse_changes(None, None, rest[0])
-
-
-def describe_changes(changes: Changes) -> str:
-    lines = [f"{DIRECTION_TITLES[direction]}: {brief(spec)}" for direction, spec in changes.items()]
-    return "\n".join([*lines, *(f"note: {note}" for note in notes(*changes.values()))])

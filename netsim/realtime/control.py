@@ -16,9 +16,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
+from netsim.link.description import describe_directions
 from netsim.link.grammar import LinkError
-from netsim.realtime.changes import describe_changes, parse_change_line
-from netsim.realtime.front import Front
+from netsim.realtime.changes import parse_change_line
+from netsim.realtime.emulator import Emulator
 
 _VERSION = 1
 _LONGEST_REQUEST = 1 << 20
@@ -27,13 +28,13 @@ _STOP_CHECK_SECONDS = 0.05
 
 
 @contextmanager
-def control_socket(path: str, front: Front) -> Iterator[None]:
+def control_socket(path: str, emulator: Emulator) -> Iterator[None]:
     class Handler(socketserver.StreamRequestHandler):
         timeout = _TIMEOUT_SECONDS
 
         def handle(self) -> None:
             with suppress(OSError):  # the client has left, or never spoke
-                reply = _answer(front, self.rfile.readline(_LONGEST_REQUEST))
+                reply = _answer(emulator, self.rfile.readline(_LONGEST_REQUEST))
                 self.wfile.write(json.dumps(reply).encode() + b"\n")
 
     with socketserver.ThreadingUnixStreamServer(path, Handler, bind_and_activate=False) as server:
@@ -67,7 +68,7 @@ def request(path: str, change: str | None = None) -> dict[str, Any]:
     return reply
 
 
-def _answer(front: Front, line: bytes) -> dict[str, Any]:
+def _answer(emulator: Emulator, line: bytes) -> dict[str, Any]:
     message = _decode(line)
     if message.get("version") != _VERSION or not isinstance(change := message.get("set", ""), str):
         return {"error": f'a request is one line of JSON, such as {{"version": {_VERSION}, "set": "3g"}}'}
@@ -76,9 +77,9 @@ def _answer(front: Front, line: bytes) -> dict[str, Any]:
     except LinkError as error:
         return {"error": str(error)}
     if changes:
-        front.change(changes)
-    summary = front.summarize()
-    return {"changed": describe_changes(changes), "text": summary.as_text(), "stats": summary.as_json()}
+        emulator.change(changes)
+    summary = emulator.summarize()
+    return {"changed": describe_directions(changes), "text": summary.as_text(), "stats": summary.as_json()}
 
 
 def _decode(line: bytes) -> dict[str, Any]:

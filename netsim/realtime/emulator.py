@@ -1,81 +1,43 @@
-"""The links of one run, in both directions: it makes them, changes them and counts what they do."""
+"""The base class of the proxy and the namespace. Each passes real traffic through a set of links."""
 
-import time
-from collections import Counter
-from copy import deepcopy
-from dataclasses import replace
-from weakref import WeakSet
+from contextlib import AbstractContextManager
+from typing import Any
 
-from netsim.link.memory import MemoryLimit
-from netsim.link.model import Counters, Link
-from netsim.link.spec import Direction, TwoWaySpec
-from netsim.link.statistics import LinkStatistics
-from netsim.realtime.changes import Changes
-from netsim.realtime.overload import Overload
-from netsim.realtime.scheduler import RealTimeLink, Scheduler
+from netsim.link.model import Counters
+from netsim.link.spec import LinksByDirection, TwoWaySpec
+from netsim.realtime.link_set import LinkSet
+from netsim.realtime.scheduler import Scheduler
 from netsim.realtime.summary import Summary
 
-DIRECTIONS: tuple[Direction, ...] = ("up", "down")
 
+class Emulator(AbstractContextManager[Any]):
+    """Runs during its `with` block. Any thread may use these methods."""
 
-class Emulator:
-    """Every method but `counters` needs the scheduler's lock."""
+    def __init__(self, link: TwoWaySpec, seed: int) -> None:
+        self._scheduler = Scheduler()
+        self._links = LinkSet(self._scheduler, link, seed)
 
-    def __init__(self, scheduler: Scheduler, link: TwoWaySpec, seed: int) -> None:
-        self.scheduler = scheduler
-        self.overload = {direction: Overload() for direction in DIRECTIONS}
-        self.errors: Counter[str] = Counter()
-        self._seed = seed
-        self._statistics = {
-            way: LinkStatistics(way, spec) for way, spec in zip(DIRECTIONS, link, strict=True)
-        }
-        self._earlier: list[LinkStatistics] = []
-        self._links: dict[Direction, WeakSet[RealTimeLink]] = {way: WeakSet() for way in DIRECTIONS}
-        self._memory = MemoryLimit()  # one for all, or each new client would add as much again
-        self._set_at = dict.fromkeys(DIRECTIONS, 0.0)
+    @property
+    def up(self) -> Counters:
+        """Everything sent toward the server, since that direction was last set."""
+        return self._links.counters("up")
 
-    def start(self) -> None:
-        """Schedules count from now."""
-        self._set_at = dict.fromkeys(DIRECTIONS, time.monotonic())
+    @property
+    def down(self) -> Counters:
+        return self._links.counters("down")
 
-    def counters(self, direction: Direction) -> Counters:
-        return self._statistics[direction].counters
+    @property
+    def running(self) -> bool:
+        """False once something has gone wrong; leaving the `with` block then raises it."""
+        return not self._scheduler.failure
 
-    def new_link(self, direction: Direction, stream: str, start: float = 0.0) -> RealTimeLink:
-        """Its outages, steps and trace count from `start`, or from when its direction was set, if later."""
-        statistics, set_at = self._statistics[direction], self._set_at[direction]
-        start = max(start, set_at)
-        model = Link(
-            statistics.spec,
-            self._seed,
-            stream,
-            start=start,
-            counters=statistics.counters,
-            memory=self._memory,
-            schedule_start=set_at,
-        )
-        link = RealTimeLink(model, self.overload[direction], start)
-        self._links[direction].add(link)
-        return link
+    def change(self, changes: LinksByDirection) -> None:
+        with self._scheduler.lock:
+            self._links.change(changes)
 
-    def change(self, specs: Changes) -> None:
-        now, moved = time.monotonic(), {}
-        for direction, spec in specs.items():
-            if self.counters(direction).sent:
-                self._earlier.append(self._statistics[direction])
-            self._statistics[direction], self._set_at[direction] = LinkStatistics(direction, spec), now
-            for link in self._links[direction]:
-                link.time = now
-                moved[link] = link.model.change(spec, now, counters=self.counters(direction))
-        self.scheduler.reschedule(moved)
+    def summarize(self) -> Summary:
+        with self._scheduler.lock:
+            return self._summarize()
 
-    def summary(self) -> Summary:
-        self.scheduler.count_drops()
-        return Summary(
-            seed=self._seed,
-            links=[replace(each, counters=deepcopy(each.counters)) for each in self._statistics.values()],
-            earlier_links=list(self._earlier),
-            overload=deepcopy(self.overload),
-            in_flight=self.scheduler.in_flight,
-            errors=self.errors.copy(),
-        )
+    def _summarize(self) -> Summary:
+        return self._links.summary()

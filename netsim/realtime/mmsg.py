@@ -19,7 +19,7 @@ from typing import Any
 from netsim.realtime.scheduler import BATCH, Received, wall_clock_to_monotonic
 
 SO_TIMESTAMP = 29  # from <asm-generic/socket.h>
-_LARGEST_DATAGRAM = 65_536
+LARGEST_DATAGRAM = 65_536
 _HEADER = struct.Struct("PIPNPNi0PI0P")
 _LENGTH = struct.Struct(f"{struct.calcsize('PIPNPNi0P')}xI0P")  # a header, read for its last field alone
 _IOVEC = struct.Struct("PN")
@@ -34,12 +34,12 @@ class MessageBuffers:
     """The memory for these calls. Any number of sockets may share it, on one thread."""
 
     def __init__(self) -> None:
-        self._data = mmap.mmap(-1, BATCH * _LARGEST_DATAGRAM)  # pages take memory only once they are used
+        self._data = mmap.mmap(-1, BATCH * LARGEST_DATAGRAM)  # pages take memory only once they are used
         self._data_address = ctypes.addressof(ctypes.c_char.from_buffer(self._data))
-        self._offsets = range(0, len(self._data), _LARGEST_DATAGRAM)
+        self._offsets = range(0, len(self._data), LARGEST_DATAGRAM)
         self._metadata = ctypes.create_string_buffer(BATCH * _METADATA.size)
         self._receive_iovecs = ctypes.create_string_buffer(
-            b"".join(_IOVEC.pack(self._data_address + offset, _LARGEST_DATAGRAM) for offset in self._offsets)
+            b"".join(_IOVEC.pack(self._data_address + offset, LARGEST_DATAGRAM) for offset in self._offsets)
         )
         self._blank_headers = b"".join(map(self._receive_header, range(BATCH)))
         self._receive_headers = bytearray(self._blank_headers)

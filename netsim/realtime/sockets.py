@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from netsim.realtime.mmsg import SO_TIMESTAMP, MessageBuffers
+from netsim.realtime.mmsg import LARGEST_DATAGRAM, SO_TIMESTAMP, MessageBuffers
 from netsim.realtime.scheduler import BATCH, Received
 
 LINUX = sys.platform == "linux"
@@ -20,7 +20,6 @@ NO_ROOM = (errno.EAGAIN, errno.ENOBUFS)
 
 _RECEIVE_BUFFER_BYTES = 4 << 20  # Linux caps this at net.core.rmem_max
 _SPARE_FILES = 1024  # for the rest of the process, which may be somebody's test suite
-_LARGEST_DATAGRAM = 65_535
 _SO_MEMINFO = 55  # from <asm-generic/socket.h>
 _MEMINFO_DROPS = struct.Struct("32xI")
 _UDP_SEGMENT = 103  # from <linux/udp.h>
@@ -66,7 +65,7 @@ class UdpSource:
             if LINUX:
                 return self._buffers.receive(self._socket)
             while len(received) < BATCH:
-                data, source = self._socket.recvfrom(_LARGEST_DATAGRAM)
+                data, source = self._socket.recvfrom(LARGEST_DATAGRAM)
                 received.append((data, time.monotonic(), source))
         return received
 

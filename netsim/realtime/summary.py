@@ -7,9 +7,9 @@ from typing import Any
 from netsim.link.description import configured_loss
 from netsim.link.memory import MAX_BYTES
 from netsim.link.spec import Direction
-from netsim.link.statistics import LinkStatistics
 from netsim.realtime.overload import Overload
 from netsim.realtime.sockets import LINUX
+from netsim.realtime.statistics import LinkStatistics
 
 JSON_VERSION = 1
 

@@ -9,12 +9,11 @@ from typing import NoReturn
 
 from netsim.link.memory import MemoryLimit
 from netsim.link.model import Cause, Counters, Link
-from netsim.link.spec import Direction, LinkSpec, TwoWaySpec
+from netsim.link.spec import Direction, LinksByDirection, LinkSpec, TwoWaySpec
 from netsim.virtual.clock import Clock
 from netsim.virtual.errors import SimulationError
 from netsim.virtual.host import Address, Host, is_loopback
 
-Specs = dict[Direction, LinkSpec]
 MAIN_HOST = "main"
 _FIRST_ADDRESS = IPv4Address("10.0.0.1")
 
@@ -95,19 +94,19 @@ class Router:
                 arrive = partial(_arrive, target, source, destination, arriving, link.counters)
                 self.clock.schedule(time, link, arrive)
 
-    def set_every_link(self, specs: Specs) -> None:
+    def set_every_link(self, specs: LinksByDirection) -> None:
         self._links |= {direction: (spec, self.clock.now) for direction, spec in specs.items()}
         for path in self._paths.values():
             self._change(path, specs)
 
-    def set_link(self, specs: Specs, client: Host, server: Host) -> None:
+    def set_link(self, specs: LinksByDirection, client: Host, server: Host) -> None:
         path = self._paths.get(frozenset((client, server))) or self._add_path(client, server)
         if path.client is not client:
             path.client, path.up, path.down = client, path.down, path.up
             path.up.counters, path.down.counters = self.up, self.down
         self._change(path, specs)
 
-    def _change(self, path: _Path, specs: Specs) -> None:
+    def _change(self, path: _Path, specs: LinksByDirection) -> None:
         for direction, spec in specs.items():
             link = path.up if direction == "up" else path.down
             if moved := link.change(spec, self.clock.now):

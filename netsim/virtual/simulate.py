@@ -39,9 +39,7 @@ def simulate(
             )
         if not max_seconds > 0:
             raise ValueError(f"max_seconds must be more than 0, not {max_seconds!r}")
-        specs = parse_two_way(link, up=up, down=down)
-        if schedule is not None:
-            specs = add_schedule(specs, os.fspath(schedule))
+        specs = add_schedule(parse_two_way(link, up=up, down=down), schedule)
         return _run(main, Router(specs, seed, Clock()), seed, max_seconds)
 
 

@@ -26,9 +26,9 @@ def round_trip(client, server, address, data=b"ping"):
     return source[:2]
 
 
-def paused(front):
-    """Within this `with` block the front reads and delivers nothing, as if it had no processor."""
-    return front._scheduler.lock
+def paused(emulator):
+    """Within this `with` block the emulator reads and delivers nothing, as if it had no processor."""
+    return emulator._scheduler.lock
 
 
 def has_ended(pid):

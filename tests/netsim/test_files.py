@@ -45,7 +45,9 @@ def netsim():
 
 
 def assert_one_line(done, status, text):
-    assert (done.returncode, done.stderr.count("\n")) == (status, 1), done.stderr
+    # Each test has a new home folder, and matplotlib says so if listing the fonts there takes over 5 s.
+    lines = [line for line in done.stderr.splitlines() if "building the font cache" not in line]
+    assert (done.returncode, len(lines)) == (status, 1), done.stderr
     assert text in done.stderr
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from netsim import OverloadWarning, lossy_link
 from netsim.link.memory import MemoryLimit
-from netsim.realtime import emulator
+from netsim.realtime import link_set
 from netsim.realtime.overload import Overload
 from tests.netsim.sockets import paused, round_trip, udp
 from tests.real_server import eventually
@@ -28,7 +28,7 @@ def test_every_datagram_is_either_given_to_the_link_or_counted_as_overload(direc
         upstream = round_trip(client, server, proxy.address)
         proxy.set_link("loss 100%")
         sender, address = (client, proxy.address) if direction == "up" else (server, upstream)
-        with paused(proxy._front):
+        with paused(proxy._emulator):
             for data in MORE_THAN_A_BUFFER:
                 sender.sendto(data, address)
     stats = proxy.stats()
@@ -47,8 +47,8 @@ def test_a_wait_to_be_read_counts_as_lateness():
         lossy_link(server.getsockname()) as proxy,
     ):
         eventually(lambda: kernel_stamps_arrivals(client, server, proxy))
-        proxy._front._emulator.overload["up"].late = 0
-        with paused(proxy._front):
+        proxy._emulator._links.overload["up"].late = 0
+        with paused(proxy._emulator):
             for _ in range(30):
                 client.sendto(b"", proxy.address)
             time.sleep(0.03)
@@ -57,7 +57,7 @@ def test_a_wait_to_be_read_counts_as_lateness():
 
 def kernel_stamps_arrivals(client, server, proxy):
     """Linux turns its timestamps on a moment after the first socket asks for them."""
-    with paused(proxy._front):
+    with paused(proxy._emulator):
         client.sendto(b"", proxy.address)
         time.sleep(0.02)
     server.recv(1)
@@ -77,7 +77,7 @@ def test_a_links_own_loss_and_delay_are_no_overload():
 
 
 def test_all_clients_share_one_bound_on_memory_and_reaching_it_is_overload(monkeypatch):
-    monkeypatch.setattr(emulator, "MemoryLimit", lambda: MemoryLimit(1500))
+    monkeypatch.setattr(link_set, "MemoryLimit", lambda: MemoryLimit(1500))
     with (
         pytest.warns(OverloadWarning, match="1 dropped because"),
         udp() as first,

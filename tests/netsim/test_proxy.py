@@ -226,7 +226,7 @@ def test_batches_keep_each_datagram_whole_and_in_order(host, sizes):
     ):
         upstream = round_trip(client, server, proxy.address)
         for sender, address, receiver in (client, proxy.address, server), (server, upstream, client):
-            with paused(proxy._front):
+            with paused(proxy._emulator):
                 for data in datagrams:
                     sender.sendto(data, address)
             assert [receiver.recv(2000) for _ in datagrams] == datagrams
@@ -247,7 +247,7 @@ def test_a_server_that_is_not_there_is_reported_and_may_come_later(client):
         with lossy_link(server.getsockname()) as proxy:
             client.sendto(b"early", proxy.address)
             eventually(lambda: "is it listening at 127.0.0.1:" in proxy.summary())
-            (upstream,) = (peer.upstream.getsockname() for peer in proxy._front._relay.clients.values())
+            (upstream,) = (peer.upstream.getsockname() for peer in proxy._emulator._relay.clients.values())
             server.connect(upstream)
             round_trip(client, server, proxy.address)
 

@@ -12,7 +12,7 @@ import pytest
 
 from netsim.cli import main
 from netsim.link.grammar import parse_two_way
-from netsim.proxy.front import ProxyFront
+from netsim.proxy.emulator import ProxyEmulator
 from netsim.realtime.changes import parse_change_line
 from netsim.realtime.control import control_socket
 from tests.netsim.sockets import MAX_WAIT, NETSIM, round_trip, udp
@@ -27,9 +27,9 @@ def path():
 
 
 @pytest.fixture
-def front():
-    with udp() as server, ProxyFront(server.getsockname(), parse_two_way()) as front:
-        yield front
+def emulator():
+    with udp() as server, ProxyEmulator(server.getsockname(), parse_two_way()) as emulator:
+        yield emulator
 
 
 def test_a_script_drives_the_proxy_by_pipe_and_socket_and_reads_json(path, capsys):
@@ -69,8 +69,8 @@ def test_a_script_drives_exec_and_its_summary_goes_to_a_file(host, path, tmp_pat
 
 
 @pytest.mark.parametrize(("link", "said"), [("delay 5", "no unit"), ("up", "must follow"), ("", "is empty")])
-def test_a_bad_link_is_status_2_and_changes_nothing(front, path, capsys, link, said):
-    with control_socket(path, front):
+def test_a_bad_link_is_status_2_and_changes_nothing(emulator, path, capsys, link, said):
+    with control_socket(path, emulator):
         assert main(["set", path, link]) == 2
         assert said in capsys.readouterr().err
         assert main(["stats", path, "--json"]) == 0
@@ -78,9 +78,9 @@ def test_a_bad_link_is_status_2_and_changes_nothing(front, path, capsys, link, s
 
 
 @pytest.mark.parametrize("request_line", [b"loss 5%", b"[]", b"\xff", b'{"version": 1, "set": 5}', b"{}"])
-def test_a_malformed_request_gets_an_error_while_a_silent_client_waits(front, path, request_line):
+def test_a_malformed_request_gets_an_error_while_a_silent_client_waits(emulator, path, request_line):
     with (
-        control_socket(path, front),
+        control_socket(path, emulator),
         socket.socket(socket.AF_UNIX) as silent,
         socket.socket(socket.AF_UNIX) as client,
     ):
@@ -90,17 +90,17 @@ def test_a_malformed_request_gets_an_error_while_a_silent_client_waits(front, pa
         assert "one line of JSON" in json.loads(client.recv(999))["error"]
 
 
-def test_the_socket_is_private_and_replaces_only_an_abandoned_one(front, path, capsys):
+def test_the_socket_is_private_and_replaces_only_an_abandoned_one(emulator, path, capsys):
     with socket.socket(socket.AF_UNIX) as killed:
         killed.bind(path)
     assert main(["stats", path]) == 1 and "cannot reach netsim" in capsys.readouterr().err
-    with control_socket(path, front):
+    with control_socket(path, emulator):
         assert stat.S_IMODE(Path(path).stat().st_mode) == 0o600
-        with pytest.raises(OSError, match="in use"), control_socket(path, front):
+        with pytest.raises(OSError, match="in use"), control_socket(path, emulator):
             pass
         assert main(["stats", path]) == 0
     Path(path).write_text("precious")
-    with pytest.raises(OSError, match="not a socket"), control_socket(path, front):
+    with pytest.raises(OSError, match="not a socket"), control_socket(path, emulator):
         pass
     assert Path(path).read_text() == "precious"
 

@@ -15,8 +15,8 @@ from netsim.lab.datagram_log import DatagramLog
 from netsim.lab.events import Datagram
 from netsim.lab.network import ClientNode, Network
 from netsim.lab.swarm.client import ScriptedClient
+from netsim.lab.swarm.reconnection import ReconnectionPhase
 from netsim.lab.swarm.recorder import Recorder, with_recorder
-from netsim.lab.swarm.returns import Returns
 from netsim.lab.swarm.scenario import GOOD_LINK, ClientPlan, Scenario
 from netsim.link.model import Fate
 from udpgame.games.game import AnyGame
@@ -55,8 +55,8 @@ def run_scenario(scenario: Scenario, trace: TextIO | None = None) -> Result:
     runner = _Runner(scenario, find_game(scenario.settings.game), DatagramLog(trace) if trace else None)
     try:
         runner.run()
-        if scenario.breaks:
-            runner.run_second_part()
+        if scenario.interruptions:
+            runner.run_reconnection_phase()
     except WriteError:  # A log that cannot be written is no fault of the protocol.
         raise
     except Exception as error:  # The server or a client may be at fault, and the other seeds must still run.
@@ -115,17 +115,17 @@ class _Runner:
         self._wait(lambda: not network.server.connections)
         self._close(shut_down_at)
 
-    def run_second_part(self) -> None:
+    def run_reconnection_phase(self) -> None:
         scenario = self._scenario
         self._seen = self.seen()
         self._clients, self._events_read, started = {}, 0, self._network.now
         self._network = Network(scenario.settings, scenario.link, scenario.seed)
         self._network.run(started)  # So that the times in the log and in a violation go on rising.
-        returns = Returns(self._network, scenario, self.fail)
+        phase = ReconnectionPhase(self._network, scenario, self.fail)
         self._network.taps.append(self._tap)
-        returns.run()
+        phase.run()
         self._check_rooms()
-        self._seen["reconnections"] = returns.reconnections
+        self._seen["reconnections"] = phase.reconnections
 
     def seen(self) -> Counter[str]:
         network = self._network

@@ -22,7 +22,7 @@ LONGEST_SECONDS = 14.0
 """Faults go on for about TICKS ticks or this long, whichever is less, so that each seed runs quickly."""
 
 GOOD_LINK = parse_two_way("delay 10ms")
-BREAKS_CHANCE = 1 / 6
+INTERRUPTIONS_CHANCE = 1 / 6
 """The share of scenarios that have a second part, with clients that reconnect. It lasts much longer."""
 NARROW_CHANCE, NARROW_SECONDS = 0.15, 12.0
 
@@ -44,16 +44,16 @@ class Fault(NamedTuple):
     seconds: float
 
 
-BreakKind = Literal["is cut off", "hears nothing", "is suspended", "is killed", "is stopped"]
+InterruptionKind = Literal["is cut off", "hears nothing", "is suspended", "is killed", "is stopped"]
 
 
-class Break(NamedTuple):
+class Interruption(NamedTuple):
     """A fault in the second part. A server that is killed or stopped starts again after `seconds`."""
 
     time: float
     client: str
     """Empty for the server."""
-    kind: BreakKind
+    kind: InterruptionKind
     seconds: float
 
 
@@ -77,7 +77,7 @@ class Scenario:
     clients: tuple[ClientPlan, ...]
     pause: tuple[float, float] | None
     shuts_down: bool
-    breaks: tuple[Break, ...] = ()
+    interruptions: tuple[Interruption, ...] = ()
     longest_queue: float = math.inf
     """Seconds. It is finite on a narrow link with a long queue, which congestion control must keep short."""
 
@@ -88,11 +88,13 @@ class Scenario:
             f"delivery {settings.delivery}, {settings.bots} server bots, {self.padding} bytes of padding"
         )
         timeline = (f"{time:7.2f} s  {text}" for time, text in sorted(self._timeline()))
-        breaks = [
+        interruptions = [
             f"{time:7.2f} s  {client or 'the server'} {kind} for {seconds:.2f} s"
-            for time, client, kind, seconds in self.breaks
+            for time, client, kind, seconds in self.interruptions
         ]
-        second_part = ["then, on a new server, with clients that reconnect:", *breaks] if breaks else []
+        second_part = (
+            ["then, on a new server, with clients that reconnect:", *interruptions] if interruptions else []
+        )
         return "\n".join([server, str(self.link), *timeline, *second_part])
 
     def _timeline(self) -> Iterator[tuple[float, str]]:
@@ -135,20 +137,28 @@ def draw_scenario(game_name: str, seed: int) -> Scenario:
         pause = draw.uniform(0, seconds), draw.uniform(0, 2 * timeout)
         seconds = max(seconds, sum(pause) + 0.5)
     shuts_down = draw.random() < 0.3
-    breaks = tuple(sorted(_draw_breaks(draw, timeout))) if draw.random() < BREAKS_CHANCE else ()
-    scenario = Scenario(seed, settings, period, link, padding, seconds, clients, pause, shuts_down, breaks)
-    return _on_a_narrow_link(scenario, draw) if not breaks and draw.random() < NARROW_CHANCE else scenario
+    interruptions = (
+        tuple(sorted(_draw_interruptions(draw, timeout))) if draw.random() < INTERRUPTIONS_CHANCE else ()
+    )
+    scenario = Scenario(
+        seed, settings, period, link, padding, seconds, clients, pause, shuts_down, interruptions
+    )
+    return (
+        _on_a_narrow_link(scenario, draw) if not interruptions and draw.random() < NARROW_CHANCE else scenario
+    )
 
 
-def _draw_breaks(draw: Random, timeout: float) -> Iterator[Break]:
+def _draw_interruptions(draw: Random, timeout: float) -> Iterator[Interruption]:
     for _ in range(draw.randint(1, 4)):
-        kind: BreakKind = draw.choice(("is cut off", "hears nothing", "is suspended"))
-        yield Break(draw.uniform(0, 8), f"returner-{draw.randint(1, 4)}", kind, draw.uniform(0, timeout + 20))
+        kind: InterruptionKind = draw.choice(("is cut off", "hears nothing", "is suspended"))
+        yield Interruption(
+            draw.uniform(0, 8), f"returner-{draw.randint(1, 4)}", kind, draw.uniform(0, timeout + 20)
+        )
     time = 0.0
     for _ in range(draw.randint(0, 2)):
         kind = draw.choice(("is killed", "is stopped"))
         time, seconds = time + draw.uniform(0, 6), draw.choice((0.1, 1.0, draw.uniform(0, timeout + 8)))
-        yield Break(time, "", kind, seconds)
+        yield Interruption(time, "", kind, seconds)
         time += seconds + SHUTDOWN_SECONDS + 0.3
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from netsim.lab.experiment import Experiment
-from netsim.lab.report import as_text
+from netsim.lab.report_text import as_text
 from netsim.lab.screen import FRAME_SECONDS
 from netsim.link.grammar import parse_two_way
 

@@ -102,7 +102,7 @@ def test_it_catches_a_fault_in(broken, monkeypatch):
     scenarios = [draw_scenario("grid", seed) for seed in range(150)]
     # To be quick, run only the scenarios, or the part of them, that can show this fault.
     if promise == BACK:
-        scenarios = [scenario for scenario in scenarios if scenario.breaks]
+        scenarios = [scenario for scenario in scenarios if scenario.interruptions]
     else:
         scenarios = [replace(scenario, breaks=()) for scenario in scenarios]
     assert any(

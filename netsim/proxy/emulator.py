@@ -9,7 +9,7 @@ from netsim.link.model import DEFAULT_SEED
 from netsim.link.spec import TwoWaySpec
 from netsim.proxy.relay import DEFAULT_IDLE_SECONDS, Relay, RelayOptions
 from netsim.proxy.udp import Address, check_server_address, format_address, listen_at, resolve
-from netsim.realtime.front import Front
+from netsim.realtime.emulator import Emulator
 from netsim.realtime.pcap import FLUSH_SECONDS, Capture
 from netsim.realtime.summary import Summary
 
@@ -17,7 +17,7 @@ LOOPBACK = "127.0.0.1"
 _IDLE_CHECK_SECONDS = 1.0
 
 
-class ProxyFront(Front):
+class ProxyEmulator(Emulator):
     """Relays datagrams, on a thread of its own, while its `with` block runs."""
 
     address: Address
@@ -51,8 +51,8 @@ class ProxyFront(Front):
                 stack.callback(capture.close)
             after_scheduler = stack.enter_context(ExitStack())
             with stack.enter_context(self._scheduler).lock:
-                self._emulator.start()
-                self._relay = Relay(self._emulator, listener, server, self._options, capture)
+                self._links.start()
+                self._relay = Relay(self._links, listener, server, self._options, capture)
                 after_scheduler.callback(self._relay.close)
                 self._scheduler.call_every(_IDLE_CHECK_SECONDS, self._relay.forget_idle_clients)
                 if capture:

@@ -2,13 +2,13 @@
 
 import argparse
 import json
-import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 
+from netsim.cli.output import write_diagnostic
 from netsim.files import create_text
 from netsim.realtime.control import control_socket
-from netsim.realtime.front import Front
+from netsim.realtime.emulator import Emulator
 
 
 def add_script_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,19 +23,19 @@ def add_script_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 @contextmanager
-def running(front: Front, args: argparse.Namespace, show: Callable[[str], None]) -> Iterator[None]:
-    """Run the front with its control socket. At the end, give the summary to `show` or to its file."""
+def running(emulator: Emulator, args: argparse.Namespace, show: Callable[[str], None]) -> Iterator[None]:
+    """Run the emulator with its control socket. At the end, give the summary to `show` or to its file."""
     with ExitStack() as files:
         with ExitStack() as stack:
-            stack.enter_context(front)
+            stack.enter_context(emulator)
             if args.control:
-                stack.enter_context(control_socket(args.control, front))
+                stack.enter_context(control_socket(args.control, emulator))
             file = files.enter_context(create_text(args.summary, "the summary")) if args.summary else None
             yield
-        summary = front.summarize()
+        summary = emulator.summarize()
         text = json.dumps(summary.as_json()) if args.json else summary.as_text()
         if summary.warning and (args.json or file):  # the text has the warning in it
-            tell(f"warning: {summary.warning}")
+            write_diagnostic(f"warning: {summary.warning}")
         if file:
             print(text, file=file)
         else:
@@ -45,17 +45,13 @@ def running(front: Front, args: argparse.Namespace, show: Callable[[str], None])
 class OverloadAlarm:
     """Warns once, as soon as overload begins, so that nobody waits for the end of a spoilt run."""
 
-    def __init__(self, front: Front) -> None:
-        self._front = front
+    def __init__(self, emulator: Emulator) -> None:
+        self._emulator = emulator
         self._warned = False
 
     def check(self) -> None:
-        if not self._warned and self._front.summarize().warning:
+        if not self._warned and self._emulator.summarize().warning:
             self._warned = True
-            tell("warning: netsim is overloaded, and is adding loss or delay; the summary will say how much")
-
-
-def tell(text: str) -> None:
-    """Print to standard error. A reader that has left is no reason to take the link down."""
-    with suppress(OSError):
-        print(text, file=sys.stderr, flush=True)
+            write_diagnostic(
+                "warning: netsim is overloaded, and is adding loss or delay; the summary will say how much"
+            )

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from random import Random
 
 from netsim.lab.network import ClientNode, Network
-from netsim.lab.swarm.scenario import GOOD_LINK, Break, Scenario
+from netsim.lab.swarm.scenario import GOOD_LINK, Interruption, Scenario
 from netsim.link.model import Fate
 from udpgame.client.events import ConnectError, Event, Paused, Reconnected
 from udpgame.client.reconnector import SILENCE_SECONDS, Reconnector, State
@@ -25,13 +25,13 @@ from udpgame.server.resumption import REPLACED
 PROMISE = "everyone gets back"
 ROOM = "den"
 ROLES = ("play", "play", "watch", "browse")
-RETURN_SECONDS = 20.0
+RECONNECT_SECONDS = 20.0
 """On a good link. A client that the server has been refusing waits up to 8 s before it asks again."""
 PAUSE_AFTER_SECONDS = 20.0
 REPLAY_CHANCE = 0.2
 
 
-class Returns:
+class ReconnectionPhase:
     def __init__(self, network: Network, scenario: Scenario, fail: Callable[[str, str], None]) -> None:
         self._network = network
         self._scenario = scenario
@@ -51,13 +51,15 @@ class Returns:
             network.run(0.2)
         for node in self._requests:
             node.relink(self._scenario.link)
-        for each in self._scenario.breaks:
+        for each in self._scenario.interruptions:
             network.at(network.now + each.time, self._inject, each)
-        network.run(max(each.time + each.seconds for each in self._scenario.breaks) + SHUTDOWN_SECONDS + 0.5)
+        network.run(
+            max(each.time + each.seconds for each in self._scenario.interruptions) + SHUTDOWN_SECONDS + 0.5
+        )
 
         for node in self._requests:
             node.relink(GOOD_LINK)
-        if not network.run(RETURN_SECONDS, until=lambda: not self._missing()):
+        if not network.run(RECONNECT_SECONDS, until=lambda: not self._missing()):
             self._fail(PROMISE, f"{self._missing()} is still not back")
         self._check_once()
         self._check_standings()
@@ -84,7 +86,7 @@ class Returns:
             if event.reason not in ("killed", "finished"):
                 self._fail(PROMISE, f"{request.name} gave up: {event}")
 
-    def _inject(self, each: Break) -> None:
+    def _inject(self, each: Interruption) -> None:
         network = self._network
         node = next((node for node, sent in self._requests.items() if sent.name == each.client), None)
         if each.kind == "is killed":
