@@ -4,7 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from udpgame.client.connection import Connection, connect
+    from udpgame.client.connect import connect
+    from udpgame.client.connection import Connection
     from udpgame.client.events import ConnectError, LinkReport, Named, Paused, Reconnected, Reconnecting, Told
     from udpgame.games import Moment
     from udpgame.protocol.messages import Goodbye, Welcome
@@ -32,11 +33,11 @@ __all__ = [
     "connect",
     "read_secret",
 ]
-_HOMES = (
+_MODULES = (
     "udpgame.protocol.policy",
     "udpgame.secret",
     "udpgame.client.events",
-    "udpgame.client.connection",
+    "udpgame.client.connect",
     "udpgame.storage.replay",
 )
 
@@ -44,5 +45,5 @@ _HOMES = (
 def __getattr__(name: str) -> object:
     # Loaded on first use, so that the server does not pay for asyncio and the client.
     if name in __all__:
-        return next(getattr(home, name) for home in map(import_module, _HOMES) if hasattr(home, name))
+        return next(getattr(module, name) for module in map(import_module, _MODULES) if hasattr(module, name))
     raise AttributeError(f"module 'udpgame' has no attribute {name!r}")

@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 from functools import lru_cache
 
-from udpgame.app.text import columns
+from udpgame.app.text import text_width
 from udpgame.games import Scene, Viewport
 
 USUAL_ROWS = Viewport().rows
@@ -35,7 +35,7 @@ def enlarge_art(art: tuple[str, ...], zoom: float) -> tuple[str, ...]:
     """Nearest-neighbour scaling. One character alone stays as it is: four bullets would be misleading."""
     if len("".join(art)) <= 1:
         return art
-    source = [WORD.sub(lambda word: " " * _width(word[0]), row) for row in art]
+    source = [WORD.sub(lambda word: " " * text_width(word[0]), row) for row in art]
     width = max(map(len, source))
     source = [row.ljust(width) for row in source]
     xs = _nearest(width, math.ceil(width * zoom))
@@ -46,14 +46,10 @@ def enlarge_art(art: tuple[str, ...], zoom: float) -> tuple[str, ...]:
     ]
     for y, row in enumerate(art):
         for word in WORD.finditer(row):
-            size = _width(word[0])
-            left = int((_width(row[: word.start()]) + size / 2) * len(xs) / width - size / 2)
+            size = text_width(word[0])
+            left = int((text_width(row[: word.start()]) + size / 2) * len(xs) / width - size / 2)
             cells[ys.index(2 * y + 1) // 2][left : left + size] = [word[0], *[""] * (size - 1)]
     return tuple(map("".join, cells))
-
-
-def _width(text: str) -> int:
-    return sum(map(columns, text))
 
 
 def _nearest(old: int, new: int) -> list[int]:

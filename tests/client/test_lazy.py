@@ -1,7 +1,7 @@
 import asyncio
 
 from tests.real_server import MAX_WAIT, real_server
-from udpgame.client.connection import make_request
+from udpgame.client.connect import make_request
 from udpgame.client.lazy import connect_lazily
 from udpgame.client.requests import Names
 from udpgame.games.grid.codec import GridCodec

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from udpgame.app.text import BOLD, align, columns
+from udpgame.app.text import BOLD, align, columns, text_width
 from udpgame.games import Line, Panel, Scene, Span
 
 Hint = tuple[str, str]
@@ -32,7 +32,7 @@ class ChatContent:
         """The field's text before the cursor and after it, cut to that many columns in all."""
         text, cursor = (self.field.text, self.field.cursor or 0) if self.field else ("", 0)
         before, after = text[:cursor], text[cursor:]
-        excess = sum(map(columns, text)) - max(width, 0)
+        excess = text_width(text) - max(width, 0)
         while excess > 0 and after:
             excess, after = excess - columns(after[-1]), after[:-1]
         while excess > 0:

@@ -19,7 +19,7 @@ from udpgame.app.summary import ExitSummary
 from udpgame.app.text import ALARM, BOLD, WARNING
 from udpgame.client.connection import Connection
 from udpgame.client.events import ConnectError
-from udpgame.client.identity import derive_identity
+from udpgame.client.identity import derive_identity, without_secret
 from udpgame.games import Line, Span
 from udpgame.games.registry import DEFAULT_GAME, find_game
 from udpgame.protocol.handshake import MAIN_ROOM
@@ -265,7 +265,7 @@ async def visit(
 
 def _chat_key(options: JoinOptions) -> str:
     """Without the secret in `name#secret`, which others could otherwise guess from the speaker."""
-    return derive_identity(options.name.partition("#")[0], options.identity)
+    return derive_identity(without_secret(options.name), options.identity)
 
 
 def _ends_visit(goodbye: Goodbye) -> bool:

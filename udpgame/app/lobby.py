@@ -16,6 +16,7 @@ from udpgame.app.reconnection import ReconnectionStatus
 from udpgame.app.text import BOLD, DIM, align, duration_text, plural, ranking
 from udpgame.client.connection import Connection
 from udpgame.client.events import ConnectError, Reconnected, Reconnection
+from udpgame.client.identity import without_secret
 from udpgame.games import Line, Panel, Span
 from udpgame.games.registry import find_game
 from udpgame.protocol.messages import Row, forbids_rejoining
@@ -67,7 +68,7 @@ class Lobby(Page[Choice]):
         self._connection = connection
         self._state = state
         self._chat = chat
-        self._name = name.partition("#")[0]
+        self._name = without_secret(name)
         self._sections: list[MenuSection] = []
         self._destinations: list[Destination] = []
         self._scores: list[Panel] = []

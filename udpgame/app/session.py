@@ -263,14 +263,14 @@ class GameSession(ScenePage[bool]):
         async for previous, state in self._room.mirror.follow(self._connection):
             self.reconnection.in_match = state.phase is not Phase.NO_MATCH
             if state.phase is not previous.phase and state.phase in (Phase.COUNTDOWN, Phase.NO_MATCH):
-                self._start_afresh()
+                self._reset_for_new_rules()
             # A host who comes back to a match has its key in the banner. A successor needs to be told.
             if state.is_host and not previous.is_host and (previous.host or not self._room.mirror.match):
                 choices = "match, bots, password" if state.has_rounds else "bots, password"
                 self._messages.add(f"You are the host. {HOST_KEY}: {choices}", self.now())
             self.display.redraw()
 
-    def _start_afresh(self) -> None:
+    def _reset_for_new_rules(self) -> None:
         """The server has new rules, so nothing of the last round belongs on the screen."""
         self._messages.clear()
         self.reset_frontend()

@@ -20,6 +20,10 @@ def columns(character: str) -> int:
     return 2 if unicodedata.east_asian_width(character) in "WF" else 1
 
 
+def text_width(text: str) -> int:
+    return sum(map(columns, text))
+
+
 @lru_cache(maxsize=4096)
 def length(line: Line) -> int:
     return sum(columns(character) for span in line for character in span.text)

@@ -16,6 +16,7 @@ from udpgame.cli.command import CommandError
 from udpgame.cli.user_bot import report_bot_error
 from udpgame.client.connection import CLOSE_SECONDS
 from udpgame.client.events import ConnectError, Reconnected
+from udpgame.client.identity import without_secret
 from udpgame.client.lazy import LazyConnection
 from udpgame.games import Bot, Input
 from udpgame.protocol.handshake import BUSY_TEXT
@@ -92,7 +93,7 @@ class BotRunner:
                 played = True
             except ConnectError as error:
                 if str(error).startswith(BUSY_TEXT) and not self._stop_by:
-                    print(f"{entrant.name.partition('#')[0]}: {BUSY_TEXT}; waiting", flush=True)
+                    print(f"{without_secret(entrant.name)}: {BUSY_TEXT}; waiting", flush=True)
                     await asyncio.sleep(random.uniform(*BUSY_SECONDS))
                 elif not (self._stop_by or self._is_worth_retrying(error, played)):
                     raise
@@ -106,7 +107,7 @@ class BotRunner:
         )
 
     async def _play_once(self, entrant: Entrant) -> Goodbye:
-        shown = entrant.name.partition("#")[0]
+        shown = without_secret(entrant.name)
         async with AsyncExitStack() as stack:
             async with self._join_slots:
                 self._joining.add(asyncio.current_task())

@@ -17,7 +17,7 @@ from udpgame.cli.command import (
 from udpgame.cli.open_files import require_sockets
 from udpgame.cli.table import print_table
 from udpgame.cli.user_bot import add_bot_argument, references_in, report_bot_error
-from udpgame.client.connection import make_request
+from udpgame.client.connect import make_request
 from udpgame.client.events import ConnectError
 from udpgame.client.lazy import LazyConnection, connect_lazily
 from udpgame.games import whole

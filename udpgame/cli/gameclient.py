@@ -24,7 +24,7 @@ from udpgame.cli.hosting import address_of, find_server
 from udpgame.cli.saved_identity import load_identity
 from udpgame.cli.saved_name import load_name, save_name
 from udpgame.cli.trace_file import open_trace
-from udpgame.client.connection import connect
+from udpgame.client.connect import connect
 from udpgame.client.events import ConnectError
 from udpgame.displays import json
 from udpgame.displays.entities import stream

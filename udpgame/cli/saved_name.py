@@ -5,6 +5,7 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
+from udpgame.client.identity import without_secret
 from udpgame.protocol.text import MAX_NAME, clean_name
 from udpgame.storage.folders import state_folder
 
@@ -32,4 +33,4 @@ def save_name(name: str) -> None:
     """Of `name#secret`, only the name is kept."""
     with suppress(OSError):
         _path().parent.mkdir(parents=True, exist_ok=True)
-        _path().write_text(json.dumps({"version": VERSION, "name": name.partition("#")[0]}) + "\n")
+        _path().write_text(json.dumps({"version": VERSION, "name": without_secret(name)}) + "\n")

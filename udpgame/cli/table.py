@@ -5,24 +5,20 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 
-from udpgame.app.text import columns
+from udpgame.app.text import text_width
 from udpgame.protocol.text import printable
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], numbers: Sequence[str]) -> None:
     """The columns named in `numbers` are aligned to the right."""
     lines = [[printable(str(cell)) for cell in row] for row in (headings, *rows)]
-    widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
+    widths = [max(map(text_width, column)) for column in zip(*lines, strict=True)]
     for line in lines:
         cells = []
         for heading, width, text in zip(headings, widths, line, strict=True):
-            padding = " " * (width - _width(text))
+            padding = " " * (width - text_width(text))
             cells.append(padding + text if heading in numbers else text + padding)
         print("  ".join(cells).rstrip())
-
-
-def _width(text: str) -> int:
-    return sum(map(columns, text))
 
 
 def csv_text(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

@@ -1,1 +1,1 @@
-"""The client. `core.Client` does no I/O and reads no clock; `connection.connect` gives it a socket."""
+"""The client. `core.Client` does no I/O and reads no clock; `connect.connect` gives it a socket."""

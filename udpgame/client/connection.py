@@ -1,36 +1,30 @@
-"""`udpgame.connect`: the client's core on a socket and a clock."""
+"""The client's core on a socket and a clock. connect.py has the function that opens one."""
 
 import asyncio
 import logging
 import math
 import socket
-import unicodedata
 from collections import deque
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, closing, suppress
 from dataclasses import replace
 from functools import partial
-from hashlib import blake2s
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from udpgame.client import clock, reconnector
 from udpgame.client.core import Client, State
 from udpgame.client.events import Answer, ConnectError, LinkReport, Named, Reconnecting, Reconnection, Told
-from udpgame.client.identity import derive_identity
 from udpgame.client.messages import Messages
 from udpgame.client.reconnector import Reconnector
-from udpgame.client.sockets import Sockets
+from udpgame.client.sockets import READS_AT_ONCE, Sockets
 from udpgame.games import Moment
 from udpgame.games.errors import GameError, format_traceback
 from udpgame.games.game import AnyGame
-from udpgame.protocol.delivery import Delivery
-from udpgame.protocol.handshake import Request
 from udpgame.protocol.messages import Goodbye, Row, Welcome
 from udpgame.protocol.reliable import Message
-from udpgame.protocol.room_state import password_digest
-from udpgame.protocol.text import clean_name
 from udpgame.protocol.trace import Direction, Trace
 
+C = TypeVar("C", bound="Connection")
 Update = Moment[Any] | Told | Named | Goodbye | Reconnection
 
 BACKLOG = 64
@@ -38,102 +32,6 @@ BACKLOG = 64
 CLOSE_SECONDS = 2.0
 LATE_SECONDS = 0.5
 """A timer this late means that the process was not running, and that datagrams waited in the socket."""
-
-
-@asynccontextmanager
-async def connect(
-    host: str,
-    port: int,
-    *,
-    name: str = "player",
-    game: str = "",
-    room: str = "",
-    role: Literal["play", "watch", "browse"] = "play",
-    bots: int | None = None,
-    secret: bytes = b"",
-    delivery: str = "adaptive",
-    lockstep: bool = False,
-    trace: Callable[[str], object] | None = None,
-    reconnect: bool = False,
-    pause_after: float = math.inf,
-    identity: bytes = b"",
-    password: str = "",
-    room_state: bool = False,
-) -> AsyncIterator["Connection"]:
-    """Join a server, or raise ConnectError. Leaving the `async with` leaves the game.
-
-    `name` may be `name#secret`, of which only a hash is sent. `bots` asks for the server's bots in a
-    room that this join opens. `trace` is given a line of CSV for each datagram.
-
-    With `reconnect`, a lost connection or a server's restart brings no goodbye: the client joins again.
-    A player who was away for `pause_after` seconds first waits for `Connection.resume`. `identity` is a
-    secret key, to which the player's standing in a room is tied. `password` is the room's, if its host
-    has set one. `room_state` is for udpgame's own displays: a program leaves it off, and is then always
-    ready for the next round of a match.
-    """
-    request = make_request(
-        name,
-        game,
-        room,
-        role,
-        bots,
-        delivery,
-        identity if identity or reconnect else None,
-        password,
-        room_state,
-    )
-    async with open_connection(
-        host, port, request, secret, lockstep, trace, reconnect, pause_after
-    ) as connection:
-        yield connection
-
-
-def make_request(
-    name: str = "player",
-    game: str = "",
-    room: str = "",
-    role: str = "play",
-    bots: int | None = None,
-    delivery: str = "adaptive",
-    identity: bytes | None = None,
-    password: str = "",
-    room_state: bool = False,
-) -> Request:
-    try:
-        shown = clean_name(name.partition("#")[0])
-        room = room and clean_name(room, "room's name")
-    except ValueError as error:
-        raise ConnectError(str(error)) from None
-    whole = unicodedata.normalize("NFC", name.strip()).encode(errors="replace")
-    token = blake2s(whole, digest_size=16).hexdigest()
-    request = Request(shown, token, game[:40], room, role, -1 if bots is None else bots, Delivery(delivery))
-    request = replace(request, password=password_digest(password), room_state=room_state)
-    return request if identity is None else replace(request, identity=derive_identity(name, identity))
-
-
-@asynccontextmanager
-async def open_connection(
-    host: str,
-    port: int,
-    request: Request,
-    secret: bytes,
-    lockstep: bool = False,
-    trace: Callable[[str], object] | None = None,
-    reconnect: bool = False,
-    pause_after: float = math.inf,
-) -> AsyncIterator["Connection"]:
-    if not 0 < port < 65536:
-        raise ConnectError(f"a port is from 1 to 65535, not {port}", "host")
-    with closing(Sockets()) as sockets:
-        await sockets.open(host, port)
-        make_client, now = partial(Client, secret=secret, lockstep=lockstep), clock.now()
-        core = Reconnector(request, now, make_client, pause_after) if reconnect else make_client(request, now)
-        connection = Connection(core, sockets, Trace(trace) if trace else None)
-        try:
-            await connection._wait_for_welcome(f"{host} port {port}")
-            yield connection
-        finally:
-            await connection._close()
 
 
 class Connection:
@@ -299,10 +197,10 @@ class Connection:
             await self._changed.wait()
 
     def _receive(self, datagram: bytes, sock: socket.socket) -> None:
-        self._hand_over(datagram, sock, self._seconds_asleep())
+        self._pass_to_core(datagram, sock, self._seconds_asleep())
         self._flush()
 
-    def _hand_over(self, datagram: bytes, sock: socket.socket, waited: float) -> None:
+    def _pass_to_core(self, datagram: bytes, sock: socket.socket, waited: float) -> None:
         self._record("down", datagram)
         challenged = self._client.handshake.challenged
         self._core.receive(datagram, clock.now(), waited)
@@ -321,7 +219,7 @@ class Connection:
     def _flush(self) -> None:
         """Do what is due, send what the core has made, pass on its events, and set the timer."""
         if waited := self._seconds_asleep():
-            self._sockets.drain(partial(self._hand_over, waited=waited))
+            self._sockets.drain(partial(self._pass_to_core, waited=waited))
         core = self._core
         self._ran_at = now = clock.now()
         if (views := self._client.views) and views.codec_error and not self._codec_is_broken:
@@ -366,3 +264,20 @@ class Connection:
     def _record(self, direction: Direction, datagram: bytes) -> None:
         if self._trace:
             self._trace.add(clock.now() - self._started, direction, datagram)
+
+
+@asynccontextmanager
+async def run_connection(
+    host: str, port: int, make_connection: Callable[[Sockets], C], reads_at_once: int = READS_AT_ONCE
+) -> AsyncIterator[C]:
+    """Open the sockets and wait for the welcome. At the end, leave the game and close them."""
+    if not 0 < port < 65536:
+        raise ConnectError(f"a port is from 1 to 65535, not {port}", "host")
+    with closing(Sockets(reads_at_once)) as sockets:
+        await sockets.open(host, port)
+        connection = make_connection(sockets)
+        try:
+            await connection._wait_for_welcome(f"{host} port {port}")
+            yield connection
+        finally:
+            await connection._close()

@@ -5,7 +5,8 @@ from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from udpgame.client.connection import Connection, make_request, open_connection
+from udpgame.client.connect import make_request, open_connection
+from udpgame.client.connection import Connection
 from udpgame.protocol.handshake import forwarding_proof
 
 

@@ -7,6 +7,11 @@ from hashlib import blake2s
 _PROCESS_KEY = secrets.token_bytes(16)
 
 
+def without_secret(name: str) -> str:
+    """The part of `name#secret` that others see."""
+    return name.partition("#")[0]
+
+
 def derive_identity(name: str, key: bytes) -> str:
     """From the secret in `name#secret`, which works on any machine; or else from the key.
 

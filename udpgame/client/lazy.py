@@ -5,13 +5,13 @@ connections would fall ever further behind, and in the end miss its heartbeats.
 """
 
 import socket
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, closing
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
 from functools import lru_cache, partial
 from typing import Any
 
 from udpgame.client import clock
-from udpgame.client.connection import Connection
+from udpgame.client.connection import Connection, run_connection
 from udpgame.client.core import Client, State
 from udpgame.client.reconnector import Reconnector
 from udpgame.client.requests import Names
@@ -82,8 +82,8 @@ class LazyConnection(Connection):
         if self._client.state is not State.LEAVING or not datagram or datagram[0] != Kind.SNAPSHOT:
             super()._receive(datagram, sock)
 
-    def _hand_over(self, datagram: bytes, sock: socket.socket, waited: float) -> None:
-        super()._hand_over(datagram, sock, waited)
+    def _pass_to_core(self, datagram: bytes, sock: socket.socket, waited: float) -> None:
+        super()._pass_to_core(datagram, sock, waited)
         if self.on_snapshot and self._lazy_client.undecoded:
             self.on_snapshot()
 
@@ -92,17 +92,12 @@ class LazyConnection(Connection):
         return 0
 
 
-@asynccontextmanager
-async def connect_lazily(
+def connect_lazily(
     host: str, port: int, request: Request, secret: bytes, reconnect: bool
-) -> AsyncIterator[LazyConnection]:
-    with closing(Sockets(READS_AT_ONCE)) as sockets:
-        await sockets.open(host, port)
+) -> AbstractAsyncContextManager[LazyConnection]:
+    def make_connection(sockets: Sockets) -> LazyConnection:
         make_client, now = partial(LazyClient, secret=secret), clock.now()
         core = Reconnector(request, now, make_client) if reconnect else make_client(request, now)
-        connection = LazyConnection(core, sockets, None)
-        try:
-            await connection._wait_for_welcome(f"{host} port {port}")
-            yield connection
-        finally:
-            await connection._close()
+        return LazyConnection(core, sockets, None)
+
+    return run_connection(host, port, make_connection, READS_AT_ONCE)

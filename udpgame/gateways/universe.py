@@ -12,6 +12,7 @@ from collections.abc import Iterable, Mapping
 from fractions import Fraction
 
 from udpgame import Connection
+from udpgame.client.identity import without_secret
 from udpgame.games.actions import MAX_RESTATED
 from udpgame.games.henry.codec import HenryView
 from udpgame.games.henry.field import CUPCAKE_RADIUS
@@ -78,7 +79,7 @@ async def _read_line(peer: TcpConnection) -> bytes:
 
 def _usable_name(given: str) -> str:
     """Realm of Racket's client cannot show a refusal, so an invalid name is corrected instead."""
-    name = unicodedata.normalize("NFC", printable(given.partition("#")[0]))
+    name = unicodedata.normalize("NFC", printable(without_secret(given)))
     name = name.strip()[:MAX_NAME].strip()
     return name if is_visible(name) else "player"
 

@@ -1,10 +1,9 @@
 """A game's rules, codec and bots, driven together. Every call into a game's server half is made here."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import wraps
-from typing import Any, NamedTuple, ParamSpec, TypeVar
+from typing import Any, NamedTuple
 
 from udpgame.games import (
     Action,
@@ -14,43 +13,17 @@ from udpgame.games import (
     Outcome,
     Player,
     Refusal,
-    Result,
     Rules,
     Setup,
     Snapshot,
-    Tell,
 )
-from udpgame.games.errors import GameError
 from udpgame.games.game import AnyGame
 from udpgame.simulation.bots import ServerBots
 from udpgame.simulation.roster import Roster
 from udpgame.simulation.seats import needs_a_bots_seat
+from udpgame.simulation.validation import blames_game, checked_outcomes, checked_score
 
-P = ParamSpec("P")
-T = TypeVar("T")
-
-MAX_SCORE = 2**53
-"""Up to here a whole number is exact in JSON, whatever language reads it."""
 LAST_STATIC_VERSION = 0xFFFF
-
-
-def _blames_game(*allowed: type[Exception]) -> Callable[[Callable[P, T]], Callable[P, T]]:
-    """Any exception from the decorated method, except those allowed, becomes a GameError."""
-    passed_on: tuple[type[Exception], ...] = (GameError, *allowed)
-
-    def decorate(method: Callable[P, T]) -> Callable[P, T]:
-        @wraps(method)
-        def call(*args: P.args, **kwargs: P.kwargs) -> T:
-            try:
-                return method(*args, **kwargs)
-            except passed_on:
-                raise
-            except Exception as error:
-                raise GameError(repr(error)) from error
-
-        return call
-
-    return decorate
 
 
 class Step(NamedTuple):
@@ -70,7 +43,7 @@ class Simulation:
     Only the members in docs/game-reference.md are public.
     """
 
-    @_blames_game()
+    @blames_game()
     def __init__(self, game: AnyGame, setup: Setup | None = None, bots: int = 0) -> None:
         self.game = game
         self.setup = setup = setup or Setup("0", game.period)
@@ -88,7 +61,7 @@ class Simulation:
         self._static_offset = 0
         self._seed = setup.seed
 
-    @_blames_game(Refusal)
+    @blames_game(Refusal)
     def join(self, name: str, token: str = "", label: str = "") -> tuple[int, Mapping[str, object]]:
         """The new player's id, and what the game tells them. The game may raise Refusal."""
         player = Player(self.roster.next_id, name, token, label=label or name)
@@ -100,7 +73,7 @@ class Simulation:
         (self.waiting if self.setup.in_match else self.players)[player.id] = player
         return player.id, info
 
-    @_blames_game()
+    @blames_game()
     def restart(self, players: Iterable[int], bots: int = 0, *, in_match: bool) -> None:
         """Replace the rules with new ones, and admit these players and that many bots. The rest wait.
 
@@ -123,36 +96,36 @@ class Simulation:
         self.bots.asked = count
         self.setup = self.rules.setup = replace(self.setup, exact_bots=True)
 
-    @_blames_game(Refusal)
+    @blames_game(Refusal)
     def admit_spectator(self) -> None:
         self.rules.admit_spectator()
 
-    @_blames_game()
+    @blames_game()
     def score(self, player: int) -> float:
-        return 0 if player in self.waiting else _checked_score(self.rules.score(player))
+        return 0 if player in self.waiting else checked_score(self.rules.score(player))
 
-    @_blames_game()
+    @blames_game()
     def pending_score(self, player: int) -> float:
         is_in_rules = player in self.players or player in self.bots.players
-        return _checked_score(self.rules.pending_score(player)) if is_in_rules else 0
+        return checked_score(self.rules.pending_score(player)) if is_in_rules else 0
 
-    @_blames_game()
+    @blames_game()
     def round_winner(self) -> int | None:
         winner = self.rules.round_winner()
         return None if winner is None else int(winner)
 
-    @_blames_game()
+    @blames_game()
     def round_in_play(self) -> int:
         return int(self.rules.round_in_play())
 
-    @_blames_game()
+    @blames_game()
     def leave(self, player: int) -> list[Outcome]:
-        outcomes = [] if player in self.waiting else _checked_outcomes(self.rules.leave(player), "leave")
+        outcomes = [] if player in self.waiting else checked_outcomes(self.rules.leave(player), "leave")
         self._remove(player, respawn=False)
         self._remove_ended(outcomes)
         return self._take_unreported() + outcomes
 
-    @_blames_game()
+    @blames_game()
     def step(self, commands: Mapping[int, Sequence[Action]], *, frozen: bool = False) -> Step:
         """Run one tick, with these players' actions and those of the server's bots.
 
@@ -164,7 +137,7 @@ class Simulation:
             commands = {player: actions for player, actions in commands.items() if player in self.players}
         self.tick += 1
         commands = {**self.bots.take_commands(), **commands}
-        outcomes = [] if frozen else _checked_outcomes(rules.step(self.tick, commands), "step")
+        outcomes = [] if frozen else checked_outcomes(rules.step(self.tick, commands), "step")
 
         version, shared = self._static_version(), codec.encode(rules)
         private = {player: codec.encode_private(rules, player) for player in self.players}
@@ -185,7 +158,7 @@ class Simulation:
         actions = {player: self._parse(player, words) for player, words in (commands or {}).items() if words}
         return [outcome for n in range(ticks) for outcome in self.step({} if n else actions).outcomes]
 
-    @_blames_game()
+    @blames_game()
     def moment(self, player: int = 0) -> Moment[Any]:
         """The present state, through the codec, as that player sees it. By default a spectator's."""
         codec, rules, watching = self.game.codec, self.rules, not player
@@ -198,13 +171,13 @@ class Simulation:
         )
         return Moment(view, self.tick, self.setup.period, player, names=self.roster.names, spectator=watching)
 
-    @_blames_game()
+    @blames_game()
     def snapshot(self, step: Step, player: int = 0) -> Snapshot:
         """The newest step as that player sees it, or by default as a spectator does."""
         private = step.private[player] if player else self.game.codec.encode_spectator(self.rules)
         return Snapshot(step.tick, step.shared, private, self.static(not player)[1], spectator=not player)
 
-    @_blames_game()
+    @blames_game()
     def static(self, spectator: bool) -> tuple[int, bytes]:
         """The static data's version and bytes. Each version is encoded once."""
         if not (version := self._static_version()):
@@ -227,7 +200,7 @@ class Simulation:
             people, bots = list(self.players.values()), list(self.bots.players.values())
             if not needs_a_bots_seat(self.game, self.setup, people, bots, player):
                 raise
-        outcomes = _checked_outcomes(self.rules.leave(bots[-1].id), "leave")
+        outcomes = checked_outcomes(self.rules.leave(bots[-1].id), "leave")
         self._remove(bots[-1].id, respawn=False)
         for outcome in outcomes:
             if not (isinstance(outcome, Ended) and self._admit_again(outcome.player)):
@@ -301,28 +274,3 @@ class Simulation:
         elif not (self.players.pop(player, None) or self.waiting.pop(player, None)):
             return
         self.roster.retire(player)
-
-
-def _checked_outcomes(outcomes: Iterable[Outcome] | None, method: str) -> list[Outcome]:
-    if outcomes is None:
-        raise TypeError(f"Rules.{method} must return a list of outcomes, such as [], not None")
-    return list(map(_checked, outcomes))
-
-
-def _checked(outcome: Outcome) -> Outcome:
-    if not isinstance(outcome, Outcome):
-        raise TypeError(f"an outcome is an Ended, a Result or a Tell, not {outcome!r:.40}")
-    if isinstance(outcome, Ended) and outcome.reason not in ("killed", "finished"):
-        raise ValueError(f"a game ends a player as killed or finished, not {outcome.reason!r}")
-    if isinstance(outcome, Result):
-        return replace(outcome, score=_checked_score(outcome.score), challenge=str(outcome.challenge or ""))
-    if not isinstance(text := outcome.text if isinstance(outcome, Tell) else outcome.detail, str):
-        raise ValueError(f"text for a player must be a str, not {text!r:.40}")
-    return outcome if isinstance(outcome, Tell) else replace(outcome, score=_checked_score(outcome.score))
-
-
-def _checked_score(score: object) -> float:
-    """A score goes on into goodbyes, the tally and the database, where a bad one would do lasting harm."""
-    if not (isinstance(score, int | float) and abs(score) <= MAX_SCORE):
-        raise ValueError(f"a score must be a number within 2**53 of zero, not {score!r:.40}")
-    return score + 0  # True becomes 1.
