@@ -89,19 +89,22 @@ class GameRenderer:
             span = max(frame_width + panel_width, len(headline) + len(title) + 2)
             screen.put(left + indent, top, _spread(headline, title, min(span, width - indent)))
             screen.put(left, top + height - 1, _footer(hud, width))
+        middle, before_panels = frame_left + frame_width // 2, frame_left + frame_width + 1
         if scene.banner:
             # Over a small world it spreads to the left and down, so as not to hide the panels or the title.
-            right = frame_left + frame_width + 1 if panel_width else columns
-            right = max(right, min(NARROWEST_BANNER, columns))
+            right = max(before_panels, min(NARROWEST_BANNER, columns)) if panel_width else columns
             lines = [part for line in scene.banner for part in wrap(line_cells(line), right - 4)]
             y = frame_top + max(frame_height - len(lines) - 2, 0) // 2
             y = max(min(y, rows - len(lines) - 2), 0)
-            self._draw_box(screen, frame_left + frame_width // 2, y, lines, right)
+            self._draw_box(screen, middle, y, lines, right)
         free_rows = body_rows - used_rows
         if hud.notices:
             lines = [part for line in hud.notices for part in wrap(line_cells(line), width - 4)]
             y = frame_top + self._row_for_notices(scene, len(lines) + 2, used_rows, body_rows)
-            self._draw_box(screen, columns // 2, max(y, 0), lines, columns)
+            if any(panels[max(y - frame_top, 0) :]) and max(map(len, lines)) + 4 <= before_panels:
+                self._draw_box(screen, middle, max(y, 0), lines, before_panels)
+            else:
+                self._draw_box(screen, columns // 2, max(y, 0), lines, columns)
             free_rows -= len(lines) + 2
         elif len(hud.footnotes) < body_rows - used_rows:
             for y, line in enumerate(map(line_cells, hud.footnotes), frame_top + used_rows + 1):

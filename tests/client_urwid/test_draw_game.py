@@ -101,3 +101,10 @@ def test_a_banner_hides_no_panel_however_small_the_world(size):
     text = drawn(lone_player(0, 0, size, banner=banner, panels=(panel,), headline=line("Score 7"))).text
     for wanted in ("Score 7", "Wins", *(f"{row} player" for row in range(10)), "Bartholomew", "+12"):
         assert wanted in text
+
+
+def test_a_short_notice_stays_clear_of_a_long_panel():
+    panel = Panel("Wins", tuple(line(f"{row} player") for row in range(21)))
+    text = drawn(lone_player(0, 0, panels=(panel,)), Hud(notices=[line("Round 2 starts in 1")])).text
+    for wanted in ("Round 2 starts in 1", *(f" {row} player" for row in range(21))):
+        assert wanted in text

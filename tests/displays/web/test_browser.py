@@ -115,6 +115,15 @@ def test_a_page_comes_back_after_the_server_restarts(new_page):
         expect(page.locator("body")).not_to_contain_text("Connection lost")
 
 
+FITS_SECOND_BUTTON = """(first, label) => {
+  const button = first.parentElement.appendChild(first.cloneNode(true));
+  button.firstChild.textContent = label;
+  const fits = button.scrollWidth <= button.clientWidth && button.scrollHeight <= button.clientHeight;
+  button.remove();
+  return fits;
+}"""
+
+
 def test_a_phone_holds_and_releases_keys_in_either_orientation(new_page):
     page = new_page(PHONE)
     messages, devtools = sent_by(page), page.context.new_cdp_session(page)
@@ -125,6 +134,8 @@ def test_a_phone_holds_and_releases_keys_in_either_orientation(new_page):
             page.set_viewport_size(size)
             for part in (".pad", ".action", ".frame canvas"):
                 expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+            for label in ("Rematch", "Ready for the next round", "Fire"):
+                assert page.locator(".action").evaluate(FITS_SECOND_BUTTON, label), label
             pad, fire = page.locator(".pad").bounding_box(), page.locator(".action").bounding_box()
             thumbs = [
                 {"id": 1, "x": pad["x"] + 15, "y": pad["y"] + pad["height"] / 2},

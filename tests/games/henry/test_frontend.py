@@ -103,3 +103,8 @@ def test_the_lobby_says_who_is_ready():
     room.step({2: "ready"})
     [panel] = GAME.frontend().scene(room.moment(1), Viewport(), 0).panels
     assert text(panel.lines) == ["#1", "#2 is ready"]
+
+
+def test_between_games_a_player_is_not_told_that_they_are_in_the_servers_lobby():
+    scene = GAME.frontend().scene(Room().moment(1), Viewport(), 0)
+    assert text([scene.headline]) == ["Between games"]

@@ -28,7 +28,7 @@ class HenryFrontend(Frontend[HenryView]):
         ("arrows", "steer"),
         ("click/space", "waypoint"),
         ("ijkl", "aim"),
-        ("space", "in the lobby: ready"),
+        ("space", "between games: ready"),
     )
     handles_releases = False
     """Steering needs the repeats of a held key, and uses releases only to go diagonally."""

@@ -19,7 +19,7 @@ def eater_style(moment: Moment[HenryView], player: int) -> Style:
 def headline(moment: Moment[HenryView], me: EaterView | None) -> Line:
     view = moment.view
     if not view.eaters:
-        return (Span("Lobby", Style(bold=True)),)
+        return (Span("Between games", Style(bold=True)),)
     left = Span(f"  Cupcakes left {len(view.cupcakes)}", CUPCAKE)
     if me is None:
         return Span("Watching" if moment.spectator else "Watching: you play next", Style(bold=True)), left
