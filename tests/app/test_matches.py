@@ -5,7 +5,7 @@ from functools import partial
 
 import pytest
 
-from client_urwid.draw.game import Camera
+from client_urwid.draw.camera import Camera
 from tests.app.fake_display import FakeDisplay, words
 from tests.real_server import SHORT_BREAKS, real_server
 from udpgame import Moment, connect

@@ -174,6 +174,5 @@ def _check_snapshot(snapshot: Snapshot, static_version: int) -> None:
         require(isinstance(part, bytes), f"a codec must encode to bytes, not {type(part).__name__}")
     require(0 <= static_version <= LAST_STATIC_VERSION, f"static_version is over {LAST_STATIC_VERSION}")
     require(len(snapshot.static) <= MAX_STATIC, f"the static data is over the limit of {MAX_STATIC} bytes")
-    fragment(
-        snapshot.tick, static_version, (), snapshot.private, snapshot.shared
-    )  # Raises if it is too large.
+    # This raises if the snapshot is too large.
+    fragment(snapshot.tick, static_version, (), snapshot.private, snapshot.shared)

@@ -128,9 +128,8 @@ class Database:
         log.error("cannot take in %s: %s; give it to the server's user, and restart", path, error.strerror)
 
     def _clean_up(self, opened: os.stat_result) -> None:
-        if not self._is_at_path(
-            opened
-        ):  # SQLite has left these behind, and would apply them to the new file.
+        if not self._is_at_path(opened):
+            # SQLite has left these behind, and would apply them to the new file.
             for suffix in ("-wal", "-shm"):
                 Path(f"{self._path}{suffix}").unlink(missing_ok=True)
 
