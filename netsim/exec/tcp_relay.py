@@ -10,6 +10,7 @@ from typing import Any
 # The relay holds little, so that a server feels the link's pace and does not report data as sent too soon.
 _BUFFER_BYTES = 128 * 1024
 _TCP_ESTABLISHED = 1
+_TCP_NOTSENT_LOWAT = 25  # Linux's number; some builds of Python, such as conda's, lack the name
 _RESET_ON_CLOSE = struct.pack("ii", 1, 0)
 
 
@@ -25,7 +26,8 @@ class TcpRelay:
 
     def join(self, client: socket.socket, server: tuple[socket.AddressFamily, Any]) -> None:
         self._uploading.add(client)
-        asyncio.run_coroutine_threadsafe(self._relay(client, *server), self._loop)
+        relaying = asyncio.run_coroutine_threadsafe(self._relay(client, *server), self._loop)
+        relaying.add_done_callback(lambda done: done.cancelled() or done.result())  # so that a bug is logged
 
     def is_closing(self) -> bool:
         """Whether a client has finished sending, and the server has not yet been given all of it."""
@@ -51,7 +53,7 @@ class TcpRelay:
             for sock in sockets:
                 sock.setblocking(False)
                 sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, _BUFFER_BYTES)
+                sock.setsockopt(socket.IPPROTO_TCP, _TCP_NOTSENT_LOWAT, _BUFFER_BYTES)
             await self._loop.sock_connect(server, address)
             async with asyncio.TaskGroup() as copies:
                 copies.create_task(self._copy(client, server))
