@@ -24,11 +24,11 @@ def private_home(tmp_path_factory, monkeypatch):
     return home
 
 
-@pytest.fixture(autouse=True)
-def child_processes_start_quickly(tmp_path_factory, monkeypatch):
+@pytest.fixture(autouse=True, scope="session")
+def child_processes_start_quickly(tmp_path_factory):
     """Otherwise each could compile its modules again, and matplotlib would search for fonts again."""
-    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
-    monkeypatch.setenv("MPLCONFIGDIR", str(tmp_path_factory.getbasetemp() / "matplotlib"))
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    os.environ["MPLCONFIGDIR"] = str(tmp_path_factory.mktemp("matplotlib"))
 
 
 @pytest.fixture(autouse=True)

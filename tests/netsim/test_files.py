@@ -3,6 +3,7 @@
 import os
 import shlex
 import subprocess
+import sys
 
 import pytest
 
@@ -29,8 +30,14 @@ def in_a_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.fixture(scope="module")
+def font_cache():
+    """If building it takes 5 s, matplotlib says so on standard error, where these tests count the lines."""
+    subprocess.run([sys.executable, "-c", "import matplotlib.font_manager"], check=True)
+
+
 @pytest.fixture
-def netsim():
+def netsim(font_cache):
     """Runs the real command with a shell's redirection. PORT stands for a silent server's port."""
 
     def run(arguments, redirection=""):
