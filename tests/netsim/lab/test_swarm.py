@@ -104,7 +104,7 @@ def test_it_catches_a_fault_in(broken, monkeypatch):
     if promise == BACK:
         scenarios = [scenario for scenario in scenarios if scenario.interruptions]
     else:
-        scenarios = [replace(scenario, breaks=()) for scenario in scenarios]
+        scenarios = [replace(scenario, interruptions=()) for scenario in scenarios]
     assert any(
         result.violation and result.violation.promise == promise for result in map(run_scenario, scenarios)
     )
