@@ -1,7 +1,7 @@
 """The page, in Chromium."""
 
 import json
-import random
+from itertools import cycle
 
 import segno
 from playwright.sync_api import expect
@@ -67,10 +67,10 @@ def test_by_keyboard_alone_a_room_is_made_and_shared_and_hostile_text_stays_text
 
 
 def test_a_browser_player_and_a_terminal_player_finish_a_match(new_page):
-    ada, generator = new_page(), random.Random(1)
+    ada, clockwise = new_page(), cycle("ilkj")
 
-    def shoot_at_random():
-        ada.keyboard.press(generator.choice("ijkl"), delay=120)
+    def step_and_shoot():
+        ada.keyboard.press(next(clockwise), delay=120)
         ada.keyboard.press("Space", delay=120)
         return "ada wins the match" in bo.text
 
@@ -87,7 +87,7 @@ def test_a_browser_player_and_a_terminal_player_finish_a_match(new_page):
             sees(ada, "Ready: bo")
             ada.keyboard.press("Enter")
             bo.until("round 1 · first to 1")
-            bo.until(shoot_at_random)
+            bo.until(step_and_shoot)
             sees(ada, "ada wins the match")
 
 
