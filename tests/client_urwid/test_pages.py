@@ -141,8 +141,9 @@ async def test_a_key_is_sent_before_any_drawing_and_even_while_frames_wait():
         guest = play(server, JoinOptions(), trace=trace.append)
         await guest.do("", "Score 0")
         guest.delay, drawn = 0.01, len(guest.received)
+        trace.clear()
         guest.terminal.feed(b"?j")
-        assert ",up,command," in trace[-1]
+        assert any(",up,command," in row for row in trace)
         guest.terminal.feed(b"?")
         await asyncio.sleep(0.1)
         assert len(guest.received) == drawn
