@@ -2,8 +2,9 @@
 
 import os
 import re
-import runpy
+import sys
 import traceback
+from importlib.util import module_from_spec, spec_from_file_location
 
 import pytest
 
@@ -111,7 +112,10 @@ def short_games(monkeypatch):
 def load(folder, monkeypatch, old, new):
     install(folder, with_bug(old, new))
     monkeypatch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)
-    return runpy.run_path(str(folder / "snake.py"))["GAME"]
+    spec = spec_from_file_location("snake", folder / "snake.py")
+    monkeypatch.setitem(sys.modules, "snake", snake := module_from_spec(spec))
+    spec.loader.exec_module(snake)
+    return snake.GAME
 
 
 def test_every_check_has_a_bug_that_it_finds():
