@@ -34,7 +34,7 @@ spec:
           terminationGracePeriodSeconds: 600
           containers:
             - name: udpgame
-              image: registry.example/udpgame:0.1.0
+              image: registry.example/udpgame:0.2.0
               args: ["16", "0.2", "8989", "1", "--foreground", "--agones"]
               lifecycle:
                 preStop:

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from udpgame.app.invitation import OR
 from udpgame.cli.address import USUAL_PORT
 from udpgame.cli.client_flags import PROGRAM
 from udpgame.cli.command import CommandError, print_error, secret_in
@@ -128,4 +129,4 @@ def _invitation(arguments: argparse.Namespace, host: str, port: int) -> str:
     if not arguments.web:
         return command
     query = "" if arguments.lobby else room_query(arguments.room or MAIN_ROOM, arguments.game)
-    return f"{web_link(arguments, host, arguments.web)}{query}  or  {command}"
+    return f"{web_link(arguments, host, arguments.web)}{query}{OR}{command}"
