@@ -86,6 +86,7 @@ def measure(players, room_size, **settings):
     with daemon(**settings) as server, LoadGenerator(socket.AF_INET, server.address, b"") as generator:
         empty = megabytes(server)
         generator.join(requests(players, room_size))
+        assert len(generator.players) == players, generator.refused
         generator.play(moves(), RATE, 2)
         before = status(server)
         report = generator.play(moves(), RATE, SECONDS)
@@ -122,7 +123,7 @@ def players():
     print(f"Each figure is the median of {RUNS} runs of {SECONDS} s. Lateness is a bound on the p99.")
     print("players  bind       delivered  us/snapshot  bare us  ratio (range)     core  late ms  KB/player")
     # Bound to every address, the server must name each datagram's source, which costs a little more.
-    for count, bind in ((200, "127.0.0.1"), (800, "127.0.0.1"), (800, "::"), (2000, "127.0.0.1")):
+    for count, bind in ((200, "127.0.0.1"), (800, "127.0.0.1"), (800, "::"), (1500, "127.0.0.1")):
         runs = [compare_with_bare_loop(count, bind) for _ in range(RUNS)]
         row = {key: median(run[key] for run in runs) for key in runs[0]}
         ratios = [run["ratio"] for run in runs]

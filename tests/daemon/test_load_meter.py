@@ -11,3 +11,12 @@ def test_reading_counts_as_load_unless_it_is_a_flood(received, busy):
     assert meter.take_sample(0.09) is None
     assert meter.take_sample(0.1) == pytest.approx((busy, 0.1))
     assert meter.take_sample(5.1) == pytest.approx((0, 5))
+
+
+def test_a_crowd_that_joins_at_once_is_no_load():
+    meter = LoadMeter(0)
+    meter.add_ticking(0.01, sent=1000)
+    for _ in range(200):
+        meter.add_handshake(0.0004)
+    meter.add_reading(0.085, received=300)
+    assert meter.take_sample(0.1) == pytest.approx((0.015, 0.1))

@@ -7,7 +7,8 @@ class LoadMeter:
     """Time spent on ticks always counts. Time spent reading counts for as many datagrams as the ticks sent.
 
     Players send no more than that, so the rest is a flood. If it counted, one sender could close the server
-    to newcomers and slow everybody's snapshots.
+    to newcomers and slow everybody's snapshots. Handshakes do not count either: a crowd that joins at once
+    keeps the loop busy for a moment, but that says nothing about what it will cost to serve.
     """
 
     def __init__(self, now: float) -> None:
@@ -16,6 +17,11 @@ class LoadMeter:
     def add_reading(self, seconds: float, received: int) -> None:
         self._reading += seconds
         self._received += received
+
+    def add_handshake(self, seconds: float) -> None:
+        """This much of the reading went to one datagram of a handshake."""
+        self._reading -= seconds
+        self._received -= 1
 
     def add_ticking(self, seconds: float, sent: int) -> None:
         self._ticking += seconds

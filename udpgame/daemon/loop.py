@@ -10,7 +10,7 @@ from udpgame.daemon.load_meter import LoadMeter
 from udpgame.daemon.output_commit import POLL_SECONDS, OutputCommit
 from udpgame.daemon.sockets import ANCILLARY_BYTES, Ancillary, reply_source
 from udpgame.daemon.stats import LoopStats
-from udpgame.protocol.wire import MAX_DATAGRAM
+from udpgame.protocol.wire import MAX_DATAGRAM, is_signed
 from udpgame.server.addresses import Address
 from udpgame.server.core import Server
 from udpgame.server.events import Event
@@ -99,6 +99,8 @@ class Loop:
             stats.received += 1
             local = _reply_route(sock, *ancillary) if ancillary else plain
             receive(datagram, tuple.__new__(Address, (peer, local)), now)  # Twice as fast as Address(...).
+            if not is_signed(datagram):
+                self._load.add_handshake(monotonic() - now)
         return True
 
     def _tick(self) -> None:
