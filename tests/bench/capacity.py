@@ -86,7 +86,7 @@ def measure(players, room_size, **settings):
     with daemon(**settings) as server, LoadGenerator(socket.AF_INET, server.address, b"") as generator:
         empty = megabytes(server)
         generator.join(requests(players, room_size))
-        assert len(generator.players) == players, generator.refused
+        admitted = len(generator.players)  # A busy server refuses the rest.
         generator.play(moves(), RATE, 2)
         before = status(server)
         report = generator.play(moves(), RATE, SECONDS)
@@ -94,11 +94,12 @@ def measure(players, room_size, **settings):
         grown = megabytes(server) - empty
     core, counts = core_share(before, after), lateness_counts(before, after)
     return {
+        "admitted": admitted,
         "delivered": report["snapshots_received"] / report["snapshots_expected"],
         "microseconds": core * report["seconds"] / max(report["snapshots_received"], 1) * 1e6,
         "core": core,
         "lateness": 1000 * Histogram(counts, 0, after["lateness"]["longest"]).quantile(0.99),
-        "kilobytes": grown * 1000 / players,
+        "kilobytes": grown * 1000 / admitted,
         "own": report["own_cpu_share"],
     }
 
@@ -121,27 +122,33 @@ def compare_with_bare_loop(count, bind):
 
 def players():
     print(f"Each figure is the median of {RUNS} runs of {SECONDS} s. Lateness is a bound on the p99.")
-    print("players  bind       delivered  us/snapshot  bare us  ratio (range)     core  late ms  KB/player")
+    print(
+        "offered  admitted  bind       delivered  us/snapshot  bare us  ratio (range)     core  late ms"
+        "  KB/player"
+    )
     # Bound to every address, the server must name each datagram's source, which costs a little more.
     for count, bind in ((200, "127.0.0.1"), (800, "127.0.0.1"), (800, "::"), (1500, "127.0.0.1")):
         runs = [compare_with_bare_loop(count, bind) for _ in range(RUNS)]
         row = {key: median(run[key] for run in runs) for key in runs[0]}
         ratios = [run["ratio"] for run in runs]
         print(
-            f"{count:7}  {bind:9}  {row['delivered']:9.2%}  {row['microseconds']:11.1f}  {row['bare']:7.1f}"
+            f"{count:7}  {row['admitted']:8}  {bind:9}  {row['delivered']:9.2%}"
+            f"  {row['microseconds']:11.1f}  {row['bare']:7.1f}"
             f"  {row['ratio']:.1f} ({min(ratios):.1f} to {max(ratios):.1f})  {row['core']:4.0%}"
             f"  {row['lateness']:7.1f}  {row['kilobytes']:9.1f}"
         )
 
 
 def rooms():
-    print("one room  bytes/snapshot  Mbit/s needed delivered  core  p99 late ms  load tool's core")
+    print("one room  admitted  bytes/snapshot  Mbit/s needed delivered  core  p99 late ms  load tool's core")
     for count in (16, 256, 1024):
-        row, content = measure(count, count, size=64), 7 + 10 * count
+        row = measure(count, count, size=64)
+        admitted = row["admitted"]
+        content = 7 + 10 * admitted
         size = content + 38 * -(-content // 1162)
         print(
-            f"{count:8}  {size:14}  {size * 8 * count / PERIOD / 1e6:12.1f}  {row['delivered']:9.2%}"
-            f"  {row['core']:4.0%}  {row['lateness']:11.1f}  {row['own']:16.0%}"
+            f"{count:8}  {admitted:8}  {size:14}  {size * 8 * admitted / PERIOD / 1e6:12.1f}"
+            f"  {row['delivered']:9.2%}  {row['core']:4.0%}  {row['lateness']:11.1f}  {row['own']:16.0%}"
         )
 
 

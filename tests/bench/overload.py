@@ -56,6 +56,10 @@ def measure(game):
         ProcessPoolExecutor(1) as pool,
         LoadGenerator(socket.AF_INET, server.address, b"") as regulars,
     ):
+
+        def wait_until_not_busy():
+            eventually(lambda: regulars.play(moves, RATE, 0.05) and not status(server)["busy"])
+
         regulars.join([Request(f"regular-{n}") for n in range(16)])
         unloaded = regulars.play(moves, RATE, SECONDS)
 
@@ -66,6 +70,7 @@ def measure(game):
         capacity = round(few_rooms / core_share(before, status(server)))
         while not visit.done():
             regulars.play(moves, RATE, 0.2)
+        wait_until_not_busy()  # On a slow machine, even the small crowd makes it so.
 
         # The regulars are measured from the crowd's first join, since its arrival is the hardest part.
         visit = pool.submit(crowd, server.address, game, 3 * capacity, 2 * SECONDS)
@@ -74,7 +79,7 @@ def measure(game):
         while status(server)["players"] >= during["players"] and not visit.done():
             regulars.play(moves, RATE, 0.05)
         leaving = time.monotonic()
-        eventually(lambda: regulars.play(moves, RATE, 0.05) and not status(server)["busy"])
+        wait_until_not_busy()
         recovery, report = time.monotonic() - leaving, visit.result()
     return {
         "offered": 3 * capacity * size,

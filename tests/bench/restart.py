@@ -93,7 +93,7 @@ class Crowd:
 
 
 def measure(count, number, down_seconds):
-    """Each client's time, and how many players the new server has."""
+    """Each client's time, and how many played before, came back, and are on the new server."""
     with ExitStack() as stack, ThreadPoolExecutor(1) as thread:
         server = stack.enter_context(real_server(period=0.2))
         crowd = Crowd(stack, server.address)
@@ -103,6 +103,7 @@ def measure(count, number, down_seconds):
             crowd.run(0.3)
         crowd.run(GIVE_UP_SECONDS, until=lambda: len(crowd.playing) == count)
         crowd.run(1)
+        admitted = len(crowd.playing)  # A busy server refuses the rest.
         server.process.send_signal(number)
         crowd.run(GIVE_UP_SECONDS, until=lambda: server.process.poll() is not None)
         crowd.run(down_seconds)
@@ -111,11 +112,12 @@ def measure(count, number, down_seconds):
             return stack.enter_context(real_server(period=0.2, port=server.port)), monotonic()
 
         starting = thread.submit(start)
-        crowd.run(GIVE_UP_SECONDS, until=lambda: len(crowd.back_at) == count)
+        crowd.run(GIVE_UP_SECONDS, until=lambda: len(crowd.back_at) == admitted)
         restarted, started = starting.result()
         players = status_of(server.port)["players"]
         restarted.process.kill()
-    return [at - started for at in crowd.back_at.values()] or [math.inf], len(crowd.back_at), players
+    times = [at - started for at in crowd.back_at.values()] or [math.inf]
+    return times, (admitted, len(crowd.back_at), players)
 
 
 def main():
@@ -126,17 +128,17 @@ def main():
     arguments = parser.parse_args()
     raise_open_file_limit()
     print(f"Seconds until playing again: the median of {arguments.runs} runs. Counts are the worst run's.")
-    print("clients  ended by  down for  median  slowest  came back  players")
+    print("clients  ended by  down for  median  slowest  admitted  came back  players")
     for count in arguments.clients:
         for ending, number in ENDINGS.items():
             for down in arguments.down:
                 runs = [measure(count, number, down) for _ in range(arguments.runs)]
-                times, back, players = zip(*runs, strict=True)
+                times, counts = zip(*runs, strict=True)
                 middle = statistics.median(map(statistics.median, times))
                 slowest = statistics.median(map(max, times))
-                worst = max(players, key=lambda found: abs(found - count))
+                admitted, back, players = max(counts, key=lambda run: (max(run) - min(run), -run[0]))
                 row = f"{count:7}  {ending:8}  {down:6g} s  {middle:6.2f}  {slowest:7.2f}"
-                print(f"{row}  {min(back):9}  {worst:7}", flush=True)
+                print(f"{row}  {admitted:8}  {back:9}  {players:7}", flush=True)
 
 
 if __name__ == "__main__":
