@@ -160,6 +160,16 @@ def test_a_full_room_is_reported_and_tried_until_it_has_space():
     back(net, ada, within=9)
 
 
+def test_a_refusal_from_a_stopping_server_does_not_change_the_reason():
+    net = network()
+    ada, refusals = join(net), record(net, "down", Kind.REFUSED)
+    join(net).running = False  # So that the server takes its whole 2 s.
+    net.shut_down()
+    net.run(2.1)
+    assert refusals
+    assert {event.reason for event in of_type(ada.events, Reconnecting)} == {"the server has shut down"}
+
+
 def test_no_old_or_forged_datagram_ends_a_healthy_connection():
     net = network()
     ups, downs = record(net, "up"), record(net, "down")

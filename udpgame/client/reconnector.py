@@ -17,7 +17,7 @@ from udpgame.client.events import Answer, ConnectError, Event, Paused, Reconnect
 from udpgame.games import Action
 from udpgame.protocol.channel import connection_of
 from udpgame.protocol.handshake import Request, Role
-from udpgame.protocol.messages import Goodbye, Welcome, forbids_rejoining
+from udpgame.protocol.messages import SHUTTING_DOWN_TEXT, Goodbye, Welcome, forbids_rejoining
 from udpgame.protocol.reliable import Message
 from udpgame.protocol.resumption import BANNED, STILL_CONNECTED, WRONG_SECRET
 from udpgame.protocol.wire import is_signed
@@ -28,6 +28,7 @@ HELLO_SECONDS = (0.2, 1.25)
 """The shortest and longest wait for a silent server. The longest keeps a return to play within 3 s."""
 REFUSED_SECONDS = (0.5, 8.0)
 """The same after a refusal. At the longest, 64 clients use under half of the joins that an address has."""
+SHUT_DOWN_TEXT = "the server has shut down"
 
 
 class State(Enum):
@@ -216,7 +217,7 @@ class Reconnector:
         else:
             self._previous = event
             self._start_trying(State.REJOINING, now)
-            self.events.append(Reconnecting("the server has shut down" if event.reason == "shutdown" else ""))
+            self.events.append(Reconnecting(SHUT_DOWN_TEXT if event.reason == "shutdown" else ""))
 
     def _on_next_event(self, event: Event, now: float) -> None:
         if self.state is State.PAUSED:
@@ -233,7 +234,9 @@ class Reconnector:
             self._refused_since = min(self._refused_since, now)
             self._next = None
             self._retry_at = now + self._back_off(now - self._refused_since, *REFUSED_SECONDS)
-            if event.code != STILL_CONNECTED:
+            if str(event) == SHUTTING_DOWN_TEXT:  # The reason stays on screen after the server has gone.
+                self.events.append(Reconnecting(SHUT_DOWN_TEXT))
+            elif event.code != STILL_CONNECTED:
                 self.events.append(Reconnecting(str(event)))
 
     def _is_final(self, error: ConnectError) -> bool:

@@ -167,6 +167,8 @@ class GoodbyeMessage(NamedTuple):
 
 KICKED_TEXT = "the operator has removed you from the server"
 """The detail of a shutdown after which a client does not return to the lobby either."""
+SHUTTING_DOWN_TEXT = "the server is shutting down"
+"""The refusal from a server that is still saying its goodbyes."""
 
 
 def forbids_rejoining(goodbye: Goodbye) -> bool:

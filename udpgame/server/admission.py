@@ -9,6 +9,7 @@ from udpgame.games import Refusal
 from udpgame.protocol.channel import Channel
 from udpgame.protocol.handshake import COOKIE_SECONDS, MAX_BOTS, REVISION, Refused, Request, Role
 from udpgame.protocol.hosts import host_of
+from udpgame.protocol.messages import SHUTTING_DOWN_TEXT
 from udpgame.protocol.reliable import MESSAGES_REVISION, add_revision
 from udpgame.protocol.resumption import BANNED, STILL_CONNECTED
 from udpgame.protocol.room_state import WRONG_PASSWORD
@@ -129,7 +130,7 @@ class Admission:
     def _connect(self, join: JoinRequest, request: Request, ip: str, now: float) -> Connection:
         limits, host = self._settings.limits, host_of(ip)
         if not self.accepting:
-            raise Refusal("the server is shutting down")
+            raise Refusal(SHUTTING_DOWN_TEXT)
         # Before the limits are checked, so that a player's own old connection never keeps them out.
         if old := self._resumptions.replaced_by(request):
             if old.state is State.OPEN:
