@@ -70,7 +70,7 @@ def measure(game):
         capacity = round(few_rooms / core_share(before, status(server)))
         while not visit.done():
             regulars.play(moves, RATE, 0.2)
-        wait_until_not_busy()  # On a slow machine, even the small crowd makes it so.
+        wait_until_not_busy()  # On a slow machine, even the small crowd makes the server busy.
 
         # The regulars are measured from the crowd's first join, since its arrival is the hardest part.
         visit = pool.submit(crowd, server.address, game, 3 * capacity, 2 * SECONDS)

@@ -136,6 +136,7 @@ def main():
                 times, counts = zip(*runs, strict=True)
                 middle = statistics.median(map(statistics.median, times))
                 slowest = statistics.median(map(max, times))
+                # The three counts should be equal. The worst run is where they differ most, or are lowest.
                 admitted, back, players = max(counts, key=lambda run: (max(run) - min(run), -run[0]))
                 row = f"{count:7}  {ending:8}  {down:6g} s  {middle:6.2f}  {slowest:7.2f}"
                 print(f"{row}  {admitted:8}  {back:9}  {players:7}", flush=True)

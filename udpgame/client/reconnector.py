@@ -234,7 +234,8 @@ class Reconnector:
             self._refused_since = min(self._refused_since, now)
             self._next = None
             self._retry_at = now + self._back_off(now - self._refused_since, *REFUSED_SECONDS)
-            if str(event) == SHUTTING_DOWN_TEXT:  # The reason stays on screen after the server has gone.
+            if str(event) == SHUTTING_DOWN_TEXT:
+                # The last reason stays on screen, so it must still be true once the server has stopped.
                 self.events.append(Reconnecting(SHUT_DOWN_TEXT))
             elif event.code != STILL_CONNECTED:
                 self.events.append(Reconnecting(str(event)))

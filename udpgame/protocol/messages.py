@@ -168,7 +168,7 @@ class GoodbyeMessage(NamedTuple):
 KICKED_TEXT = "the operator has removed you from the server"
 """The detail of a shutdown after which a client does not return to the lobby either."""
 SHUTTING_DOWN_TEXT = "the server is shutting down"
-"""The refusal from a server that is still saying its goodbyes."""
+"""How a server refuses a join between being told to stop and exiting."""
 
 
 def forbids_rejoining(goodbye: Goodbye) -> bool:

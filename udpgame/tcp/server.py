@@ -9,6 +9,7 @@ from pathlib import Path
 
 from udpgame.client.events import ConnectError
 from udpgame.client.forwarding import Forwarder
+from udpgame.protocol.messages import SHUTTING_DOWN_TEXT
 from udpgame.tcp.connection import READ_BUFFER_BYTES, Disconnect, TcpConnection
 from udpgame.tcp.pending import PendingLimit
 
@@ -80,5 +81,5 @@ class TcpServer:
             except* (Disconnect, ConnectError) as reasons:
                 peer.transport.write(self._encode_reason(str(reasons.exceptions[0])))
         except asyncio.CancelledError:
-            peer.transport.write(self._encode_reason("the server is shutting down"))
+            peer.transport.write(self._encode_reason(SHUTTING_DOWN_TEXT))
             raise
