@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from tests.ports import RESERVABLE
 from udpgame.storage.folders import state_folder
 
 MAX_WAIT = 30
@@ -45,9 +46,11 @@ class RealServer:
 def real_server(*flags, size=16, period=0.05, port=0, seed=1, bind="localhost", module=DAEMON, prelude=""):
     """Give 0 as a service's port, as in `"--telnet", 0`. The server cannot outlive this process.
 
+    To restart it on the same port, get the first server's port from `reserve_port`.
     Its files go to the XDG folders, which conftest.py makes private to each test.
     `prelude` is Python that it runs first, since `monkeypatch` cannot reach into another process.
     """
+    assert port == 0 or port in RESERVABLE, "another test could take this port; get one from reserve_port()"
     log = state_folder() / f"test-{time.monotonic_ns()}.log"
     arguments = [size, period, port, seed, "--attached", "--log", log, *(["--bind", bind] if bind else [])]
     run_module = f"import runpy; runpy.run_module({module!r}, run_name='__main__')"

@@ -11,6 +11,7 @@ import pytest
 
 from tests.app.fake_display import FakeDisplay
 from tests.checkout import command_path
+from tests.ports import reserve_port
 from tests.real_server import MAX_WAIT, real_server
 from udpgame import Paused, Reconnected, connect
 from udpgame.app.flow import App, visit
@@ -24,7 +25,7 @@ from udpgame.storage.folders import state_folder
 class Restartable:
     def __init__(self, stack, *flags):
         self._start = lambda port: stack.enter_context(real_server(*flags, port=port))
-        self.server = self._start(0)
+        self.server = self._start(reserve_port())
         self.address = self.server.address
 
     def stop(self, number):

@@ -19,6 +19,7 @@ from contextlib import ExitStack, suppress
 from time import monotonic
 
 from tests.daemon.players import status_of
+from tests.ports import reserve_port
 from tests.real_server import real_server
 from udpgame import Moment, Reconnected
 from udpgame.client.core import Client
@@ -95,7 +96,7 @@ class Crowd:
 def measure(count, number, down_seconds):
     """Each client's time, and how many played before, came back, and are on the new server."""
     with ExitStack() as stack, ThreadPoolExecutor(1) as thread:
-        server = stack.enter_context(real_server(period=0.2))
+        server = stack.enter_context(real_server(period=0.2, port=reserve_port()))
         crowd = Crowd(stack, server.address)
         for first in range(0, count, JOINING_AT_ONCE):
             for _ in range(min(JOINING_AT_ONCE, count - first)):

@@ -17,6 +17,7 @@ from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 
 from netsim import lossy_link
+from tests.ports import reserve_port
 
 NETSIM = [sys.executable, "-c", "import sys, netsim.cli; sys.exit(netsim.cli.main())"]
 LOOPBACK = "127.0.0.1"
@@ -63,8 +64,7 @@ def run_behind(link_options, command):
 
 def iperf3(link_options, options):
     """Returns its results, and netsim's summary."""
-    with socket.create_server((LOOPBACK, 0)) as probe:
-        port = str(probe.getsockname()[1])
+    port = str(reserve_port())
     command = ["iperf3", "--server", "--bind", LOOPBACK, "--port", port, "--forceflush"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
         try:

@@ -1,6 +1,5 @@
 import asyncio
 import os
-import socket
 import subprocess
 from pathlib import Path
 from types import SimpleNamespace
@@ -9,6 +8,7 @@ import pytest
 
 from client_urwid.screen import local
 from tests.client_urwid.pty_client import COMMAND
+from tests.ports import reserve_port
 from tests.real_server import MAX_WAIT, real_server
 from udpgame import Goodbye, connect
 from udpgame.app.summary import ExitSummary
@@ -83,9 +83,7 @@ def test_a_friend_who_gives_only_the_address_meets_the_host():
             return friend.welcome.room, friend.welcome.game
 
     arguments = parse_arguments(build_parser(), ["--serve", "--game", "crash"])
-    with socket.socket(type=socket.SOCK_DGRAM) as probe:
-        probe.bind(("127.0.0.1", 0))
-        arguments.host, arguments.port = probe.getsockname()
+    arguments.host, arguments.port = "127.0.0.1", reserve_port()
     with find_server(arguments) as server:
         assert asyncio.run(room_of_friend(server)) == (arguments.room, "crash")
     elsewhere = server._replace(host="192.0.2.1", port=8989)

@@ -11,6 +11,7 @@ import pytest
 
 from tests.client_urwid.telnet.client import TelnetClient
 from tests.daemon.players import Player, status_of
+from tests.ports import reserve_port
 from tests.real_server import MAX_WAIT, eventually, real_server
 from udpgame import connect as join
 from udpgame.daemon.control import ControlError, control_socket_path, send_command
@@ -59,7 +60,7 @@ def test_an_impostor_is_kicked_by_the_name_that_the_room_shows(udpgame):
 
 
 def test_a_ban_covers_every_way_in_and_outlasts_a_restart(udpgame):
-    with real_server("--telnet", 0, "--maze-port", 0, "--timeout", 60) as server:
+    with real_server("--telnet", 0, "--maze-port", 0, "--timeout", 60, port=reserve_port()) as server:
         eve, ada = Player(server.port, name="eve", source=AWAY), Player(server.port, name="ada")
         with TelnetClient(server.services["telnet"], source=AWAY) as guest:
             guest.sees("call you")
@@ -93,7 +94,7 @@ def test_a_struck_name_leaves_the_scores_and_every_tally_for_good(udpgame):
     def listed():
         return asyncio.run(fetch(("scores", "grid"), ("tally", "den"), ("tally", "main")))
 
-    with real_server() as server:
+    with real_server(port=reserve_port()) as server:
         for name, room in ("Eve", "den"), ("eve", "den"), ("eve", "main"), ("bo", "den"):
             Player(server.port, name=name, room=room).leave()
         assert "'Eve', 'eve'" in udpgame("strike", server.port, "EVE", status=1)

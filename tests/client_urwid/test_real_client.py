@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from tests.client_urwid.pty_client import COMMAND, pty_client
+from tests.ports import reserve_port
 from tests.real_server import eventually, real_server
 
 DUEL = {"size": 4, "seed": 471}
@@ -148,9 +149,9 @@ def parent_of(stat):
 
 
 def test_serve_shows_a_command_that_works():
+    address = "127.0.0.1", reserve_port()
     with socket.socket(type=socket.SOCK_DGRAM) as taken:
-        taken.bind(("127.0.0.1", 0))
-        address = taken.getsockname()
+        taken.bind(address)
         with pty_client("--serve", *address) as client:
             fails_in_one_line(client, "another port: gameclient379 --serve 127.0.0.1 PORT")
     with pty_client("--serve", *address) as host:
@@ -162,9 +163,7 @@ def test_serve_shows_a_command_that_works():
 
 
 def test_a_host_of_crash_waits_for_friends_and_a_lone_player_for_nobody():
-    with socket.socket(type=socket.SOCK_DGRAM) as free:
-        free.bind(("127.0.0.1", 0))
-        address = free.getsockname()
+    address = "127.0.0.1", reserve_port()
     with pty_client("--serve", *address, "--game", "crash") as host, pty_client("--game", "crash") as alone:
         host.until(f"gameclient379 127.0.0.1 {address[1]} --room friends")
         host.until("0 of 1 ready")

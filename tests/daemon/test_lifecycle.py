@@ -13,6 +13,7 @@ import pytest
 
 from tests.checkout import command_path
 from tests.daemon.players import Player, alive, status_of
+from tests.ports import reserve_port
 from tests.real_server import MAX_WAIT, eventually, real_server
 from udpgame.cli.main import main as udpgame
 from udpgame.cli.private_server import private_server
@@ -101,8 +102,8 @@ def test_a_failed_start_says_why_and_leaves_the_running_server_untouched(start, 
 def test_after_kill_9_the_score_and_the_replay_are_there_and_the_same_command_works(start, tmp_path, capsys):
     pid_file = Path("a-folder-with-a-long-name" * 5) / "server.pid"  # Too long for a socket's address.
     flags = ["--pidfile", pid_file, "--data-dir", "data", "--record", "--set", "grid.period=0.5"]
-    first = start(*flags, "--maze-port", 0)
-    maze_port = re.search(r"maze: +TCP port (\d+)", first.stdout)[1]
+    flags += ["--maze-port", reserve_port()]
+    first = start(*flags, port=reserve_port())
     watcher = Player(first.port, role="watch")
     Player(first.port, name="ann").leave()
     watcher.until(lambda: any(file.stat().st_size for file in tmp_path.glob("data/replays/*")))
@@ -117,7 +118,7 @@ def test_after_kill_9_the_score_and_the_replay_are_there_and_the_same_command_wo
         assert not replay.complete
         assert [moment.tick for moment in replay.moments()][:4] == [1, 2, 3, 4]
 
-    second = start(*flags, "--maze-port", maze_port, port=first.port)
+    second = start(*flags, port=first.port)
     assert second.returncode == 0, second.stderr
     assert udpgame(["stop", "1", *control[1:]]) == 1
     assert f"belongs to the server on port {first.port}" in capsys.readouterr().err

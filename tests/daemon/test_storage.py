@@ -10,6 +10,7 @@ import pytest
 from tests.checkout import ROOT
 from tests.daemon.players import Player, status_of
 from tests.daemon.test_services import scrape
+from tests.ports import reserve_port
 from tests.real_server import eventually, real_server
 from tests.storage.faults import between_batches, damage, locked, results
 from tests.storage.stored_rooms import read_rooms
@@ -51,7 +52,7 @@ def test_stuck_storage_is_waited_for_once_and_reported(caplog):
 
 def test_a_score_that_was_told_survives_kill_9_even_with_the_database_locked():
     path = data_folder() / FILE_NAME
-    with real_server() as server, locked(path):
+    with real_server(port=reserve_port()) as server, locked(path):
         Player(server.port, name="ann", room="den").leave()
         # On a machine so busy that the wait ran out, the server must have said so.
         late = status_of(server.port)["storage"]["results_told_unsaved"]

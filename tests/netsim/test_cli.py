@@ -12,6 +12,7 @@ import pytest
 from netsim.cli import main
 from netsim.link.presets import PRESETS
 from tests.netsim.sockets import MAX_WAIT, NETSIM, round_trip, udp
+from tests.ports import reserve_port
 from tests.real_server import eventually
 
 STOPS = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
@@ -80,8 +81,7 @@ def test_a_taken_port_is_one_line_and_status_1_and_keeps_the_old_capture(netsim,
 
 
 def test_a_proxy_will_not_send_to_itself(netsim):
-    with udp() as free:
-        port = free.getsockname()[1]
+    port = reserve_port()
     status, _, err = netsim("proxy", "--listen", str(port), "--to", f"localhost:{port}")
     assert status == 1 and "the proxy itself" in err
 

@@ -9,6 +9,7 @@ import pytest
 
 from client_urwid.telnet.server import join_address
 from tests.client_urwid.telnet.client import DOWN, TelnetClient
+from tests.ports import reserve_port
 from tests.real_server import eventually, real_server
 from udpgame.daemon.status import read_status, status_socket_path
 from udpgame.games.crash.themes import ASCII, BLOCKS
@@ -61,8 +62,8 @@ def test_the_secret_is_asked_for_and_never_shown(tmp_path):
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
 def test_however_the_daemon_ends_terminals_are_restored_and_the_telnet_server_ends_too(number):
-    with real_server("--telnet", 0) as server:
-        port = server.services["telnet"]
+    port = reserve_port()
+    with real_server("--telnet", port) as server:
         with TelnetClient(port) as naming, TelnetClient(port) as browsing, TelnetClient(port) as playing:
             naming.sees("call you")
             browsing.enter_lobby()

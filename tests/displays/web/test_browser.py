@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from tests.client_urwid.pty_client import pty_client
 from tests.displays.web.chromium import PHONE, PHONE_SIDEWAYS, enter_name, link, sees
 from tests.displays.web.recordings import record
+from tests.ports import reserve_port
 from tests.real_server import SHORT_BREAKS, eventually, real_server
 from udpgame.cli.main import main
 
@@ -105,7 +106,7 @@ def test_the_projector_shows_the_rooms_link_as_a_qr_code(new_page):
 
 def test_a_page_comes_back_after_the_server_restarts(new_page):
     page = new_page()
-    with real_server("--web", 0, period=0.2) as server:
+    with real_server("--web", reserve_port(), period=0.2) as server:
         page.goto(link(server, "?room=den&game=grid"))
         enter_name(page, "ada")
         sees(page, "Players (1)")
