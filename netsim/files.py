@@ -3,8 +3,10 @@
 import errno
 import io
 import os
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
 
@@ -28,22 +30,32 @@ def create_text(path: str | os.PathLike[str], what: str = "") -> TextIO:
     return io.TextIOWrapper(create_binary(path, what), encoding="utf-8", errors="backslashreplace")
 
 
+def check_writable(path: str, what: str) -> None:
+    """Raises WriteError if the file could not be created or replaced. It changes nothing."""
+    with _naming_errors(f"{what} {path}"):
+        if not os.path.exists(path):
+            tempfile.TemporaryFile(dir=os.path.dirname(path) or ".").close()
+        elif not Path(path).is_fifo():  # Closing a named pipe would end its reader.
+            open(path, "ab").close()
+
+
 class _OutputFile(io.FileIO):
     def __init__(self, path: str, what: str) -> None:
         self._title = f"{what} {path}" if what else path
-        with self._naming_errors():
+        with _naming_errors(self._title):
             super().__init__(path, "w", opener=open_without_waiting)
 
     def write(self, data: Any) -> int:
-        with self._naming_errors():
+        with _naming_errors(self._title):
             return super().write(data)
 
-    @contextmanager
-    def _naming_errors(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            advice = "choose another file"
-            if error.errno == errno.ENXIO:
-                advice = "if it is a named pipe, start its reader first"
-            raise WriteError(f"cannot write {self._title}: {error.strerror}; {advice}") from None
+
+@contextmanager
+def _naming_errors(title: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        advice = "choose another file"
+        if error.errno == errno.ENXIO:
+            advice = "if it is a named pipe, start its reader first"
+        raise WriteError(f"cannot write {title}: {error.strerror}; {advice}") from None

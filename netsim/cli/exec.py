@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import shutil
 import signal
 import subprocess
 from contextlib import suppress
@@ -45,6 +46,8 @@ def _run(args: argparse.Namespace) -> int:
     link, seed = read_link_arguments(args)
     require_linux()
     gain_capabilities()
+    if not shutil.which(args.command[0]):  # before the last run's capture and summary are replaced
+        raise _cannot_run(args.command[0], "it is not found, or is not executable")
     namespace = Namespace(link, seed, pcap=args.pcap)
     # The summary starts on a new line, because the program may have left one unfinished.
     with running(namespace, args, lambda summary: write_diagnostic(f"\n{summary}")):
@@ -59,6 +62,10 @@ def _run(args: argparse.Namespace) -> int:
                 f"netsim exec: nothing was sent over the link; the host is ${HOST_VARIABLE}, not localhost"
             )
     return status if status >= 0 else 128 - status  # a shell's way to say "ended by that signal"
+
+
+def _cannot_run(program: str, reason: str | None) -> CommandError:
+    return CommandError(f"cannot run {program!r}: {reason}; for a shell's command line, type sh -c '...'")
 
 
 def _was_used(namespace: Namespace) -> bool:
@@ -86,9 +93,7 @@ def _run_program(namespace: Namespace, command: list[str]) -> int:
             program.send_signal(number)
         return _wait(program, namespace)
     except OSError as error:
-        raise CommandError(
-            f"cannot run {command[0]!r}: {error.strerror}; for a shell's command line, type sh -c '...'"
-        ) from None
+        raise _cannot_run(command[0], error.strerror) from None
     finally:
         for stop, handler in handlers.items():
             signal.signal(stop, handler)

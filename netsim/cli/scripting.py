@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
 from netsim.cli.output import write_diagnostic
-from netsim.files import create_text
-from netsim.realtime.control import control_socket
+from netsim.files import check_writable, create_text
+from netsim.realtime.control import check_control_path, control_socket
 from netsim.realtime.emulator import Emulator
 
 
@@ -25,6 +25,11 @@ def add_script_arguments(parser: argparse.ArgumentParser) -> None:
 @contextmanager
 def running(emulator: Emulator, args: argparse.Namespace, show: Callable[[str], None]) -> Iterator[None]:
     """Run the emulator with its control socket. At the end, give the summary to `show` or to its file."""
+    # Starting the emulator replaces its capture file, so a bad path must be refused before that.
+    if args.control:
+        check_control_path(args.control)
+    if args.summary:
+        check_writable(args.summary, "the summary")
     with ExitStack() as files:
         with ExitStack() as stack:
             stack.enter_context(emulator)

@@ -11,6 +11,7 @@ import os
 import socket
 import socketserver
 import stat
+import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -47,6 +48,16 @@ def control_socket(path: str, emulator: Emulator) -> Iterator[None]:
             with suppress(FileNotFoundError):
                 os.unlink(path)
             server.shutdown()
+
+
+def check_control_path(path: str) -> None:
+    """Raises OSError if the socket could not be made there. It changes nothing."""
+    with _naming_errors(path):
+        if os.path.lexists(path) and not _is_abandoned(path):
+            raise FileExistsError
+        tempfile.TemporaryFile(dir=os.path.dirname(path) or ".").close()
+        with socket.socket(socket.AF_UNIX) as probe:
+            probe.connect_ex(path)  # this raises only if the path is too long for a socket's address
 
 
 def request(path: str, change: str | None = None) -> dict[str, Any]:
@@ -90,12 +101,18 @@ def _decode(line: bytes) -> dict[str, Any]:
 
 
 def _listen(server: socketserver.UnixStreamServer, path: str) -> None:
-    try:
+    with _naming_errors(path):
         if _is_abandoned(path):
             os.unlink(path)
         server.server_bind()
         os.chmod(path, 0o600)  # whoever connects can make netsim read a file, as a trace
         server.server_activate()
+
+
+@contextmanager
+def _naming_errors(path: str) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         reason = "it is in use, or is not a socket" if os.path.lexists(path) else error.strerror or error
         raise OSError(f"cannot make the control socket {path}: {reason}; choose another path") from None

@@ -19,10 +19,13 @@ from tests.netsim.sockets import MAX_WAIT, NETSIM, has_ended, paused, round_trip
 from tests.real_server import eventually
 
 
-def start(host, link, *command):
+def start(host, link, *command, options=()):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     return host.popen(
-        [*NETSIM, "exec", "--link", link, "--", *command], text=True, start_new_session=True, **pipes
+        [*NETSIM, "exec", "--link", link, *options, "--", *command],
+        text=True,
+        start_new_session=True,
+        **pipes,
     )
 
 
@@ -75,10 +78,11 @@ def test_no_device_or_route_outlives_a_signal(host, stop, status):
         eventually(lambda: network_of(host) == before)
 
 
-def test_a_missing_program_is_named(host):
-    netsim = start(host, "", "no-such-program")
+def test_a_missing_program_is_named_and_the_old_capture_is_kept(host, tmp_path):
+    (pcap := tmp_path / "old.pcap").write_text("precious")
+    netsim = start(host, "", "no-such-program", options=["--pcap", pcap])
     assert "netsim exec: cannot run 'no-such-program'" in netsim.communicate(timeout=MAX_WAIT)[1]
-    assert netsim.returncode == 1
+    assert (netsim.returncode, pcap.read_bytes()) == (1, b"precious")
 
 
 @pytest.mark.usefixtures("host")

@@ -105,6 +105,25 @@ def test_the_socket_is_private_and_replaces_only_an_abandoned_one(emulator, path
     assert Path(path).read_text() == "precious"
 
 
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        ("proxy --listen 0 --to 9 --summary old.txt --control old.txt", "is not a socket"),
+        ("proxy --listen 0 --to 9 --summary old.txt --control missing/link.sock", "No such file"),
+        (f"proxy --listen 0 --to 9 --summary old.txt --control {'x' * 200}", "too long"),
+        ("proxy --listen 0 --to 9 --summary missing/new.txt", "the summary missing/new.txt: No such file"),
+        ("proxy --listen 0 --to 9 --summary .", "Is a directory"),
+    ],
+)
+def test_a_refused_start_keeps_the_last_runs_files(tmp_path, arguments, said):
+    for name in ("old.pcap", "old.txt"):
+        (tmp_path / name).write_text("precious")
+    command = [*NETSIM, *arguments.split(), "--pcap", "old.pcap"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=MAX_WAIT)
+    assert done.returncode == 1 and said in done.stderr
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"precious"] * 2
+
+
 @pytest.mark.parametrize("line", ["down 3g", ' "Down  3g" \r', "\ufeffDOWN\t3G"])
 def test_a_line_means_the_same_however_it_was_typed(line):
     assert parse_change_line(line) == {"down": parse_two_way("3g").down}
