@@ -86,6 +86,7 @@ def test_a_friend_who_gives_only_the_address_meets_the_host():
     arguments.host, arguments.port = "127.0.0.1", reserve_port()
     with find_server(arguments) as server:
         assert asyncio.run(room_of_friend(server)) == (arguments.room, "crash")
+    assert address_of(arguments, server, "friends") == f"gameclient379 127.0.0.1 {server.port}"
     elsewhere = server._replace(host="192.0.2.1", port=8989)
     assert address_of(arguments, elsewhere, "friends") == "gameclient379 192.0.2.1 8989"
     assert address_of(arguments, elsewhere, "my den") == "gameclient379 192.0.2.1 8989 --room 'my den'"
