@@ -29,6 +29,7 @@ from tests.real_server import real_server
 from udpgame.games.registry import find_game
 
 VIRTUAL_SEEDS = 5
+REAL_RUNS = 3
 WIDE = [
     Experiment(parse_two_way(link), players=12, period=0.1, delivery=delivery, options={"size": 1024})
     for link, delivery in (
@@ -83,22 +84,29 @@ async def play(address, experiment):
     return waits
 
 
-def on_real_sockets(experiment):
+def on_real_sockets(experiment, seed):
     game = experiment.game
     period = experiment.period or find_game(game).period
     with (
         real_server("--game", game, period=period, **experiment.options) as server,
-        Proxy(server.address, experiment.link) as proxy,
+        Proxy(server.address, experiment.link, seed) as proxy,
     ):
         return percentiles(asyncio.run(play(proxy.address, experiment)))
 
 
 def in_virtual_time(experiment):
-    """The median of several seeds, so that most of the sampling error left is the real run's."""
-    runs = [replace(experiment, seed=1 + seed).run()["confirmation_ms"] for seed in range(VIRTUAL_SEEDS)]
+    return [replace(experiment, seed=1 + seed).run()["confirmation_ms"] for seed in range(VIRTUAL_SEEDS)]
+
+
+def medians(runs):
     if not all(run["count"] for run in runs):
         return percentiles([])
     return {name: median(run[name] for run in runs) for name in ("p50", "p95", "p99")}
+
+
+def format_range(values):
+    measured = [value for value in values if value is not None]
+    return " to ".join(format_number(end(measured, default=None)) for end in (min, max))
 
 
 def main():
@@ -112,19 +120,22 @@ def main():
     cases, tail, tolerance = (NARROW, "p99", 0.2) if args.narrow else (WIDE, "p95", 0.1)
     cases = [replace(case, seconds=args.seconds or case.seconds) for case in cases]
     with ProcessPoolExecutor(args.jobs) as pool:
-        real_runs = list(pool.map(on_real_sockets, cases))
+        started = [[pool.submit(on_real_sockets, case, 1 + n) for n in range(REAL_RUNS)] for case in cases]
+        real_runs = [[run.result() for run in runs] for runs in started]
         load = os.getloadavg()[0]
         # Only afterwards, because these would take the CPU from the real runs.
         virtual_runs = list(pool.map(in_virtual_time, cases))
 
-    print(f"| Link | Game | Delivery | p50, virtual / real | {tail}, virtual / real | Largest difference |")
-    print("|---|---|---|---|---|---|")
+    columns = f"p50, virtual / real | {tail}, virtual / real | Largest difference | Range of {tail}"
+    print(f"| Link | Game | Delivery | {columns} |")
+    print("|---|---|---|---|---|---|---|")
     worst = 0
     for case, virtual, real in zip(cases, virtual_runs, real_runs, strict=True):
-        pairs = [(virtual[name], real[name]) for name in ("p50", tail)]
+        pairs = [(medians(virtual)[name], medians(real)[name]) for name in ("p50", tail)]
         apart = max(abs(lab - proxy) / proxy if lab and proxy else math.inf for lab, proxy in pairs)
         cells = " | ".join(" / ".join(map(format_number, pair)) for pair in pairs)
-        print(f"| `{case.link.down}` | {case.game} | {case.delivery} | {cells} | {apart:.1%} |")
+        ranges = " / ".join(format_range([run[tail] for run in runs]) for runs in (virtual, real))
+        print(f"| `{case.link.down}` | {case.game} | {case.delivery} | {cells} | {apart:.1%} | {ranges} |")
         worst = max(worst, apart)
     result = "met" if worst <= tolerance else "MISSED"
     print(f"\nWithin {tolerance:.0%}: {result}. The load was {load:.1f} on {os.cpu_count()} cores.")

@@ -129,7 +129,7 @@ def players():
     # Bound to every address, the server must name each datagram's source, which costs a little more.
     for count, bind in ((200, "127.0.0.1"), (800, "127.0.0.1"), (800, "::"), (1500, "127.0.0.1")):
         runs = [compare_with_bare_loop(count, bind) for _ in range(RUNS)]
-        row = {key: median(run[key] for run in runs) for key in runs[0]}
+        row = medians(runs)
         ratios = [run["ratio"] for run in runs]
         print(
             f"{count:7}  {row['admitted']:8}  {bind:9}  {row['delivered']:9.2%}"
@@ -139,10 +139,14 @@ def players():
         )
 
 
+def medians(runs):
+    return {key: median(run[key] for run in runs) for key in runs[0]}
+
+
 def rooms():
     print("one room  admitted  bytes/snapshot  Mbit/s needed delivered  core  p99 late ms  load tool's core")
     for count in (16, 256, 1024):
-        row = measure(count, count, size=64)
+        row = medians([measure(count, count, size=64) for _ in range(RUNS)])
         admitted = row["admitted"]
         content = 7 + 10 * admitted
         size = content + 38 * -(-content // 1162)
