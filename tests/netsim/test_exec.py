@@ -123,6 +123,11 @@ def test_without_linux_it_says_so(monkeypatch, capsys):
     assert "need Linux" in capsys.readouterr().err
 
 
+def test_these_tests_add_no_device_to_the_machines_own_network(host):
+    assert any(name.startswith("netsim") for _, name in socket.if_nameindex())
+    assert os.readlink("/proc/thread-self/ns/net") != os.readlink(f"/proc/{os.getppid()}/ns/net")
+
+
 def test_the_calling_thread_stays_on_the_host(host):
     inside = host.call(lambda: os.readlink("/proc/thread-self/ns/net"))
     assert inside != os.readlink("/proc/thread-self/ns/net")
