@@ -30,9 +30,9 @@ def create_text(path: str | os.PathLike[str], what: str = "") -> TextIO:
     return io.TextIOWrapper(create_binary(path, what), encoding="utf-8", errors="backslashreplace")
 
 
-def check_writable(path: str, what: str) -> None:
+def check_writable(path: str | os.PathLike[str], what: str = "") -> None:
     """Raises WriteError if the file could not be created or replaced. It changes nothing."""
-    with _naming_errors(f"{what} {path}"):
+    with _naming_errors(path, what):
         if not os.path.exists(path):
             tempfile.TemporaryFile(dir=os.path.dirname(path) or ".").close()
         elif not Path(path).is_fifo():  # Closing a named pipe would end its reader.
@@ -41,20 +41,21 @@ def check_writable(path: str, what: str) -> None:
 
 class _OutputFile(io.FileIO):
     def __init__(self, path: str, what: str) -> None:
-        self._title = f"{what} {path}" if what else path
-        with _naming_errors(self._title):
+        self._path, self._what = path, what
+        with _naming_errors(path, what):
             super().__init__(path, "w", opener=open_without_waiting)
 
     def write(self, data: Any) -> int:
-        with _naming_errors(self._title):
+        with _naming_errors(self._path, self._what):
             return super().write(data)
 
 
 @contextmanager
-def _naming_errors(title: str) -> Iterator[None]:
+def _naming_errors(path: str | os.PathLike[str], what: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        title = f"{what} {path}" if what else path
         advice = "choose another file"
         if error.errno == errno.ENXIO:
             advice = "if it is a named pipe, start its reader first"

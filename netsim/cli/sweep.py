@@ -1,17 +1,15 @@
 """`netsim sweep`."""
 
 import argparse
-import os
 import re
-from pathlib import Path
 
 from tqdm import tqdm
 
 from netsim.cli.experiment_arguments import read_experiment
 from netsim.cli.link_arguments import read_link_arguments
 from netsim.cli.output import write_output
-from netsim.errors import CommandError, UsageError
-from netsim.files import create_text
+from netsim.errors import UsageError
+from netsim.files import check_writable, create_text
 from netsim.lab.chart import check_chart_path, draw_chart
 from netsim.lab.sweep import as_table, sweep, write_csv
 from netsim.link.description import describe
@@ -27,7 +25,7 @@ def main(args: argparse.Namespace) -> int:
         raise UsageError('put {} where the link should vary, as in --link "delay 50ms loss {}%"')
     check_chart_path(args.chart)
     for path in args.csv, args.chart:
-        _check_writable(path)
+        check_writable(path)  # before the runs, which may take minutes
 
     filled = {
         value: argparse.Namespace(
@@ -73,9 +71,3 @@ def _axis_label(link: str) -> str:
     """From "delay 50ms loss {}%", "loss (%)". A {} that is not its word's first number is just X."""
     found = re.search(r"(?<!\S)([a-zA-Z]+) +\{\}(\S+)", link)
     return f"{found[1]} ({found[2]})" if found and found[1].lower() in _NAMED_BY_WORD else "X"
-
-
-def _check_writable(path: Path) -> None:
-    """Before the runs, which may take minutes, and without touching an earlier result."""
-    if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
-        raise CommandError(f"cannot write {path}; name a file in a folder that exists and is writable")
