@@ -46,7 +46,8 @@ def _run(args: argparse.Namespace) -> int:
     link, seed = read_link_arguments(args)
     require_linux()
     gain_capabilities()
-    if not shutil.which(args.command[0]):  # before the last run's capture and summary are replaced
+    # Starting the namespace replaces the last run's capture, so a missing program is refused first.
+    if not shutil.which(args.command[0]):
         raise _cannot_run(args.command[0], "it is not found, or is not executable")
     namespace = Namespace(link, seed, pcap=args.pcap)
     # The summary starts on a new line, because the program may have left one unfinished.

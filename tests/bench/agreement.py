@@ -84,18 +84,24 @@ async def play(address, experiment):
     return waits
 
 
-def on_real_sockets(experiment, seed):
+def on_real_sockets(experiment):
     game = experiment.game
     period = experiment.period or find_game(game).period
     with (
         real_server("--game", game, period=period, **experiment.options) as server,
-        Proxy(server.address, experiment.link, seed) as proxy,
+        Proxy(server.address, experiment.link, experiment.seed) as proxy,
     ):
         return percentiles(asyncio.run(play(proxy.address, experiment)))
 
 
 def in_virtual_time(experiment):
-    return [replace(experiment, seed=1 + seed).run()["confirmation_ms"] for seed in range(VIRTUAL_SEEDS)]
+    return experiment.run()["confirmation_ms"]
+
+
+def repeat(pool, measure, cases, seeds):
+    """For each case, its results with the seeds from 1 up."""
+    started = [[pool.submit(measure, replace(case, seed=1 + n)) for n in range(seeds)] for case in cases]
+    return [[run.result() for run in runs] for runs in started]
 
 
 def medians(runs):
@@ -120,11 +126,10 @@ def main():
     cases, tail, tolerance = (NARROW, "p99", 0.2) if args.narrow else (WIDE, "p95", 0.1)
     cases = [replace(case, seconds=args.seconds or case.seconds) for case in cases]
     with ProcessPoolExecutor(args.jobs) as pool:
-        started = [[pool.submit(on_real_sockets, case, 1 + n) for n in range(REAL_RUNS)] for case in cases]
-        real_runs = [[run.result() for run in runs] for runs in started]
+        real_runs = repeat(pool, on_real_sockets, cases, REAL_RUNS)
         load = os.getloadavg()[0]
         # Only afterwards, because these would take the CPU from the real runs.
-        virtual_runs = list(pool.map(in_virtual_time, cases))
+        virtual_runs = repeat(pool, in_virtual_time, cases, VIRTUAL_SEEDS)
 
     columns = f"p50, virtual / real | {tail}, virtual / real | Largest difference | Range of {tail}"
     print(f"| Link | Game | Delivery | {columns} |")

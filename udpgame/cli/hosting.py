@@ -111,8 +111,8 @@ def address_of(arguments: argparse.Namespace, server: ServerAddress, room: str) 
     """What somebody at another machine must open or type to join that room."""
     if server.solo:
         return ""
-    only_address = arguments.serve and arguments.host not in EVERYWHERE
-    host = own_address() if server.host in THIS_MACHINE and not only_address else server.host
+    bound_to_one_address = arguments.serve and arguments.host not in EVERYWHERE
+    host = own_address() if server.host in THIS_MACHINE and not bound_to_one_address else server.host
     if arguments.web:
         return web_link(arguments, host, arguments.web) + room_query(room, arguments.game)
     default = arguments.room if arguments.serve and arguments.room and not arguments.lobby else MAIN_ROOM
