@@ -38,8 +38,7 @@ class Screen:
         if self._predictor:
             self._frontend.observe(moment, node.now)
             self._predictor.observe(moment, node.client.link(node.now).round_trip, node.now)
-        else:
-            self._sampler.see(moment, node.now)
+        self._sampler.see(moment, node.now)  # A predictor makes no scene while it has nothing to predict.
         self._redraw(self._predictor.redraw_delay if self._predictor else 0)
 
     def on_keystroke(self, number: int, action: Action) -> None:

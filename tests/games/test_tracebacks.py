@@ -55,7 +55,7 @@ def assert_shows_the_line(text):
         *((command, IMPORT) for command in (SOLO, RUN)),
         *((command, START) for command in (SOLO, RUN, "gameserver379 16 0.2 0 1 --game snake")),
         *((command, STEP) for command in (SOLO, RUN)),
-        *((command, SCENE) for command in (RUN + " --no-predict", SWARM)),
+        *((command, SCENE) for command in (RUN, RUN + " --no-predict", SWARM)),
         *((command, DECODE_KEY) for command in (SOLO, RUN, SWARM)),
         (SOLO, DECODE),
     ],
